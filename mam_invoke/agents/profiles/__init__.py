@@ -1,0 +1,57 @@
+"""One small file for each agent CLI, and the user's own profiles from `invoke.yaml`."""
+
+import dataclasses
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from mam_invoke.agents.profiles import claude, codex
+from mam_invoke.agents.profiles.base import GENERIC, SCRIPT, Profile
+from mam_invoke.errors import MamError, did_you_mean
+from mam_invoke.yamltext import where
+
+BUILT_IN = (claude.PROFILE, codex.PROFILE, GENERIC, SCRIPT)
+
+_PLAIN_FIELDS = ("maker", "command", "clear", "ignore_file", "inline", "script")
+_USER_FIELDS = [f.name for f in dataclasses.fields(Profile) if f.name not in ("name", "launch")]
+
+
+def with_user_profiles(settings: Mapping[str, Mapping[str, Any]]) -> dict[str, Profile]:
+    """Every profile by name. `settings` adjusts built-in ones and adds others."""
+    profiles = {profile.name: profile for profile in BUILT_IN}
+    for name, given in settings.items():
+        changes = dict(given)
+        base = changes.pop("base", name if name in profiles else GENERIC.name)
+        if base.lower() not in profiles:
+            raise MamError(
+                f"{where(base, 'mam.profiles')}: profile '{name}' is based on '{base}', "
+                f"which does not exist. {did_you_mean(base, profiles)}"
+            )
+        for key, value in changes.items():
+            _check_field(name, key, value)
+        inherited = {} if base.lower() == name else {"process": ""}
+        profiles[name] = dataclasses.replace(
+            profiles[base.lower()], **{**inherited, **changes, "name": name}
+        )
+    return profiles
+
+
+def recognise(names: Sequence[str], profiles: Mapping[str, Profile]) -> Profile | None:
+    """The profile for a process that goes by `names`. The user's own come first."""
+    for profile in reversed(list(profiles.values())):
+        if profile.process and any(re.search(profile.process, name) for name in names):
+            return profile
+    return None
+
+
+def _check_field(profile: str, key: str, value: Any) -> None:
+    place = f"{where(key, 'mam.profiles')}: profile '{profile}'"
+    if key not in _USER_FIELDS:
+        raise MamError(f"{place} has no field '{key}'. {did_you_mean(key, _USER_FIELDS)}")
+    if key not in _PLAIN_FIELDS:
+        try:
+            re.compile(value)
+        except re.error as error:
+            raise MamError(
+                f"{place}: '{key}' is not a regular expression ({error}). Mend it."
+            ) from None

@@ -1,0 +1,61 @@
+"""What the loop knows about one agent CLI."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Seat:
+    """The place in a team that an agent is started for."""
+
+    root: Path  # the project root; replies go under root/.mam
+    edits: bool  # a creator; anyone else may write only replies
+    shell: bool  # may run any command unasked
+    checks: tuple[str, ...]  # shell commands that a creator should be able to run unasked
+    files: Path  # a folder for the launch's own files, such as a policy
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How to start an agent for a seat, without touching the user's global settings."""
+
+    args: tuple[str, ...]  # after the profile's command, before the member's own `args`
+    may: str  # what it is allowed to do, in words for the user
+    env: Mapping[str, str] = field(default_factory=dict)
+    files: Mapping[Path, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Text fields are regular expressions unless noted; an empty one never matches."""
+
+    name: str
+    maker: str = ""  # plain text: a default team mixes makers
+    command: str = ""  # plain text: starts the CLI, split as a shell would
+    process: str = ""  # the process's name, or its program and script as typed
+    idle: str = ""
+    busy: str = ""
+    dialog: str = ""
+    limit: str = ""  # it stopped on a usage limit or a passing API error
+    retrying: str = ""  # it is waiting such an error out by itself
+    idle_title: str = ""
+    busy_title: str = ""
+    dialog_title: str = ""
+    prompt: str = ""  # what precedes the text on the input box's first line
+    placeholder: str = ""  # what an empty input box shows
+    collapsed: str = ""  # what the box shows in place of a long paste
+    clear: str = ""  # plain text: the line that starts a fresh conversation
+    ignore_file: str = ""  # plain text: a file that must hold `!.mam/` for it to read requests
+    inline: bool = False  # paste the request after the line
+    script: bool = False  # the agent is itself a shell script
+    launch: Callable[[Seat], Launch] | None = None
+
+    @property
+    def tells_state(self) -> bool:
+        """Whether it can tell idle from busy; otherwise the generic rules apply."""
+        return bool(self.idle or self.idle_title)
+
+
+GENERIC = Profile("generic")
+SCRIPT = Profile("script", script=True)

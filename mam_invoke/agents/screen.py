@@ -1,0 +1,67 @@
+"""What a pane shows, as far as typing is concerned. The screen never supplies a reply."""
+
+import re
+import unicodedata
+from enum import Enum
+from typing import NamedTuple
+
+from mam_invoke.agents.tmux import Screen
+
+BORDERS = "│┃║▌▎"
+_CODE = re.compile(r"\x1b\[([0-9;:]*)m|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|[\x0e\x0f]")
+_COLOUR = re.compile(r"(?<![0-9])[345]8;(?:5;\d+|2;\d+;\d+;\d+)")
+_LAYOUT = re.compile(rf"[\s{BORDERS}]+")
+
+
+class Activity(Enum):
+    IDLE = "idle"
+    BUSY = "busy"
+    DIALOG = "dialog"
+    LIMIT = "limit"  # stopped on a usage limit or a passing API error, and ready for input
+    RETRYING = "retrying"  # waiting such an error out by itself
+    UNKNOWN = "unknown"
+
+
+class Reading(NamedTuple):
+    activity: Activity
+    box: str | None  # the text in the input box; None when no box is in sight
+    detail: str = ""  # the line that shows a dialog or a limit
+
+
+def plain_lines(screen: Screen) -> list[str]:
+    return [_CODE.sub("", line).replace("\xa0", " ").rstrip() for line in screen.styled]
+
+
+def typed_lines(screen: Screen) -> list[str]:
+    """The lines with faint text blanked out: placeholders are faint, and drafts are not."""
+    lines, faint = [], False
+    for styled in screen.styled:
+        pieces = _CODE.split(styled)
+        line = ""
+        for text, codes in zip(pieces[::2], [*pieces[1::2], None], strict=True):
+            line += " " * width(text) if faint else text
+            for code in [] if codes is None else _COLOUR.sub("x", codes).split(";"):
+                faint = code == "2" or (faint and code not in ("", "0", "22"))
+        lines.append(line.replace("\xa0", " ").rstrip())
+    return lines
+
+
+def width(text: str) -> int:
+    """The columns that `text` takes."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
+        for c in text
+    )
+
+
+def squeeze(text: str) -> str:
+    """`text` without what a box adds when it wraps: spaces, line breaks and borders."""
+    return _LAYOUT.sub("", text)
+
+
+def last_lines(screen: Screen, count: int = 8) -> str:
+    """The bottom of the pane, indented for a message."""
+    shown = [line for line in plain_lines(screen) if line.strip()][-count:]
+    return "\n".join(f"    | {line}" for line in shown) or "    | (the pane is empty)"

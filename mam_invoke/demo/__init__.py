@@ -1,0 +1,1 @@
+"""The loop on a throwaway repo, with scripted agents."""

@@ -1,0 +1,1 @@
+"""Setting a repo up, checking it, and working through its checklist."""

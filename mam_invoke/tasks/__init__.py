@@ -1,0 +1,1 @@
+"""The Invoke surface. Every `inv` command imports it, so task bodies import what they need."""

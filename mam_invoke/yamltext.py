@@ -1,0 +1,146 @@
+"""YAML as people write it: every scalar stays text and knows its line, and no file can hang us."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from mam_invoke import files, limits
+from mam_invoke.errors import MamError
+from mam_invoke.text import one_line, plain_key
+
+_Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+class Text(str):
+    """A scalar that remembers where it stands, as `file:line`."""
+
+    where: str = ""
+    quoted: bool = False
+
+
+def where(value: object, otherwise: object) -> str:
+    """Where `value` was written, for a message."""
+    if isinstance(value, Text):
+        return value.where
+    if isinstance(value, dict | list) and value:
+        return where(next(iter(value)), otherwise)
+    return str(otherwise)
+
+
+def is_null(value: object) -> bool:
+    """Whether a value was left empty."""
+    if isinstance(value, Text) and not value.quoted:
+        return value.lower() in ("", "~", "null")
+    return value is None
+
+
+def fields(mapping: dict[Any, Any], source: object) -> dict[Text, Any]:
+    """A mapping with its keys in plain spelling; two spellings of one key must agree."""
+    found: dict[Text, Any] = {}
+    for key, value in mapping.items():
+        name = Text(plain_key(key))
+        name.where = where(key, source)
+        if name in found and found[name] != value:
+            raise MamError(f"{name.where}: '{one_line(name)}' is given twice. Keep one.")
+        found[name] = value
+    return found
+
+
+def load(path: Path) -> Any:
+    """The file's one document as dicts, lists and Text, or None when it is empty."""
+    return parse(files.read_text(path, limits.YAML_BYTES), path)
+
+
+def parse(text: str, source: object) -> Any:
+    try:
+        return _Builder(yaml.parse(text, _Parser), source).document()
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        line = min(mark.line, text.rstrip("\n").count("\n")) if mark else 0
+        tabbed = text.split("\n")[line].lstrip(" ").startswith("\t")
+        cause = "indented with a tab" if tabbed else f"not valid YAML ({error.problem})"
+        remedy = "Use spaces." if tabbed else "Mend that line."
+        raise MamError(f"{source}:{line + 1}: {cause}. {remedy}") from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, max(text.find(chr(error.character)), 0)) + 1
+        raise MamError(f"{source}:{line}: holds a control character. Remove it.") from None
+
+
+class _Builder:
+    """Builds from parser events, since the limits must hold before anything is expanded."""
+
+    def __init__(self, events: Iterator[Any], source: object) -> None:
+        self._events = events
+        self._source = source
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._values = 0
+
+    def document(self) -> Any:
+        content = None
+        for event in self._events:
+            if isinstance(event, yaml.NodeEvent):
+                value = self._value(event, 0)
+                if is_null(value):
+                    continue
+                if content is not None:
+                    raise self._error(event, "a second YAML document starts here. Keep one.")
+                content = value
+        return content
+
+    def _value(self, event: Any, depth: int) -> Any:
+        if depth > limits.YAML_DEPTH:
+            raise self._error(event, f"nested deeper than {limits.YAML_DEPTH} levels. Flatten it.")
+        value: Any
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise self._error(event, f"*{event.anchor} has no anchor above it. Add one.")
+            value, size = self._anchors[event.anchor]
+            self._count(event, size)
+            return value
+        before = self._values
+        self._count(event, 1)
+        if isinstance(event, yaml.ScalarEvent):
+            value = Text(event.value)
+            value.where, value.quoted = self._where(event), bool(event.style)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = [self._value(item, depth + 1) for item in self._until_end()]
+        else:
+            value = self._mapping(depth + 1)
+        if event.anchor:
+            self._anchors[event.anchor] = (value, self._values - before)
+        return value
+
+    def _mapping(self, depth: int) -> dict[Text, Any]:
+        own: dict[Text, Any] = {}
+        inherited: dict[Text, Any] = {}
+        for event in self._until_end():
+            key, value = self._value(event, depth), self._value(next(self._events), depth)
+            if not isinstance(key, Text):
+                raise self._error(event, "a key must be plain text. Put it in quotes.")
+            if key == "<<" and not key.quoted:
+                for parent in value if isinstance(value, list) else [value]:
+                    if not isinstance(parent, dict):
+                        raise self._error(event, "'<<' takes a mapping. Point it at one.")
+                    inherited = {**parent, **inherited}
+            elif own.setdefault(key, value) != value:
+                raise self._error(event, f"'{one_line(key)}' is given twice. Keep one.")
+        return {**own, **{key: value for key, value in inherited.items() if key not in own}}
+
+    def _until_end(self) -> Iterator[Any]:
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            yield event
+
+    def _count(self, event: Any, values: int) -> None:
+        self._values += values
+        if self._values > limits.YAML_VALUES:
+            raise self._error(
+                event, f"expands to more than {limits.YAML_VALUES} values. Use fewer aliases."
+            )
+
+    def _where(self, event: Any) -> str:
+        return f"{self._source}:{event.start_mark.line + 1}"
+
+    def _error(self, event: Any, problem: str) -> MamError:
+        return MamError(f"{self._where(event)}: {problem}")
