@@ -10,6 +10,8 @@ from mam_invoke.agents.tmux import Screen
 BORDERS = "│┃║▌▎"
 _CODE = re.compile(r"\x1b\[([0-9;:]*)m|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|[\x0e\x0f]")
 _COLOUR = re.compile(r"(?<![0-9])[345]8;(?:5;\d+|2;\d+;\d+;\d+)")
+# A CLI that draws its own cursor shows the first letter of a placeholder reversed, not faint.
+_CURSOR_ON_FAINT = re.compile(r"\x1b\[7m(?=[^\x1b]\x1b\[0;2m)")
 _LAYOUT = re.compile(rf"[\s{BORDERS}]+")
 
 
@@ -36,7 +38,7 @@ def typed_lines(screen: Screen) -> list[str]:
     """The lines with faint text blanked out: placeholders are faint, and drafts are not."""
     lines, faint = [], False
     for styled in screen.styled:
-        pieces = _CODE.split(styled)
+        pieces = _CODE.split(_CURSOR_ON_FAINT.sub("\x1b[2m", styled))
         line = ""
         for text, codes in zip(pieces[::2], [*pieces[1::2], None], strict=True):
             line += " " * width(text) if faint else text

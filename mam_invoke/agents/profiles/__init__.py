@@ -5,12 +5,16 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mam_invoke.agents.profiles import claude, codex
+from mam_invoke.agents.profiles import agy, claude, codex, gemini, hermes, opencode
 from mam_invoke.agents.profiles.base import GENERIC, SCRIPT, Profile
 from mam_invoke.errors import MamError, did_you_mean
 from mam_invoke.yamltext import where
 
-BUILT_IN = (claude.PROFILE, codex.PROFILE, GENERIC, SCRIPT)
+BUILT_IN = (
+    *(cli.PROFILE for cli in (claude, codex, gemini, opencode, hermes, agy)),
+    GENERIC,
+    SCRIPT,
+)
 
 _PLAIN_FIELDS = ("maker", "command", "clear", "ignore_file", "inline", "script")
 _USER_FIELDS = [f.name for f in dataclasses.fields(Profile) if f.name not in ("name", "launch")]
@@ -50,8 +54,10 @@ def _check_field(profile: str, key: str, value: Any) -> None:
         raise MamError(f"{place} has no field '{key}'. {did_you_mean(key, _USER_FIELDS)}")
     if key not in _PLAIN_FIELDS:
         try:
-            re.compile(value)
+            pattern = re.compile(value)
         except re.error as error:
             raise MamError(
                 f"{place}: '{key}' is not a regular expression ({error}). Mend it."
             ) from None
+        if key == "box" and value and "text" not in pattern.groupindex:
+            raise MamError(f"{place}: 'box' must mark what is typed. Add a group (?P<text>...).")

@@ -28,7 +28,11 @@ class Launch:
 
 @dataclass(frozen=True)
 class Profile:
-    """Text fields are regular expressions unless noted; an empty one never matches."""
+    """Text fields are regular expressions unless noted; an empty one never matches.
+
+    The state patterns search the pane's last lines with the blank ones left out, so they may span
+    lines. Anchor them where the CLI draws: an agent's answer can quote any words.
+    """
 
     name: str
     maker: str = ""  # plain text: a default team mixes makers
@@ -37,12 +41,14 @@ class Profile:
     idle: str = ""
     busy: str = ""
     dialog: str = ""
-    limit: str = ""  # it stopped on a usage limit or a passing API error
+    limit: str = ""  # it stopped on a usage limit or passing API error; must reach its last output
     retrying: str = ""  # it is waiting such an error out by itself
     idle_title: str = ""
     busy_title: str = ""
     dialog_title: str = ""
     prompt: str = ""  # what precedes the text on the input box's first line
+    box: str = ""  # in place of `prompt`: the whole input box, its content in the group `text`
+    right_edge: str = ""  # a line that ends where a side panel begins
     placeholder: str = ""  # what an empty input box shows
     collapsed: str = ""  # what the box shows in place of a long paste
     clear: str = ""  # plain text: the line that starts a fresh conversation
@@ -59,3 +65,16 @@ class Profile:
 
 GENERIC = Profile("generic")
 SCRIPT = Profile("script", script=True)
+
+# How model providers word the errors that pass with time. Searched only in a CLI's own error line.
+PASSING_ERROR = (
+    r"(?i:\b(?:408|429|5\d\d)\b|(?:usage|rate)[ _-]limit|quota|too many requests|overloaded"
+    r"|high demand|capacity|server (?:had an )?error|internal error|unavailable|timed out"
+    r"|connection (?:error|failed|refused|reset)|fetch failed|disconnected)"
+)
+
+
+def checks_in_words(seat: Seat) -> str:
+    """What a creator without `shell` may do, in a CLI that can allow single commands."""
+    commands = "the configured checks but no other command" if seat.checks else "no command"
+    return f"may edit the project, and run {commands}"

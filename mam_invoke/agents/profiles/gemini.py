@@ -1,0 +1,68 @@
+"""Gemini CLI. It puts every question, that of a spent quota too, in a frame in the box's place."""
+
+import json
+import re
+
+from mam_invoke.agents.profiles.base import PASSING_ERROR, Launch, Profile, Seat, checks_in_words
+
+_WRITING, _SHELL = ["write_file", "replace"], "run_shell_command"
+_ANY_SYNTAX = {"allowRedirection": True, "allowCommandSubstitution": True}
+
+
+def launch(seat: Seat) -> Launch:
+    rules = [_rule(_SHELL, "deny")]
+    if not seat.edits:
+        # No part of the path may start with a dot, which keeps `..` out.
+        replies = rf'\x00"file_path":"({_literal(f"{seat.root}/")})?\.mam(/[^./"\\][^/"\\]*)+"'
+        rules += [_rule(_WRITING, "deny"), _rule(_WRITING, "allow", argsPattern=replies)]
+        may = "may read, and write only under .mam/"
+    elif seat.shell:
+        rules = [_rule(_SHELL, "allow", **_ANY_SYNTAX)]
+        may = "may edit the project, and run any command"
+    else:
+        for check in seat.checks:
+            exactly = rf'\x00"command":"{_literal(check)}"'
+            rules.append(_rule(_SHELL, "allow", argsPattern=exactly, **_ANY_SYNTAX))
+        may = checks_in_words(seat)
+    policy = seat.files / "policy.toml"
+    mode = "auto_edit" if seat.edits else "default"
+    return Launch(
+        ("--policy", str(policy), "--approval-mode", mode), may, files={policy: "\n".join(rules)}
+    )
+
+
+def _rule(tools: str | list[str], decision: str, **conditions: object) -> str:
+    priority = 910 if decision == "allow" else 900
+    fields = {"toolName": tools, "decision": decision, "priority": priority, **conditions}
+    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
+    return "[[rule]]\n" + "".join(lines)
+
+
+def _literal(text: str) -> str:
+    """An RE2 pattern for `text` as it stands in the JSON of a tool's arguments."""
+    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", json.dumps(text, ensure_ascii=False)[1:-1])
+
+
+PROFILE = Profile(
+    name="gemini",
+    maker="Google",
+    command="gemini",
+    process=r"(^|/)gemini(\.js)?$|/gemini-cli/",
+    # The frame starts at the hint above the rule, so that only the conversation lies higher.
+    box=(
+        r"(?:^.*\? for shortcuts\n)?^─{3}.*\n(?:.*\n){0,4}?"
+        r" [>*](?P<text>(?: .*)?(?:\n(?:   .*)?)*)$"
+    ),
+    placeholder=r"Type your message or @path/to/file$",
+    collapsed=r"\[Pasted Text: \d+ (?:lines|chars)",
+    idle=r"^─{3}|^ [>*] ",
+    busy=r"^ [⠁-⣿] .*\(esc to cancel, \d",
+    busy_title=r"^[✦⏲]",
+    dialog=r"^ ?│ +● +\d+\. .*(?:\n ?│.*)*\n ?╰─+╯\Z|^ +shell mode enabled \(esc to disable\)",
+    dialog_title=r"^✋",
+    retrying=r"Retrying in \d+s \(Attempt \d+/\d+\).*\n─{3}",
+    limit=rf"^✕ \[API Error:.*(?:\n  .*)*?{PASSING_ERROR}.*(?:\n(?:  |ℹ ).*)*",
+    clear="/clear",
+    ignore_file=".geminiignore",
+    launch=launch,
+)

@@ -1,0 +1,206 @@
+"""The built-in profiles on screens of the real CLIs, and the user's own profiles."""
+
+import time
+
+import pytest
+
+from mam_invoke.agents.profile_rules import read
+from mam_invoke.agents.profiles import recognise, with_user_profiles
+from mam_invoke.agents.screen import Activity, plain_lines, squeeze
+from mam_invoke.errors import MamError
+from tests.agents import screens
+from tests.agents.screens import drawn
+
+PROFILES = with_user_profiles({})
+CLIS = ["claude", "codex", "gemini", "opencode", "hermes"]
+RULE = "─" * 40
+SCENES = {
+    "fresh": (Activity.IDLE, ""),
+    "pasted": (Activity.IDLE, screens.POINTER),
+    "draft": (Activity.IDLE, "please fix the"),
+    "wide-draft": (Activity.IDLE, "first line second line"),
+    "talk": (Activity.IDLE, ""),
+    "refused": (Activity.IDLE, ""),
+    "recovered": (Activity.IDLE, ""),
+    "busy": (Activity.BUSY, ""),
+    "busy-draft": (Activity.BUSY, "please fix the"),
+    "retrying": (Activity.RETRYING, ""),
+    "limit": (Activity.LIMIT, ""),
+    "error": (Activity.LIMIT, ""),
+    "approval": (Activity.DIALOG, ""),
+    "trust": (Activity.DIALOG, ""),
+    "quota-question": (Activity.DIALOG, ""),
+}
+MINE = {"idle": "^ready", "busy": "^working", "dialog": r"\[y/n\]", "limit": "^out of quota"}
+CAPTURED = sorted((path.parent.name, path.stem) for path in screens.FOLDER.glob("*/*.txt"))
+
+
+def rewritten(screen, old, new):
+    lines = plain_lines(screen)
+    assert any(old in line for line in lines)
+    return screen._replace(styled=tuple(line.replace(old, new) for line in lines))
+
+
+@pytest.mark.parametrize("titled", [True, False], ids=["title", "no-title"])
+@pytest.mark.parametrize(("cli", "scene"), CAPTURED)
+def test_real_screen(cli, scene, titled):
+    screen = screens.load(cli, scene)
+    reading = read(screen if titled else screen._replace(title=""), PROFILES[cli])
+    activity, box = SCENES[scene]
+    assert (reading.activity, squeeze(reading.box or "")) == (activity, squeeze(box))
+    assert reading.box is not None or activity is Activity.DIALOG
+
+
+@pytest.mark.parametrize("cli", CLIS)
+def test_an_answer_that_quotes_errors_and_dialogs_is_only_an_answer(cli):
+    screen = screens.load(cli, "talk")
+    shown = "\n".join(plain_lines(screen))
+    assert "429 rate limit exceeded" in shown
+    assert read(screen, PROFILES[cli]).activity is Activity.IDLE
+
+
+@pytest.mark.parametrize("cli", CLIS)
+def test_a_limit_is_reported_in_the_words_of_the_cli(cli):
+    detail = read(screens.load(cli, "limit"), PROFILES[cli]).detail
+    assert "limit" in detail or "quota" in detail
+
+
+@pytest.mark.parametrize(
+    ("cli", "old", "new"),
+    [
+        ("claude", "Request rejected (429) · Rate limit exceeded.", "401 Invalid API key"),
+        ("codex", "You’ve hit your usage limit.", "unexpected status 401 Unauthorized."),
+        ("opencode", "The usage limit has been reached.", "Incorrect API key provided."),
+        ("hermes", "HTTP 429: The usage limit has been", "HTTP 401: no such key was"),
+    ],
+)
+def test_an_error_that_will_not_pass_is_no_limit(cli, old, new):
+    screen = rewritten(screens.load(cli, "limit"), old, new)
+    assert read(screen, PROFILES[cli]).activity is not Activity.LIMIT
+
+
+@pytest.mark.parametrize("cli", CLIS)
+def test_a_box_without_the_cursor_is_not_typed_into(cli):
+    screen = screens.load(cli, "talk")._replace(cursor_y=0)
+    assert read(screen, PROFILES[cli])[:2] == (Activity.UNKNOWN, None)
+
+
+@pytest.mark.parametrize("cli", [*CLIS, "agy"])
+def test_a_redesigned_cli_is_unknown(cli):
+    assert read(drawn("Welcome to version 9", "λ ‸"), PROFILES[cli]).activity is Activity.UNKNOWN
+
+
+@pytest.mark.parametrize(
+    ("cli", "lines"),
+    [
+        ("claude", [RULE, "! ‸", RULE, "  ! for shell mode"]),
+        ("codex", [RULE, "! ‸", RULE, "  GPT · /p", "      Shell mode"]),
+        ("gemini", [RULE, "  shell mode enabled (esc to disable)", "", " ! ‸"]),
+        (
+            "opencode",
+            ["  ┃", "  ┃  ‸", "  ┃", "  ┃  Shell", "  ╹" + "▀" * 40, " esc exit shell mode"],
+        ),
+    ],
+)
+def test_shell_mode_needs_the_user(cli, lines):
+    assert read(drawn(*lines), PROFILES[cli]).activity is Activity.DIALOG
+
+
+def test_codex_is_not_ready_while_its_trust_dialog_may_still_come():
+    screen = drawn(RULE, "› ‸", RULE, "  ? for shortcuts")
+    assert read(screen, PROFILES["codex"]).activity is Activity.BUSY
+
+
+def test_a_draft_is_seen_from_an_empty_line_of_it():
+    screen = drawn(RULE, "❯ ‸", "", "  third line", RULE)
+    assert read(screen, PROFILES["claude"]).box == "third line"
+
+
+def test_a_side_panel_is_cut_off_by_columns_not_characters():
+    row = "  ┃  ‸한국어" + " " * 14 + "Todo"
+    screen = drawn("  ┃", row, "  ┃", "  ┃  Build · m", "  ╹" + "▀" * 20)
+    assert read(screen, PROFILES["opencode"]).box == "한국어"
+
+
+@pytest.mark.parametrize("cli", [*CLIS, "agy"])
+@pytest.mark.parametrize("line", [RULE, "  ┃", "  ┃  429", "  ⎿  API Error 500", "│ ● 1. a", ""])
+def test_a_huge_monotonous_pane_is_read_quickly(cli, line):
+    started = time.process_time()
+    read(drawn(*[line] * 200), PROFILES[cli])
+    assert time.process_time() - started < 1
+
+
+@pytest.mark.parametrize(
+    ("lines", "activity"),
+    [
+        ([RULE, "> ‸", RULE, "? for shortcuts"], Activity.IDLE),
+        ([RULE, "> ‸", RULE, "esc to cancel"], Activity.BUSY),
+        (["  Press esc to cancel", RULE, "> ‸", RULE, "? for shortcuts"], Activity.IDLE),
+        (["Do you trust the contents of this project?", "> Yes", "  No"], Activity.DIALOG),
+        ([" How's the CLI experience so far?", " [0] Skip", "? for shortcuts"], Activity.DIALOG),
+        (["⚠ Individual quota reached.", "Error ID: 1", RULE, "> ‸", RULE], Activity.LIMIT),
+    ],
+)
+def test_agy_as_its_users_describe_it(lines, activity):
+    assert read(drawn(*lines), PROFILES["agy"]).activity is activity
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["claude"], "claude"),
+        (["2.1.358", "/home/me/.local/share/claude/versions/2.1.358"], "claude"),
+        (["node", "/usr/lib/node_modules/@anthropic-ai/claude-code/cli.js"], "claude"),
+        (["node", "/usr/local/bin/codex"], "codex"),
+        (["node", "/usr/local/bin/gemini"], "gemini"),
+        (["opencode"], "opencode"),
+        (["python", "/home/me/.local/bin/hermes"], "hermes"),
+        (["agy"], "agy"),
+        (["python", "/home/me/claude/my_agent.py"], None),
+        (["strategy"], None),
+    ],
+)
+def test_recognising_a_process(names, expected):
+    profile = recognise(names, PROFILES)
+    assert (profile and profile.name) == expected
+
+
+class TestUserProfiles:
+    @pytest.mark.parametrize(
+        ("lines", "activity", "box"),
+        [
+            (["ready", "> ‸"], Activity.IDLE, ""),
+            (["> half a", "thought‸", "ready"], Activity.IDLE, "half a\nthought"),
+            (["working", "> ‸"], Activity.BUSY, ""),
+            (["Remove it? [y/n]", "one", "two", "> ‸", "ready"], Activity.DIALOG, ""),
+            (["out of quota", "> ‸", "ready"], Activity.LIMIT, ""),
+            (["> ‸", "out of quota"], Activity.LIMIT, ""),
+            (["out of quota", "Done.", "> ‸", "ready"], Activity.IDLE, ""),
+            (["> ‸"], Activity.UNKNOWN, ""),
+        ],
+    )
+    def test_a_few_patterns_are_enough(self, lines, activity, box):
+        profile = with_user_profiles({"mine": MINE})["mine"]
+        assert read(drawn(*lines), profile)[:2] == (activity, box)
+
+    def test_adjusting_a_built_in_one_keeps_the_rest(self):
+        agy = with_user_profiles({"agy": {"inline": True}})["agy"]
+        assert (agy.inline, agy.busy) == (True, PROFILES["agy"].busy)
+
+    def test_a_variant_does_not_claim_the_process_of_its_base(self):
+        profiles = with_user_profiles({"work": {"base": "claude", "command": "work-claude"}})
+        assert profiles["work"].box == profiles["claude"].box
+        assert recognise(["claude"], profiles).name == "claude"
+
+    @pytest.mark.parametrize(
+        ("fields", "message"),
+        [
+            ({"bussy": "x"}, "Did you mean 'busy'"),
+            ({"busy": "("}, "not a regular expression"),
+            ({"base": "cluade"}, "Did you mean 'claude'"),
+            ({"box": "^> .*"}, "Add a group"),
+        ],
+    )
+    def test_mistakes_are_named(self, fields, message):
+        with pytest.raises(MamError, match=message):
+            with_user_profiles({"mine": fields})
