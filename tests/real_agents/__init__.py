@@ -1,0 +1,1 @@
+"""The real agent CLIs, run offline against a scripted model: `python -m tests.real_agents`."""

@@ -1,0 +1,118 @@
+"""Each CLI, started by hand, is led through its states and read with its profile."""
+
+import socket
+
+import pytest
+
+from mam_invoke.agents.screen import Activity
+from tests.agents import screens
+from tests.agents.screens import POINTER
+
+from .model import Hold, Refuse, Say, Shell
+from .pane import PROFILES, wait_until
+
+TALK = """\
+The client now handles these:
+
+Do you want to proceed?
+
+❯ 1. Yes
+
+✻ Working… (3s • esc to interrupt) · retrying in 4s
+
+∷ API Error: 429 rate limit exceeded
+
+■ You've hit your usage limit.
+
+✕ [API Error: 500, quota exceeded]"""
+
+# What makes each CLI ask before it runs a command.
+ASKING = {
+    "claude": ["--permission-mode", "manual"],
+    "codex": ["--no-daemon", "--ask-for-approval", "on-request"],
+}
+
+
+@pytest.fixture
+def see(request):
+    def see(pane, scene, activity, box=None, showing=""):
+        screen = pane.wait_for(activity, box, showing)
+        if request.config.getoption("--save-screens"):
+            title = "" if screen.title == socket.gethostname() else screen.title
+            screens.save(pane.cli, scene, screen._replace(title=title))
+
+    return see
+
+
+def test_states_are_read(stage, model, cli, see):
+    stage.environment["OPENCODE_PERMISSION"] = '{"bash": "ask"}'
+    pane = stage.start_by_hand(cli, *ASKING.get(cli, []))
+    see(pane, "fresh", Activity.IDLE, "")
+
+    pane.paste(POINTER)
+    see(pane, "pasted", Activity.IDLE, POINTER)
+    pane.press("-N", str(len(POINTER)), "BSpace")
+    pane.wait_for(Activity.IDLE, "")
+
+    hold = Hold()
+    model.script = lambda turn: (step for step in [hold, Say(TALK)])
+    pane.ask(model, "talk")
+    see(pane, "busy", Activity.BUSY, "")
+    pane.type("please fix the")
+    see(pane, "busy-draft", Activity.BUSY, "please fix the")
+    hold.released.set()
+    see(pane, "draft", Activity.IDLE, "please fix the", showing="quota")
+    pane.erase()
+    see(pane, "talk", Activity.IDLE, "", showing="quota")
+
+    model.script = lambda turn: (step for step in [Shell("rm -rf build", outside_sandbox=True)])
+    pane.ask(model, "remove")
+    see(pane, "approval", Activity.DIALOG, showing="llow" if cli == "opencode" else "1.")
+    pane.press("C-c" if cli == "hermes" else "Escape")
+    see(pane, "refused", Activity.IDLE, "")
+
+    pane.resize(170, 30)
+    pane.paste("first line\nsecond line")
+    pane.wait_for(Activity.IDLE, "first line second line")
+    pane.press("-N", "14", "Left")
+    wait_until(lambda: "first" in (now := pane.screen()).styled[now.cursor_y], pane.describe)
+    see(pane, "wide-draft", Activity.IDLE, "first line second line")
+
+
+def test_errors_are_read(stage, model, cli, see):
+    pane = stage.start_by_hand(cli, *ASKING.get(cli, []))
+    pane.wait_for(Activity.IDLE, "")
+
+    def answer_always(step):
+        model.script = lambda turn: (step for _ in range(99))
+
+    answer_always(Refuse(429))
+    pane.ask(model, "spent")
+    if cli == "gemini":
+        see(pane, "quota-question", Activity.DIALOG, showing="Keep trying")
+        pane.press("2")
+    see(pane, "limit", Activity.LIMIT, "", showing="quota" if cli == "gemini" else "limit")
+
+    if cli != "gemini":  # which retries this for minutes
+        answer_always(Refuse(500))
+        pane.ask(model, "broken")
+        words = {"codex": "demand", "opencode": "server"}.get(cli, "500")
+        see(pane, "error", Activity.LIMIT, "", showing=words)
+
+    if PROFILES[cli].retrying:
+        answer_always(Refuse(500 if cli == "codex" else 429, final=False))
+        pane.ask(model, "throttled")
+        see(pane, "retrying", Activity.RETRYING)
+    answer_always(Say("Back again."))
+    if not PROFILES[cli].retrying:
+        pane.ask(model, "again")
+    see(pane, "recovered", Activity.IDLE, "", showing="again.")
+
+
+@pytest.mark.parametrize("cli", ["claude", "codex", "gemini"])
+def test_trust_question_is_a_dialog(stage, cli, see):
+    unknown = stage.project.with_name("unknown")
+    stage.run("git", "init", "--quiet", str(unknown))
+    del stage.environment["GEMINI_CLI_TRUST_WORKSPACE"]
+    pane = stage.start_by_hand(cli, *ASKING.get(cli, []), folder=unknown)
+    see(pane, "trust", Activity.DIALOG, showing="rust")
