@@ -18,7 +18,7 @@ PROFILE = Profile(
     command="agy",
     process=r"(^|/)agy$",
     box=r"^─{3}.*\n ?>(?P<text>.*(?:\n(?:  .*)?)*)\n─{3}",
-    collapsed=r"\[Pasted text",
+    collapsed=r"\[Pasted text[^\]]*\]",
     idle=r"^─{3}",
     busy=r"^─{3}.*\n.*(?:esc to cancel|ctrl\+c to stop).*\Z",
     # The survey leaves the idle footer in place.

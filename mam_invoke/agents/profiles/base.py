@@ -1,8 +1,11 @@
 """What the loop knows about one agent CLI."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+
+_SIMPLE_COMMAND = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|[^;&|\n])+""")
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,12 @@ class Seat:
     shell: bool  # may run any command unasked
     checks: tuple[str, ...]  # shell commands that a creator should be able to run unasked
     files: Path  # a folder for the launch's own files, such as a policy
+
+    @property
+    def check_commands(self) -> list[str]:
+        """The checks and their parts, since the CLIs judge each side of `&&` on its own."""
+        parts = (part.strip() for check in self.checks for part in _SIMPLE_COMMAND.findall(check))
+        return list(dict.fromkeys([*self.checks, *filter(None, parts)]))
 
 
 @dataclass(frozen=True)
@@ -52,7 +61,7 @@ class Profile:
     placeholder: str = ""  # what an empty input box shows
     collapsed: str = ""  # what the box shows in place of a long paste
     clear: str = ""  # plain text: the line that starts a fresh conversation
-    ignore_file: str = ""  # plain text: a file that must hold `!.mam/` for it to read requests
+    ignore_file: str = ""  # plain text: a file that must hold `!.mam/**`, or it reads no request
     inline: bool = False  # paste the request after the line
     script: bool = False  # the agent is itself a shell script
     launch: Callable[[Seat], Launch] | None = None

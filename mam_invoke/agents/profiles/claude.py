@@ -19,7 +19,7 @@ def launch(seat: Seat) -> Launch:
     if seat.shell:
         commands, may = ["Bash"], "may edit the project, and run any command"
     else:
-        escaped = (re.sub(r"[\\()*]", r"\\\g<0>", check) for check in seat.checks)
+        escaped = (re.sub(r"[\\()*]", r"\\\g<0>", check) for check in seat.check_commands)
         commands = [f"Bash({check})" for check in escaped]
         may = f"{checks_in_words(seat)} that changes anything, unless your own settings allow it"
     return Launch(("--allowedTools", "Edit(/**)", *commands, *_MODE), may)
@@ -31,7 +31,7 @@ PROFILE = Profile(
     command="claude",
     process=r"(^|/)claude(\.exe)?$|/claude-code/|/claude/versions/",
     box=r"^─{3}.*\n❯(?P<text>.*(?:\n(?:  .*)?)*)\n─{3}",
-    collapsed=r"\[Pasted text #\d+",
+    collapsed=r"\[Pasted text #\d+[^\]]*\]",
     idle=r"^─{3}",
     # The footer's hint is hidden by a draft, and the spinner by streaming text.
     busy=rf"{_SPINNER}\S.*…|^─{{3}}.*\n(?:  .*\n)*  .*esc to interrupt.*(?:\n  .*)*\Z",

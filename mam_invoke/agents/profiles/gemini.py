@@ -13,15 +13,16 @@ def launch(seat: Seat) -> Launch:
     rules = [_rule(_SHELL, "deny")]
     if not seat.edits:
         # No part of the path may start with a dot, which keeps `..` out.
-        replies = rf'\x00"file_path":"({_literal(f"{seat.root}/")})?\.mam(/[^./"\\][^/"\\]*)+"'
+        folder = _literal(f"{seat.root}/.mam")
+        replies = rf'\x00"file_path":"({folder}|\.mam)/[^."\\]([^/"\\]|/[^."\\])*"'
         rules += [_rule(_WRITING, "deny"), _rule(_WRITING, "allow", argsPattern=replies)]
         may = "may read, and write only under .mam/"
     elif seat.shell:
         rules = [_rule(_SHELL, "allow", **_ANY_SYNTAX)]
         may = "may edit the project, and run any command"
     else:
-        for check in seat.checks:
-            exactly = rf'\x00"command":"{_literal(check)}"'
+        for command in seat.check_commands:
+            exactly = rf'\x00"command":"{_literal(command)}"'
             rules.append(_rule(_SHELL, "allow", argsPattern=exactly, **_ANY_SYNTAX))
         may = checks_in_words(seat)
     policy = seat.files / "policy.toml"
@@ -54,9 +55,10 @@ PROFILE = Profile(
         r" [>*](?P<text>(?: .*)?(?:\n(?:   .*)?)*)$"
     ),
     placeholder=r"Type your message or @path/to/file$",
-    collapsed=r"\[Pasted Text: \d+ (?:lines|chars)",
+    collapsed=r"\[Pasted Text: \d+ (?:lines|chars)\]",
     idle=r"^─{3}|^ [>*] ",
-    busy=r"^ [⠁-⣿] .*\(esc to cancel, \d",
+    # While it starts, it takes a prompt and queues it.
+    busy=r"^ [⠁-⣿] .*\(esc to cancel, \d|^ +Queued \(press ↑ to edit\):$",
     busy_title=r"^[✦⏲]",
     dialog=r"^ ?│ +● +\d+\. .*(?:\n ?│.*)*\n ?╰─+╯\Z|^ +shell mode enabled \(esc to disable\)",
     dialog_title=r"^✋",

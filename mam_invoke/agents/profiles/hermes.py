@@ -28,7 +28,7 @@ PROFILE = Profile(
     # The word before the prompt is a state's sign, or the name of a Hermes profile.
     box=rf"(?:^ ⚕ .*\n)?^─{{3}}.*\n(?:\S+ )?❯(?P<text>.*{_IN_BOX})\n─{{3}}",
     placeholder=r"msg=interrupt · |type or \S+ to record$",
-    collapsed=r"\[Pasted text #\d+",
+    collapsed=r"\[Pasted text #\d+[^\]]*\]",
     idle=r"^─{3}",
     busy=rf"^[⚕⠁-⣿] ❯{_LAST_BOX}",
     dialog=rf"^(?:│ ❯ \d\. .*{_IN_BOX}\n─+\n)?[⚠?✎🔐🔑] ❯{_LAST_BOX}",

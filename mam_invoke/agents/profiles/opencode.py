@@ -19,7 +19,7 @@ def launch(seat: Seat) -> Launch:
         permission = {"edit": "allow", "bash": "allow", "question": "deny"}
         may = "may edit the project, and run any command; it asks before leaving the project"
     else:
-        bash = {"*": "deny", **dict.fromkeys(seat.checks, "allow")}
+        bash = {"*": "deny", **dict.fromkeys(seat.check_commands, "allow")}
         permission |= {"edit": "allow", "bash": bash, "task": "deny"}
         may = checks_in_words(seat)
     # An agent's own rules come after the user's global ones, and so win.
