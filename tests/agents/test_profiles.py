@@ -28,6 +28,7 @@ SCENES = {
     "limit": (Activity.LIMIT, ""),
     "error": (Activity.LIMIT, ""),
     "approval": (Activity.DIALOG, ""),
+    "menu": (Activity.DIALOG, ""),
     "trust": (Activity.DIALOG, ""),
     "quota-question": (Activity.DIALOG, ""),
 }

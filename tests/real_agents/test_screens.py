@@ -71,6 +71,13 @@ def test_states_are_read(stage, model, cli, see):
     pane.press("C-c" if cli == "hermes" else "Escape")
     see(pane, "refused", Activity.IDLE, "")
 
+    if cli != "opencode":  # whose menus take the cursor out of the box, and so read as unknown
+        pane.type("/model")
+        pane.press("Enter")
+        see(pane, "menu", Activity.DIALOG)
+        pane.press("Escape")
+        pane.wait_for(Activity.IDLE, "")
+
     pane.resize(170, 30)
     pane.paste("first line\nsecond line")
     pane.wait_for(Activity.IDLE, "first line second line")

@@ -36,8 +36,8 @@ PROFILE = Profile(
     # The footer's hint is hidden by a draft, and the spinner by streaming text.
     busy=rf"{_SPINNER}\S.*…|^─{{3}}.*\n(?:  .*\n)*  .*esc to interrupt.*(?:\n  .*)*\Z",
     dialog=(
-        r"^ (?:Do you want to|Would you like to|Trust this folder).*|^ ❯ \S.*"
-        r"|^ ?\S.*[Ee]sc to (?:cancel|exit|close|go back).*\Z|^  ! for shell mode.*\Z"
+        r"^ (?:Do you want to|Would you like to|Trust this folder|❯ \S)|^  ! for shell mode.*\Z"
+        r"|(?i:(?:^ ?|(?:enter|tab) to .*)esc to (?:cancel|exit|close|go back)).*\Z"
     ),
     retrying=(
         rf"{_SPINNER}.*[Rr]etrying in \d.*"

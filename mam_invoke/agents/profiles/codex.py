@@ -35,7 +35,7 @@ PROFILE = Profile(
     busy_title=r"^[⠁-⣿] ",
     dialog=(
         r"^› \d\. .*(?:\n  .*)*\n  .*\b(?:[Ee]nter|esc)\b.*\Z"
-        r"|^  .*(?:[Ee]nter to confirm|enter continue|Shell mode).*\Z"
+        r"|^  .*(?:[Ee]nter to confirm|enter \w+ · esc|Shell mode).*\Z"
     ),
     dialog_title=r"^\[ . \] Action Required",
     retrying=r"^[•◦] Reconnecting\.\.\. .*esc to interrupt\)",

@@ -31,7 +31,11 @@ PROFILE = Profile(
     collapsed=r"\[Pasted text #\d+[^\]]*\]",
     idle=r"^─{3}",
     busy=rf"^[⚕⠁-⣿] ❯{_LAST_BOX}",
-    dialog=rf"^(?:│ ❯ \d\. .*{_IN_BOX}\n─+\n)?[⚠?✎🔐🔑] ❯{_LAST_BOX}",
+    # A menu, such as that of /model, leaves the prompt as it is and takes the status line's place.
+    dialog=(
+        rf"^(?:│ ❯ .*{_IN_BOX}\n─+\n)?[⚠?✎🔐🔑] ❯{_LAST_BOX}"
+        rf"|^(?:│.*\n)+╰─+╯\n─+\n{_LAST_BOX}"
+    ),
     limit=rf"^ ─  ⚕ Hermes  ─+\n +(?P<detail>API call failed) .*{PASSING_ERROR}.*(?:\n  .*)*\n ─+",
     clear="/new now",
     launch=launch,
