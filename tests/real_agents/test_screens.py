@@ -81,7 +81,7 @@ def test_states_are_read(stage, model, cli, see):
     pane.resize(170, 30)
     pane.paste("first line\nsecond line")
     pane.wait_for(Activity.IDLE, "first line second line")
-    pane.press("-N", "14", "Left")
+    pane.press("Up")
     wait_until(lambda: "first" in (now := pane.screen()).styled[now.cursor_y], pane.describe)
     see(pane, "wide-draft", Activity.IDLE, "first line second line")
 
