@@ -4,22 +4,27 @@ import os
 import stat
 import tempfile
 from pathlib import Path
+from typing import BinaryIO
 
 from mam_invoke.errors import MamError, os_problem
 from mam_invoke.limits import MIB
 from mam_invoke.text import decode, detect_encoding
 
 
+def read_stream(stream: BinaryIO, limit: int, source: object) -> bytes:
+    """All of a stream, refused without reading on when it is past `limit`."""
+    data = stream.read(limit + 1)
+    if len(data) > limit:
+        raise MamError(f"{source} is larger than the limit of {limit // MIB} MiB. Shorten it.")
+    return data
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
-    """A file's content, refused without reading on when it is past `limit`."""
     try:
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            return read_stream(file, limit, path)
     except OSError as error:
         raise MamError(f"Cannot read {os_problem(error)}. Check the path.") from None
-    if len(data) > limit:
-        raise MamError(f"{path} is larger than the limit of {limit // MIB} MiB. Shorten it.")
-    return data
 
 
 def as_text(data: bytes, source: object) -> str:

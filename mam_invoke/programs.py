@@ -1,4 +1,4 @@
-"""Running tmux, git and ps: never through a shell, and never without a timeout."""
+"""Running other programs, never without a timeout."""
 
 import contextlib
 import os
@@ -49,6 +49,11 @@ def locate(program: str) -> str:
     usual = _INSTALLERS["brew" if sys.platform == "darwin" else "apt-get"]
     installer = next((line for tool, line in _INSTALLERS.items() if shutil.which(tool)), usual)
     raise MamError(f"{program} is not installed, or not on PATH. Install it: {installer} {program}")
+
+
+def shell() -> str:
+    """The shell for the user's own commands: bash, as in Invoke, where there is one."""
+    return shutil.which("bash") or "/bin/sh"
 
 
 def run(

@@ -1,5 +1,7 @@
 """YAML as people write it: every scalar stays text and knows its line, and no file can hang us."""
 
+import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,8 @@ from mam_invoke.errors import MamError
 from mam_invoke.text import one_line, plain_key
 
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_BARE = re.compile(r"(?:[^\W\d]|/)[\w./ +@()-]*(?<! )")
+_NOT_TEXT = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 
 
 class Text(str):
@@ -46,6 +50,12 @@ def fields(mapping: dict[Any, Any], source: object) -> dict[Text, Any]:
             raise MamError(f"{name.where}: '{one_line(name)}' is given twice. Keep one.")
         found[name] = value
     return found
+
+
+def scalar(value: str) -> str:
+    """`value` written so that every YAML reader takes it as this text."""
+    bare = _BARE.fullmatch(value) and value.lower() not in _NOT_TEXT
+    return value if bare else json.dumps(value, ensure_ascii=False)
 
 
 def load(path: Path) -> Any:

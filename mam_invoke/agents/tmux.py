@@ -18,6 +18,10 @@ TYPED_OPTION = "@mam_typed"
 PROJECT_OPTION = "@mam_project"
 AGENT_OPTION = "@mam_agent"
 
+_SCREEN_FORMAT = (
+    "#{pane_id} #{pane_pid} #{pane_dead} #{pane_input_off} #{cursor_x} #{cursor_y} #{cursor_flag} "
+    f"#{{alternate_on}} #{{pane_width}} #{{history_size}} #{{{TYPED_OPTION}}} #{{pane_title}}"
+)
 _NO_SERVER = re.compile(
     r"no server running|No such file or directory|Connection refused|server exited|lost server"
     r"|no current target|no sessions"
@@ -48,6 +52,7 @@ class Screen(NamedTuple):
     cursor_y: int
     cursor_shown: bool
     alternate: bool
+    width: int
     scrolled_off: int  # lines in the history
     typed: str  # the note of the last Typing
     title: str
@@ -96,26 +101,21 @@ class Tmux:
             for name, id_, pid, dead, tty, socket, mark, tag, cwd in rows
         ]
 
-    def step(
-        self, typings: Sequence[Typing], panes: Sequence[Pane]
-    ) -> dict[str, Screen]:
+    def step(self, typings: Sequence[Typing], panes: Sequence[Pane]) -> dict[str, Screen]:
         """Type, then look at `panes`. A pane that is gone is left out of the answer."""
         lines = [self._guarded(typing) for typing in typings]
         for pane in panes:
-            lines.append(
-                f'display -p -t {pane.id} "{self._mark}#{{pane_id}} #{{pane_pid}} #{{pane_dead}} '
-                "#{pane_input_off} #{cursor_x} #{cursor_y} #{cursor_flag} #{alternate_on} "
-                f'#{{history_size}} #{{{TYPED_OPTION}}} #{{pane_title}}"'
-            )
+            lines.append(f'display -p -t {pane.id} "{self._mark}{_SCREEN_FORMAT}"')
             lines.append(f"capture-pane -p -e -t {pane.id}")
         screens = {}
         for part in self.script(lines).split(self._mark)[1:]:
             header, *styled = part.removesuffix("\n").split("\n")
-            id_, pid, dead, off, x, y, shown, alternate, history, typed, title = header.split(" ", 10)
+            id_, *numbers, typed, title = header.split(" ", 11)
             if id_ and styled:
+                pid, dead, off, x, y, shown, alternate, width, history = map(int, numbers)
                 screens[id_] = Screen(
-                    int(pid), dead == "1", off == "1", int(x), int(y), shown == "1",
-                    alternate == "1", int(history), typed, title, tuple(styled),
+                    pid, bool(dead), bool(off), x, y, bool(shown), bool(alternate), width,
+                    history, typed, title, tuple(styled),
                 )  # fmt: skip
         return screens
 

@@ -1,0 +1,25 @@
+"""Some CLIs read no git-ignored file, so no request, until a file of their own allows it."""
+
+from pathlib import Path
+
+from mam_invoke import files, limits
+from mam_invoke.agents.profiles.base import Profile
+from mam_invoke.text import detect_encoding
+
+LINE = "!.mam/**"
+
+
+def lacking(profile: Profile, root: Path) -> Path | None:
+    """The file that must get the line, if one must."""
+    if not profile.ignore_file or profile.inline:
+        return None
+    path = root / profile.ignore_file
+    lines = files.read_text(path, limits.YAML_BYTES).split("\n") if path.exists() else []
+    return None if LINE in map(str.strip, lines) else path
+
+
+def add_line(path: Path) -> None:
+    data = path.read_bytes() if path.exists() else b""
+    encoding = detect_encoding(data)[1]
+    gap = "\n" if data and not data.endswith("\n".encode(encoding)) else ""
+    files.replace_file(path, data + f"{gap}{LINE}\n".encode(encoding))

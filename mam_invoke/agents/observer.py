@@ -1,0 +1,55 @@
+"""Following one agent's screen over time, with its profile or else the generic rules."""
+
+import re
+
+from mam_invoke.agents import generic_rules, processes, profile_rules
+from mam_invoke.agents.generic_rules import SeenDialog
+from mam_invoke.agents.roster import Agent
+from mam_invoke.agents.screen import Activity, Reading, squeeze
+from mam_invoke.agents.tmux import Screen
+
+PATIENCE = 3.0  # seconds that a still screen may match nothing before the generic rules apply
+_COLLAPSED = r"\[Pasted[^\]]*\]"
+_SHORTEST_TAIL = 9
+
+
+class Observer:
+    """Lives as long as the run, since what it learns of an agent holds for the next turn."""
+
+    def __init__(self, agent: Agent) -> None:
+        self.agent = agent
+        self.fell_back = False  # the profile's patterns have stopped matching
+        self.screen: Screen | None = None
+        self.still_since = 0.0
+        self._dialog: SeenDialog | None = None
+
+    def read(self, screen: Screen, now: float, ours: str = "") -> Reading:
+        if screen != self.screen:
+            self.screen, self.still_since = screen, now
+        profile = self.agent.profile
+        if profile.tells_state:
+            reading = profile_rules.read(screen, profile)
+            if reading.activity is not Activity.UNKNOWN and (
+                reading.box is not None or reading.activity is not Activity.IDLE
+            ):
+                return reading
+            still = now - self.still_since >= PATIENCE
+            if not (still or self.fell_back):
+                return Reading(Activity.UNKNOWN, None)
+        terminal = processes.terminal(self.agent.pane.tty)
+        reading = generic_rules.read(screen, terminal, profile, ours, self._dialog)
+        if profile.tells_state and reading.activity is Activity.UNKNOWN and reading.box is not None:
+            self.fell_back = True
+        return reading
+
+    def remember_dialog(self) -> None:
+        if self.screen:
+            self._dialog = SeenDialog.on(self.screen)
+
+    def holds(self, reading: Reading, text: str) -> bool:
+        """Whether the input box holds `text` and nothing else."""
+        box, whole = squeeze(reading.box or ""), squeeze(text)
+        if box == whole or (len(box) >= _SHORTEST_TAIL and whole.endswith(box)):
+            return True
+        collapsed = self.agent.profile.collapsed or _COLLAPSED
+        return bool(re.fullmatch(collapsed, " ".join((reading.box or "").split())))

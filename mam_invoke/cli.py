@@ -1,0 +1,52 @@
+"""The `mam` script: the same tasks and the same `invoke.yaml`, with no `tasks.py`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from invoke.config import Config
+from invoke.exceptions import Exit
+from invoke.program import Program
+
+from mam_invoke.tasks import phases
+from mam_invoke.tasks.namespace import TASKS, MamCollection
+
+_MARKERS = ("tasks.py", "tasks/__init__.py", "invoke.yaml", "invoke.yml", "invoke.json")
+
+
+class _Config(Config):
+    def _load_yaml(self, path: os.PathLike[str]) -> Any:
+        # `options` reads the `mam` section itself, and explains a file that Invoke would crash on.
+        os.stat(path)
+        return {}
+
+
+class _Program(Program):
+    def parse_collection(self) -> None:
+        super().parse_collection()
+        self.config.set_project_location(_config_folder())
+        try:
+            self.config.load_project()
+        except ValueError as error:
+            raise Exit(f"ERROR: The project's Invoke config is not valid: {error}") from None
+
+    def print_version(self) -> None:
+        from importlib.metadata import version
+
+        print(f"mam {version('mam-invoke')}")
+
+
+def _config_folder() -> Path:
+    """Where `inv` would find its config, or else the nearest one."""
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if any((folder / marker).exists() for marker in _MARKERS) or (folder / ".git").exists():
+            return folder
+    return here
+
+
+def main(argv: list[str] | None = None) -> None:
+    namespace = MamCollection(phases.loop, *TASKS)
+    program = _Program(namespace=namespace, name="mam", binary="mam", config_class=_Config)
+    program.run(["mam", *(sys.argv[1:] if argv is None else argv)])

@@ -1,0 +1,59 @@
+"""Running the user's `--notify` command. Whatever it does, the run goes on."""
+
+import json
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from mam_invoke import programs
+from mam_invoke.errors import MamError
+from mam_invoke.runs.fold import Event
+from mam_invoke.runs.result import Result
+from mam_invoke.runs.state import NEEDS_USER, RunState
+from mam_invoke.text import one_line
+
+TIMEOUT = 10.0
+
+
+class Notifier:
+    def __init__(self, command: str | None, root: Path, warn: Callable[[str], None]) -> None:
+        self._command, self._root, self._warn = command, root, warn
+        self._threads: list[threading.Thread] = []
+
+    def __call__(self, event: Event, state: RunState) -> None:
+        if event["event"] == "turn_waiting" and event["reason"] in NEEDS_USER:
+            turn = state.turns[event["turn"]]
+            message = f"{turn.session} needs you: {NEEDS_USER[turn.waiting]}"
+            self._send(
+                event="needs_user", run=state.id, message=message, reason=turn.waiting,
+                session=turn.session, detail=turn.waiting_detail, attach=turn.attach,
+            )  # fmt: skip
+        elif event["event"] == "plan_shown":
+            message = "The plan awaits your approval"
+            self._send(event="needs_user", run=state.id, message=message, reason="plan")
+
+    def finish(self, result: Result | None) -> None:
+        """Tell of the end, and give the commands their time."""
+        if result:
+            message = f"Run {result.outcome}: {one_line(result.reason)}"
+            self._send(event="ended", message=message, **result.as_dict())
+        for thread in self._threads:
+            thread.join()
+
+    def _send(self, **payload: object) -> None:
+        if self._command:
+            data = json.dumps(payload).encode() + b"\n"
+            self._threads.append(threading.Thread(target=self._run, args=(data,), daemon=True))
+            self._threads[-1].start()
+
+    def _run(self, data: bytes) -> None:
+        argv = [programs.shell(), "-c", str(self._command)]
+        try:
+            output = programs.run(
+                argv, timeout=TIMEOUT, stdin=data, cwd=self._root, most_output=2**20
+            )
+        except (MamError, OSError):
+            self._warn(f"The --notify command was stopped: it has {TIMEOUT:g}s, and little output")
+        else:
+            if output.status != 0:
+                self._warn(f"The --notify command failed: {output.complaint}")

@@ -1,0 +1,29 @@
+"""The one line that is typed to an agent."""
+
+import contextlib
+import re
+from pathlib import Path
+
+from mam_invoke.agents.profiles.base import Profile
+from mam_invoke.runs import locks
+from mam_invoke.text import printable
+
+# What a shell would act on, should the agent exit just as the line arrives; and the mark that
+# opens a file picker in several CLIs.
+_UNSAFE_TO_TYPE = re.compile(r"[$`;&|<>!\\\x00-\x1f\x7f-\x9f]| @")
+
+
+def text_to_type(profile: Profile, turn: str, path: Path, request: str) -> str:
+    line = f"mam-turn {turn} - read {_typeable(path)} and follow it"
+    return f"{line}\n\n{printable(request).expandtabs(4).rstrip()}" if profile.inline else line
+
+
+def _typeable(path: Path) -> Path:
+    """The path itself, or the same file through a link whose path is plain words."""
+    if not _UNSAFE_TO_TYPE.search(str(path)):
+        return path
+    ours = next(folder for folder in path.parents if folder.name == ".mam")
+    link = locks.private_path(f"link {ours}")
+    with contextlib.suppress(FileExistsError):
+        link.symlink_to(ours)
+    return link / path.relative_to(ours)

@@ -1,0 +1,95 @@
+"""A live run: what every step works with."""
+
+import contextlib
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from mam_invoke import files
+from mam_invoke.agents.observer import Observer
+from mam_invoke.agents.roster import Agent
+from mam_invoke.engine.job import Job, Listener, PlanGate
+from mam_invoke.protocol.requests import Templates
+from mam_invoke.runs.journal import Writer
+from mam_invoke.runs.state import Round
+from mam_invoke.workspace.git import Git
+from mam_invoke.workspace.snapshots import Change, Snapshots
+
+
+class Run:
+    def __init__(
+        self,
+        job: Job,
+        writer: Writer,
+        agents: Mapping[str, Agent],
+        templates: Templates,
+        listeners: Sequence[Listener],
+        plan_gate: PlanGate | None,
+    ) -> None:
+        self.job, self.options, self.project, self.stored = (
+            job,
+            job.options,
+            job.project,
+            job.stored,
+        )
+        self.state = writer.state
+        self.observers = {name: Observer(agent) for name, agent in agents.items()}
+        self.templates = templates
+        self.plan_gate = plan_gate
+        self.blind_spots: list[str] = []
+        # False until this process has seen the files; they may have changed while no loop ran.
+        self.knows_tree = False
+        self._writer = writer
+        self._listeners = listeners
+        self._registry = b""
+        with contextlib.suppress(OSError):
+            self._registry = job.project.registry.read_bytes()
+
+    @property
+    def round(self) -> Round:
+        return self.state.rounds[-1]
+
+    @cached_property
+    def snapshots(self) -> Snapshots | None:
+        checkout = self.project.checkout
+        return Snapshots(Git(checkout), self.options.ignore, self.note) if checkout else None
+
+    def record(self, event: str, **facts: Any) -> None:
+        self.mend_folder()
+        recorded = self._writer.append(event, **facts)
+        for listener in self._listeners:
+            listener(recorded, self.state)
+
+    def note(self, text: str) -> None:
+        """Warn the user, once in a run."""
+        if text not in self.state.notes:
+            self.record("noted", text=text)
+
+    def enter(self, phase: str) -> None:
+        if self.state.phase != phase:
+            self.record("phase_started", phase=phase)
+
+    def tree_now(self) -> str | None:
+        self.knows_tree = True
+        if not self.snapshots:
+            return None
+        snapshot = self.snapshots.take()
+        self.blind_spots = snapshot.blind_spots
+        for spot in snapshot.blind_spots:
+            self.note(spot)
+        return snapshot.tree
+
+    def changes(self, old: str | None, new: str | None) -> list[Change]:
+        return self.snapshots.changes(old, new) if self.snapshots and old and new else []
+
+    def mend_folder(self) -> bool:
+        """Put back what `git clean -x` takes from under us, and say whether it had."""
+        if not self._writer.was_deleted:
+            return False
+        self.project.make_folder()
+        self.stored.make_folder()
+        self._writer.write_again()
+        if self._registry and not self.project.registry.exists():
+            files.replace_file(self.project.registry, self._registry)
+        self.note("Something deleted .mam/ during the run; the journal and registry are back")
+        return True

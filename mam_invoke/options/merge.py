@@ -1,0 +1,99 @@
+"""Settling the layers into one value: the highest layer that speaks of a choice decides it."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from mam_invoke import files, limits
+from mam_invoke.errors import MamError
+from mam_invoke.options.layers import FLAG_LAYER, Layer, defaults
+from mam_invoke.options.table import OPTIONS
+from mam_invoke.options.value import Options
+
+MISSING = "Missing required arguments: --creator (or --target-agent) and --task must be provided."
+_ONE_CHOICE = (("task", "task_file"), ("creator", "target_agent"), ("reviewer", "all_reviewer"))
+
+
+def merge(layers: Sequence[Layer], read_files: bool = True) -> Options:
+    """`layers` has the highest first. Without `read_files`, no task or plan file is opened."""
+    layers = [*layers, defaults()]
+    values: dict[str, Any] = {}
+    origins: dict[str, str] = {}
+    for name in OPTIONS:
+        choice = next((names for names in _ONE_CHOICE if name in names), (name,))
+        layer = _highest(layers, *choice)
+        values[name], origins[name] = layer.values.get(name), layer.name
+
+    alias = values.pop("target_agent")
+    if alias and values["creator"] and alias != values["creator"]:
+        raise MamError(
+            "Conflicting creator sessions specified via --creator and --target-agent: "
+            f"'{values['creator']}' vs '{alias}'"
+        )
+    values["creator"] = values["creator"] or alias
+    _settle_planning(layers, values, origins)
+    _read_files(values, read_files)
+
+    for name in ("creator", "planner", "branch", "notify", "rules", "templates"):
+        values[name] = values[name] or None
+    for name in ("reviewer", "check", "team"):
+        values[name] = values[name] or ()
+    values["templates"] = values["templates"] and os.path.abspath(values["templates"])
+    values["all_reviewer"] = bool(values["all_reviewer"])
+    values["focus"] = values["focus"] or {}
+    values["profiles"] = _merged_profiles(layers)
+    old = next((x for x in layers if x.name != FLAG_LAYER and "target_agent" in x.values), None)
+    warnings = [f"mam.target_agent is deprecated; use mam.creator ({old.name})"] if old else []
+    return Options(**values, origins=origins, warnings=tuple(warnings))
+
+
+def _highest(layers: Sequence[Layer], *names: str) -> Layer:
+    return next((x for x in layers if any(name in x.values for name in names)), layers[-1])
+
+
+def _settle_planning(
+    layers: Sequence[Layer], values: dict[str, Any], origins: dict[str, str]
+) -> None:
+    layer = _highest(layers, "plan", "planner")
+    values["plan"], origins["plan"] = layer.values.get("plan", True), layer.name
+    if not values["plan"]:
+        if layer.name == FLAG_LAYER and "planner" in layer.values:
+            raise MamError("--planner and --no-plan contradict each other. Give one of them.")
+        values["planner"], origins["planner"] = None, layer.name
+
+
+def _read_files(values: dict[str, Any], wanted: bool) -> None:
+    task_file, plan_file = values.pop("task_file"), values.pop("plan_file")
+    if task_file and values["task"]:
+        raise MamError("Both --task and --task-file were given. Give one of them.")
+    if task_file and wanted:
+        values["task"] = _read_document(task_file, "task")
+    task = values["task"] or ""
+    if len(task.encode()) > limits.TASK_BYTES:
+        raise MamError(
+            f"The task is larger than the limit of {limits.TASK_BYTES // limits.MIB} MiB. "
+            "Put the detail in a file of the repo, and name that file in the task."
+        )
+    values["task"] = task if task.strip() else ""
+    values["plan_text"] = _read_document(plan_file, "plan") if plan_file and wanted else None
+
+
+def _read_document(path: str, what: str) -> str:
+    if path == "-":
+        data = files.read_stream(sys.stdin.buffer, limits.TASK_BYTES, "stdin") if sys.stdin else b""
+        text = files.as_text(data, "stdin")
+    else:
+        text = files.read_text(Path(path), limits.TASK_BYTES)
+    if not text.strip():
+        raise MamError(f"The {what} in {'stdin' if path == '-' else path} is empty. Write one.")
+    return text.strip("\n")
+
+
+def _merged_profiles(layers: Sequence[Layer]) -> dict[str, dict[str, Any]]:
+    profiles: dict[str, dict[str, Any]] = {}
+    for layer in reversed(layers):
+        for name, fields in layer.values.get("profiles", {}).items():
+            profiles.setdefault(name, {}).update(fields)
+    return profiles

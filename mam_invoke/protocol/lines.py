@@ -1,0 +1,75 @@
+"""Which lines of a reply are the agent's own words, and which are code or quotation."""
+
+import re
+from enum import Enum
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+# Without one of these a reply has no code, quotation or HTML, and needs no parser.
+_MARKUP = re.compile(r"```|~~~|[<>\t]|    ")
+_HIDING_HTML = re.compile(
+    r"<!--.*?(-->|\Z)|<(pre|code|blockquote|q)\b[^<>]*>.*?(</\2>|\Z)", re.DOTALL | re.IGNORECASE
+)
+
+
+class Voice(Enum):
+    OWN = "own"
+    UNCLEAR = "unclear"  # Markdown says quoted, where the writer may not have meant it
+    QUOTED = "quoted"
+
+
+class Line(NamedTuple):
+    text: str
+    voice: Voice
+
+
+@lru_cache(maxsize=4)
+def lines_of(reply: str) -> tuple[Line, ...]:
+    texts = reply.split("\n")
+    voices = [Voice.OWN] * len(texts)
+    if _MARKUP.search(reply):
+        _mark_blocks(reply, texts, voices)
+        _mark_html(texts, voices)
+    return tuple(map(Line, texts, voices))
+
+
+def undecorated(line: str) -> str:
+    """A line without its heading mark, emphasis and code marks."""
+    bare = re.sub(r"[*_`\\\u200b\ufeff]", "", line).replace("\xa0", " ").strip()
+    return bare.strip("#").strip() if bare.startswith("#") else bare
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").disable(["inline", "text_join", "reference"])
+
+
+def _mark_blocks(reply: str, texts: list[str], voices: list[Voice]) -> None:
+    for token in _parser().parse(reply):
+        if not token.map or token.type not in ("fence", "code_block", "blockquote_open"):
+            continue
+        start, end = token.map[0], min(token.map[1], len(texts))
+        unclosed = token.type == "fence" and token.markup not in texts[end - 1]
+        for row in range(start, end):
+            lazy = token.type == "blockquote_open" and not texts[row].lstrip().startswith(">")
+            if voices[row] is not Voice.QUOTED:
+                voices[row] = Voice.UNCLEAR if unclosed or lazy else Voice.QUOTED
+
+
+def _mark_html(texts: list[str], voices: list[Voice]) -> None:
+    own = "\n".join(
+        re.sub(r"`[^`]*`", "", text) if voice is Voice.OWN else ""
+        for text, voice in zip(texts, voices, strict=True)
+    )
+    row = position = 0
+    for match in _HIDING_HTML.finditer(own):
+        row += own.count("\n", position, match.start())
+        position = match.start()
+        for inside in range(row + 1, row + match[0].count("\n") + 1):
+            if voices[inside] is Voice.OWN:
+                voices[inside] = Voice.UNCLEAR

@@ -1,0 +1,100 @@
+"""Reading a verdict. Doubt may cost a turn; it never gives a pass."""
+
+import re
+from collections.abc import Sequence
+
+from mam_invoke.protocol.lines import Line, Voice, lines_of, undecorated
+
+PASS, FAIL, REPLAN = "PASS", "FAIL", "REPLAN"
+
+_FLAGS = re.IGNORECASE | re.ASCII
+_LONGEST_LINE = 300
+_LABEL = r"(?:(?:final|overall|review|my) )?verdict"
+_AGAINST = r"fail(?:ed)?|not[ -]?pass(?:ed)?|reject(?:ed)?|changes[ -]?requested|request ?changes"
+_WORD = rf"\[? ?(?:(?P<PASS>pass)|(?P<FAIL>{_AGAINST})|(?P<REPLAN>re-?plan)) ?\]?"
+_COLON = r" ?\]? ?[:：=–—-] ?"
+_WHOLE_LINE = re.compile(rf"\[? ?{_LABEL}{_COLON}{_WORD}[.!]?", _FLAGS)
+_HEADING = re.compile(rf"\[?{_LABEL}\]? ?[:：]?", _FLAGS)
+_WORD_LINE = re.compile(rf"{_WORD}[.!]?", _FLAGS)
+_OBJECTION = re.compile(rf"[-+\d.) ]*\[? ?{_LABEL}{_COLON}\[? ?({_AGAINST}|re-?plan)\b", _FLAGS)
+_STARTS_AGAINST = re.compile(rf"[-+ \[]*({_AGAINST}|re-?plan)\b", _FLAGS)
+_CONDITION = re.compile(r"(if|unless|only|but|once|when|provided|would|is not)\b")
+_UNDERLINE = re.compile(r"[-= ]*")
+_SIGNS = re.compile("[✅✔✓❌✗✘🟢🔴\ufe0f]")
+_AGREEMENT = re.compile(r"\[? ?plan ?: ?agreed? ?\]?\.?", _FLAGS)
+
+
+def read_verdict(reply: str, task: str = "") -> str | None:
+    """PASS, FAIL or REPLAN; None when there is no verdict or they contradict each other."""
+    lines = lines_of(reply)
+    echoed = _echo_of(task, lines)
+    said: set[str] = set()
+    objection = under_heading = False
+    for row, line in enumerate(lines):
+        if _UNDERLINE.fullmatch(line.text):
+            continue
+        if line.voice is Voice.QUOTED or row in echoed:
+            under_heading = False
+            continue
+        words = _words(line.text)
+        match = _WHOLE_LINE.fullmatch(words) or (under_heading and _WORD_LINE.fullmatch(words))
+        if match and match.lastgroup != PASS and line.voice is Voice.OWN:
+            said.add(str(match.lastgroup))
+        elif match and match.lastgroup == PASS:
+            said |= {PASS} if _stands_alone(lines, row) else set()
+        elif _OBJECTION.match(words) or (under_heading and _STARTS_AGAINST.match(words)):
+            objection = True
+        under_heading = line.voice is Voice.OWN and bool(_HEADING.fullmatch(words))
+    if PASS in said:
+        return PASS if said == {PASS} and not objection else None
+    return REPLAN if REPLAN in said else FAIL if said else None
+
+
+def is_verdict_line(line: str) -> bool:
+    words = _words(line)
+    return bool(_WHOLE_LINE.fullmatch(words) or _HEADING.fullmatch(words))
+
+
+def agrees_with_plan(reply: str) -> bool:
+    return any(
+        line.voice is Voice.OWN and _AGREEMENT.fullmatch(_words(line.text))
+        for line in lines_of(reply)
+    )
+
+
+def _words(line: str) -> str:
+    # A bullet stays: a list of the possible verdicts is no verdict.
+    text = re.sub(r"^\s*\* ", "- ", line[:_LONGEST_LINE])
+    cut = "..." if line[_LONGEST_LINE:].strip() else ""
+    return " ".join(_SIGNS.sub("", undecorated(text)).split()) + cut
+
+
+def _stands_alone(lines: Sequence[Line], row: int) -> bool:
+    """Whether a pass line is plain: not indented, crossed out, or part of a wrapped sentence."""
+    text = lines[row].text
+    if (
+        lines[row].voice is not Voice.OWN
+        or re.match(r" {4}| *\t", text)
+        or set(text) & set("❌✗✘🔴")
+    ):
+        return False
+    before = lines[row - 1].text.strip() if row else ""
+    after = lines[row + 1].text.strip() if row + 1 < len(lines) else ""
+    in_quotes = before.endswith(('"', "“", "`")) and after.startswith(('"', "”", "`"))
+    mid_sentence = after[:1].islower() and (before[-1:].isalpha() or before.endswith(","))
+    fenced = before.endswith("```") and after.startswith("```")
+    return not ((in_quotes and not fenced) or mid_sentence or _CONDITION.match(after))
+
+
+def _echo_of(task: str, lines: Sequence[Line]) -> set[int]:
+    """The rows that repeat the whole task, whose own words are not the reviewer's."""
+    wanted = [line.strip() for line in task.split("\n") if line.strip()]
+    if len(wanted) < 2 or "verdict" not in task.lower():
+        return set()
+    rows = [row for row, line in enumerate(lines) if line.text.strip()]
+    shown = "\n".join(lines[row].text.strip() for row in rows)
+    echoed: set[int] = set()
+    for match in re.finditer(re.escape("\n".join(wanted)), shown):
+        first = shown.count("\n", 0, match.start())
+        echoed.update(rows[first : first + len(wanted)])
+    return echoed

@@ -1,0 +1,138 @@
+"""A run's events, one JSON object a line. A writer holds its lock for as long as it lives."""
+
+import contextlib
+import fcntl
+import json
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from mam_invoke.errors import MamError
+from mam_invoke.runs import fold
+from mam_invoke.runs.fold import Event
+from mam_invoke.runs.state import RunState
+
+FORMAT = 1
+
+
+class Reader:
+    """Folds a journal, and goes on from there when it has grown."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.state = RunState()
+        self.offset = 0  # after the last whole line; a crash may leave a torn one
+        self._lines = 0
+
+    def new_events(self) -> Iterator[Event]:
+        """Each is folded into `state` before it is given out."""
+        with self.path.open("rb") as file:
+            file.seek(self.offset)
+            for line in file:
+                if not line.endswith(b"\n"):
+                    return
+                event = self._fold(line, is_last=not file.peek(1))
+                if event is None:
+                    return
+                self.offset, self._lines = self.offset + len(line), self._lines + 1
+                yield event
+
+    def catch_up(self) -> RunState:
+        for _ in self.new_events():
+            pass
+        return self.state
+
+    def _fold(self, line: bytes, is_last: bool) -> Event | None:
+        try:
+            event: Event = json.loads(line)
+            if self._lines == 0 and event["format"] > FORMAT:
+                raise MamError(
+                    f"{self.path} has format {event['format']}, from a newer mam_invoke; this one "
+                    f"reads up to format {FORMAT}. Upgrade mam_invoke to open it."
+                )
+            fold.apply(self.state, event)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            if is_last and isinstance(error, ValueError):
+                return None
+            raise MamError(
+                f"{self.path}:{self._lines + 1}: this line is damaged. Delete it and all below it "
+                "to go on from there, or start a new run. Your files are not affected."
+            ) from None
+        return event
+
+
+class Writer:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._descriptor = _open_locked(path)
+        try:
+            reader = Reader(path)
+            self.state = reader.catch_up()
+            self._size = reader.offset
+            os.ftruncate(self._descriptor, self._size)
+        except BaseException:
+            self.close()
+            raise
+
+    def append(self, name: str, **facts: Any) -> Event:
+        line = json.dumps({"event": name, "at": round(time.time(), 4), **facts}).encode() + b"\n"
+        try:
+            _write_all(self._descriptor, line)
+        except OSError as error:
+            with contextlib.suppress(OSError):
+                os.ftruncate(self._descriptor, self._size)
+            raise OSError(error.errno, error.strerror, str(self.path)) from None
+        self._size += len(line)
+        # Folded from the line, so that a live run and a resumed one cannot differ.
+        event: Event = json.loads(line)
+        fold.apply(self.state, event)
+        return event
+
+    @property
+    def was_deleted(self) -> bool:
+        return os.fstat(self._descriptor).st_nlink == 0
+
+    def write_again(self) -> None:
+        """Bring back a journal that was deleted under us, from the file that we still hold."""
+        fresh = _open_locked(self.path)
+        _write_all(fresh, os.pread(self._descriptor, self._size, 0))
+        os.close(self._descriptor)
+        self._descriptor = fresh
+
+    def close(self) -> None:
+        os.close(self._descriptor)
+
+
+def is_being_written(path: Path) -> bool:
+    """Whether the run is live. The lock of a crashed one died with it."""
+    try:
+        with path.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        pass
+    return False
+
+
+def _open_locked(path: Path) -> int:
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND | os.O_NOFOLLOW, 0o600)
+    # A reader that asks whether the run is live holds the lock for an instant.
+    deadline = time.monotonic() + 1
+    while True:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return descriptor
+        except BlockingIOError:
+            if time.monotonic() > deadline:
+                os.close(descriptor)
+                raise MamError(f"Run {path.parent.name} is still live. Wait for it.") from None
+            time.sleep(0.005)
+
+
+def _write_all(descriptor: int, data: bytes) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[os.write(descriptor, rest) :]

@@ -1,0 +1,85 @@
+"""What our tasks have in common: declared flags, a pre-task that sees them, and no tracebacks."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from invoke.context import Context
+from invoke.exceptions import Exit
+from invoke.parser.argument import Argument
+from invoke.tasks import Task
+
+from mam_invoke.errors import Interrupted, MamError, os_problem
+
+if TYPE_CHECKING:
+    from mam_invoke.display.console import Console
+    from mam_invoke.runs.result import Result
+
+Body = Callable[..., Any]
+
+
+class RunExit(Exit):
+    """`result` is None when no run was started."""
+
+    def __init__(self, message: str | None, code: int, result: "Result | None" = None) -> None:
+        super().__init__(message, code)
+        self.result = result
+
+
+class MamTask(Task[Body]):
+    # Whether `inv mam.resume` exists here. If not, advice names the `mam` script.
+    namespace_is_mounted = False
+
+    def __init__(self, body: Body, flags: Sequence[Argument] = (), **settings: Any) -> None:
+        super().__init__(body, positional=[], auto_shortflags=False, **settings)
+        self.flags = list(flags)
+
+    def get_arguments(self, ignore_unknown_help: bool | None = None) -> list[Argument]:
+        return list(self.flags)  # Invoke parses into copies
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if not args or not isinstance(args[0], Context):
+            raise TypeError(f"{self.name}() takes an Invoke Context as its first argument")
+        try:
+            return self.perform(*args, **kwargs)
+        except (MamError, OSError) as error:
+            from mam_invoke.text import printable
+
+            cause = os_problem(error) if isinstance(error, OSError) else str(error)
+            raise RunExit(f"ERROR: {console().spell(printable(cause))}", 1) from None
+        except (KeyboardInterrupt, Interrupted) as signalled:
+            raise RunExit("Interrupted.", 128 + getattr(signalled, "signal_number", 2)) from None
+
+    def perform(self, c: Context, /, *args: Any, **flags: Any) -> Any:
+        return super().__call__(c, *args, **flags)
+
+
+class RunTask(MamTask):
+    """Keeps its pre-task for itself, since Invoke would give that task none of our flags.
+
+    The body gets what the pre-task returns, or a live run when the loop calls it as a phase.
+    """
+
+    def __init__(self, body: Body, flags: Sequence[Argument], pre: list[MamTask]) -> None:
+        (self.normalize,) = pre
+        super().__init__(body, [*self.normalize.flags, *flags])
+
+    def perform(self, c: Context, /, task: Any = None, **flags: Any) -> Any:
+        from mam_invoke.engine.run import Run
+
+        if isinstance(task, Run):
+            return super().perform(c, task)
+        return super().perform(c, self.normalize(c, task, goal=self.name, **flags))
+
+
+def mam_task(*flags: Argument, name: str | None = None) -> Callable[[Body], MamTask]:
+    return lambda body: MamTask(body, flags, name=name)
+
+
+def run_task(*flags: Argument, pre: list[MamTask]) -> Callable[[Body], RunTask]:
+    return lambda body: RunTask(body, flags, pre)
+
+
+def console(json_only: bool | None = False) -> "Console":
+    from mam_invoke.display.console import Console
+
+    return Console(bool(json_only), script=not MamTask.namespace_is_mounted)

@@ -1,0 +1,50 @@
+"""Carrying a job out in the user's terminal, from its first line to its exit code."""
+
+from collections.abc import Callable
+
+from mam_invoke.display import dry_run
+from mam_invoke.display.progress import PlainProgress
+from mam_invoke.display.summary import summary_lines
+from mam_invoke.engine import ending, opening
+from mam_invoke.engine.job import Job
+from mam_invoke.engine.notifier import Notifier
+from mam_invoke.engine.rounds import Phases
+from mam_invoke.runs.result import Result
+from mam_invoke.tasks.base import RunExit, console
+
+_BAD_NEWS = ("failed", "interrupted", "uncommitted")
+
+
+def conduct(
+    job: Job, phases: Phases, dry: bool, on_result: Callable[[Result], None] | None = None
+) -> Result | None:
+    """`on_result` is called before any cleanup, while the run can still be resumed."""
+    options = job.options
+    out = console(options.json)
+    for warning in options.warnings:
+        out.warn(warning)
+    if dry:
+        (options, agents), _ = opening.rehearse(job, out.warn)
+        out.say("\n".join(dry_run.as_lines(options, agents)))
+        if options.json:
+            out.json(dry_run.as_json(options))
+        return None
+
+    notifier = Notifier(options.notify, job.project.root, out.warn)
+    progress = PlainProgress(out, job.stored.folder, options.verbose)
+    with (
+        ending.signals_interrupt(),
+        opening.open_run(job, [progress, notifier], out.warn) as run,
+    ):
+        result, exit_code = ending.see_through(run, phases)
+        if on_result:
+            on_result(result)
+        ending.clean_up(run)
+    summary = "\n".join(summary_lines(run.state, cleaned=not job.stored.folder.exists()))
+    (out.complain if result.outcome in _BAD_NEWS else out.advise)(f"\n{summary}")
+    if options.json:
+        out.json(result.as_dict())
+    notifier.finish(result)
+    if exit_code:
+        raise RunExit(None, exit_code, result)
+    return result

@@ -1,0 +1,73 @@
+"""Invoke's config as layers. Only here do we touch Invoke's private attributes."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from invoke.config import Config
+from invoke.env import Environment
+from invoke.exceptions import UncastableEnvVar
+
+if TYPE_CHECKING:
+    from mam_invoke.options.layers import Layer
+    from mam_invoke.options.value import Options
+    from mam_invoke.workspace.project import Project
+
+
+def layers_of(config: Config) -> "list[Layer]":
+    """Highest first."""
+    from mam_invoke.options import layers
+
+    def from_file(level: str) -> "Layer":
+        path = getattr(config, f"_{level}_path") if getattr(config, f"_{level}_found") else None
+        if path and str(path).endswith((".yaml", ".yml")):
+            return layers.from_file(Path(path).absolute())
+        folder = Path(path).absolute().parent if path else None
+        return layers.from_config(str(path or level), getattr(config, f"_{level}"), folder)
+
+    return [
+        layers.from_config("Python", config._modifications),
+        layers.from_config("Python", config._overrides),
+        from_file("runtime"),
+        layers.from_environment(os.environ),
+        *map(from_file, ("project", "user", "system")),
+        layers.from_config("collection", config._collection),
+        layers.from_config("collection", config._defaults),
+    ]
+
+
+def tasks_folder(config: Config) -> Path | None:
+    """The folder of `tasks.py` and `invoke.yaml`."""
+    return Path(config._project_prefix).absolute() if config._project_prefix else None
+
+
+def project_of(config: Config) -> "Project":
+    from mam_invoke.workspace import project
+
+    return project.find(Path.cwd(), tasks_folder(config))
+
+
+def settings_of(config: Config) -> "Options":
+    """The configured options, for a task that starts no run."""
+    from mam_invoke.options.merge import merge
+
+    return merge(layers_of(config), read_files=False)
+
+
+def leave_our_variables_to_us() -> None:
+    """Invoke casts INVOKE_MAM_* to the type in the config, and crashes on a list or a bad number.
+
+    That happens before any task runs, so there is no other place to prevent it. We read these
+    variables ourselves; all others are treated as before.
+    """
+    set_path = getattr(Environment, "_path_set", None)
+
+    def set_path_leniently(environment: Environment, path: Any, value: str) -> None:
+        try:
+            set_path(environment, path, value)  # type: ignore[misc]
+        except (UncastableEnvVar, TypeError, ValueError):
+            if str(path[0]).lower() != "mam":
+                raise
+
+    if set_path:
+        Environment._path_set = set_path_leniently  # type: ignore[method-assign, assignment]

@@ -1,0 +1,79 @@
+"""Flags that know whether they were given. Values stay text until `options` reads them."""
+
+import sys
+from typing import Any
+
+from invoke.parser.argument import Argument
+
+from mam_invoke.options.table import LIST_KINDS, Option, flag_of
+
+
+class _Flag(Argument):
+    def __init__(self, name: str, help: str, **settings: Any) -> None:
+        super().__init__(name.replace("_", "-"), help=help, **settings)
+
+    @property
+    def name(self) -> str:
+        return self.names[0].replace("-", "_")
+
+    def __repr__(self) -> str:
+        """Invoke puts this in its message for a flag without a value."""
+        return flag_of(self.name)
+
+    def __deepcopy__(self, memo: object) -> "_Flag":
+        """Every `inv` command copies every flag of every task, so this has to be cheap."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+
+class Value(_Flag):
+    """Text, or None when it was not given."""
+
+
+class Values(_Flag):
+    """A flag that can be repeated."""
+
+    _given: tuple[str, ...] = ()
+
+    @property
+    def takes_value(self) -> bool:
+        # Invoke passes over a bare repeat of a list flag, which would drop a reviewer or a check
+        # without a word. Its only sign that the flag came again is this question, from there.
+        if sys._getframe(1).f_code.co_name == "switch_to_flag":
+            self.raw_value = None
+        return True
+
+    @property
+    def value(self) -> Any:
+        return list(self._given) or None
+
+    @value.setter
+    def value(self, text: str) -> None:
+        self._given += (text,)
+        self.raw_value = text
+
+
+class Switch(_Flag):
+    """True, False, or None when it was not given."""
+
+    def __init__(self, name: str, help: str, negatable: bool = False) -> None:
+        # A default of True is what makes Invoke add the --no-... flag.
+        super().__init__(name, help, kind=bool, default=negatable)
+
+    @property
+    def value(self) -> Any:
+        return self.raw_value
+
+    @value.setter
+    def value(self, given: Any) -> None:
+        self.set_value(given)
+
+
+def flags_for(option: Option) -> list[Argument]:
+    if option.kind == "switch":
+        return [Switch(option.name, option.help, negatable=True)]
+    if option.kind in LIST_KINDS:
+        off = Switch(f"no_{option.name}", f"Turn a configured {flag_of(option.name)} off.")
+        return [Values(option.name, option.help), off]
+    return [Value(option.name, option.help)]

@@ -1,0 +1,84 @@
+"""`loop`, its pre-task, and the phases that it calls."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from invoke.context import Context
+
+from mam_invoke.options.table import FLAGS
+from mam_invoke.tasks.base import mam_task, run_task
+from mam_invoke.tasks.flags import Value, Values, flags_for
+
+if TYPE_CHECKING:
+    from mam_invoke.engine.job import Job
+    from mam_invoke.engine.run import Run
+    from mam_invoke.runs.result import Result
+
+_EARLIER_RUN = Value("run", "Carry on this run, with its own options under your flags.")
+
+
+@mam_task(*(flag for option in FLAGS for flag in flags_for(option)))
+def normalize(c: Context, task: str | None = None, goal: str = "loop", **flags: Any) -> "Job":
+    """Settle flags and config into one validated job."""
+    from mam_invoke.tasks.jobs import make_job
+
+    return make_job(c.config, goal, {"task": task, **flags})
+
+
+@run_task(pre=[normalize])
+def loop(c: Context, job: "Job") -> "Result | None":
+    """Plan, build and review with your tmux agents, until all approve."""
+    return carry_out(c, job)
+
+
+@run_task(_EARLIER_RUN, pre=[normalize])
+def plan(c: Context, work: "Job | Run") -> "Result | None":
+    """Have the planner write a plan, and discuss it with the creator."""
+    from mam_invoke.engine import planning
+
+    return _phase(c, work, planning.plan)
+
+
+@run_task(_EARLIER_RUN, pre=[normalize])
+def build(c: Context, work: "Job | Run") -> "Result | None":
+    """Have the creator build or fix, and run the checks."""
+    from mam_invoke.engine import building
+
+    return _phase(c, work, building.build)
+
+
+@run_task(_EARLIER_RUN, Value("base", "Review the branch against this ref."), pre=[normalize])
+def review(c: Context, work: "Job | Run") -> "Result | None":
+    """Have reviewers judge your uncommitted changes, a branch, or a run's work."""
+    from mam_invoke.engine import reviewing
+
+    return _phase(c, work, reviewing.review)
+
+
+@run_task(
+    Value("run", "The run to carry on (default: the latest)."),
+    Values("replace", "OLD=NEW: give a session's place to another. Repeatable."),
+    pre=[normalize],
+)
+def resume(c: Context, job: "Job") -> "Result | None":
+    """Carry on a run that was interrupted, failed, paused or rejected."""
+    return carry_out(c, job)
+
+
+def carry_out(c: Context, job: "Job", **settings: Any) -> "Result | None":
+    """Open the job's run, and hand the engine the very tasks that also run alone."""
+    from mam_invoke.engine.rounds import Phases
+    from mam_invoke.tasks.conduct import conduct
+
+    phases = Phases(partial(plan, c), partial(build, c), partial(review, c))
+    return conduct(job, phases, dry=bool(c.config.run.dry), **settings)
+
+
+def _phase(c: Context, work: "Job | Run", step: "Callable[[Run], None]") -> "Result | None":
+    from mam_invoke.engine.job import Job
+
+    if isinstance(work, Job):
+        return carry_out(c, work)
+    step(work)
+    return None

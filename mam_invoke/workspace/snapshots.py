@@ -1,0 +1,209 @@
+"""The working tree as a git tree, taken without touching the user's index, HEAD or stash."""
+
+import contextlib
+import os
+import stat
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from mam_invoke import limits
+from mam_invoke.programs import TooMuchOutput
+from mam_invoke.text import listed
+from mam_invoke.workspace.git import Git, nul_separated
+
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10}
+
+
+class Snapshot(NamedTuple):
+    tree: str
+    head: str | None  # None on an unborn branch
+    branch: str | None  # None when HEAD is detached
+    staged: list[str]
+    blind_spots: list[str]  # what it could not see, in words
+
+
+class Change(NamedTuple):
+    status: str  # A, M, D or T
+    path: str
+    mode: str  # after the change; zeros for a deletion
+    blob: str
+
+
+@contextlib.contextmanager
+def scratch_index() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="mam-index-") as folder:
+        yield Path(folder) / "index"
+
+
+class Snapshots:
+    def __init__(
+        self, git: Git, ignore: Sequence[str] = (), warn: Callable[[str], None] = lambda text: None
+    ) -> None:
+        self.git = git
+        self._ignore = ignore
+        self._warn = warn
+
+    def take(self, also: Sequence[str] = ()) -> Snapshot:
+        """`also` names files to store although they are ignored."""
+        with scratch_index() as index:
+            may_hold_ours = self._copy_index(index)
+            status = self.git(
+                "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
+                "--untracked-files=all", "--ignore-submodules=none", index=index,
+            )  # fmt: skip
+            found = _Status(status)
+            untracked = [path for path in found.untracked if not self._is_left_out(path)]
+            nested = [path for path in untracked if path.endswith("/")]
+            new = [path for path in untracked if not path.endswith("/")]
+            self._warn_of_huge(new)
+            self._update(index, "--force-remove", paths=found.deleted)
+            self._update(
+                index, "--add", "--remove", "--replace", paths=[*found.changed, *new, *also]
+            )
+            if may_hold_ours:
+                ours = self.git("ls-files", "-z", "--", ":(glob)**/.mam/**", index=index)
+                self._update(index, "--force-remove", paths=ours.split("\0")[:-1])
+            tree = self.git("write-tree", index=index)
+        blind_spots = [
+            f"Snapshots cannot see {what}, so they are not in the diff: {listed(paths)}"
+            for what, paths in (
+                ("files in nested git repositories", nested),
+                ("uncommitted changes in submodules", found.dirty_submodules),
+            )
+            if paths
+        ]
+        return Snapshot(tree, found.head, found.branch, found.staged, blind_spots)
+
+    def hidden_from_git(self) -> list[str]:
+        """Files on disk whose edits the user has told git to overlook."""
+        listing = self.git("ls-files", "-z", "-v").split("\0")
+        marked = (line[2:] for line in listing if line[:1].islower() or line[:1] == "S")
+        return [path for path in marked if os.path.lexists(self.git.top / path)]
+
+    def changes(self, old: str, new: str) -> list[Change]:
+        if old == new:
+            return []
+        fields = self.git("diff-tree", "-r", "-z", "--no-renames", old, new).split("\0")
+        details = (detail.split(" ") for detail in fields[:-1:2])
+        return [
+            Change(status, path, mode, blob)
+            for (_, mode, _, blob, status), path in zip(details, fields[1::2], strict=True)
+            if not _is_ours(path)
+        ]
+
+    def diff(self, old: str, new: str) -> str | None:
+        """The patch from one tree to another, or None when it is past the limit."""
+        command = ("diff-tree", "-r", "-p", "-M", old, new, "--", ":(exclude,glob)**/.mam/**")
+        try:
+            return "" if old == new else self.git.text(*command, most_output=limits.DIFF_BYTES)
+        except TooMuchOutput:
+            return None
+
+    def keep(self, run: str, label: str, tree: str) -> None:
+        """Name a tree, so that `git gc` spares it and `mam.restore` finds it."""
+        self.git("update-ref", f"refs/mam/{run}/{label}", tree)
+
+    def kept(self, run: str) -> dict[str, str]:
+        """The tree of each of a run's snapshots, by label."""
+        listing = self.git(
+            "for-each-ref", "--format=%(refname:lstrip=3) %(objectname)", f"refs/mam/{run}/"
+        )
+        return dict(line.split(" ") for line in listing.splitlines())
+
+    def forget(self, runs: Sequence[str]) -> None:
+        doomed = set(runs)
+        refs = self.git("for-each-ref", "--format=%(refname)", "refs/mam/").splitlines()
+        script = "".join(f"delete {ref}\n" for ref in refs if ref.split("/")[2] in doomed)
+        self.git("update-ref", "--stdin", stdin=script.encode())
+
+    @cached_property
+    def _index(self) -> Path:
+        return self.git.path("index")
+
+    def _copy_index(self, copy: Path) -> bool:
+        """Copy the user's index, and say whether it may list files under `.mam/`."""
+        try:
+            with self._index.open("rb") as original:
+                data, status = original.read(), os.fstat(original.fileno())
+        except FileNotFoundError:
+            return False
+        if data:
+            copy.write_bytes(data)
+            # Git needs the index's own age to notice an edit made in the same instant.
+            os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
+        # Version 4 shortens its paths, and a split index keeps them in another file.
+        return (
+            b".mam/" in data or data[7:8] == b"\4" or any(self._index.parent.glob("sharedindex.*"))
+        )
+
+    def _update(self, index: Path, *options: str, paths: Sequence[str]) -> None:
+        if paths:
+            self.git(
+                "update-index", *options, "-z", "--stdin", index=index, stdin=nul_separated(paths)
+            )
+
+    def _is_left_out(self, path: str) -> bool:
+        parts = path.rstrip("/").split("/")
+        for pattern in self._ignore:
+            anchored = "/" in pattern.rstrip("/")
+            names = ["/".join(parts[: at + 1]) for at in range(len(parts))] if anchored else parts
+            if any(fnmatchcase(name, pattern.strip("/")) for name in names):
+                return True
+        return _is_ours(path)
+
+    def _warn_of_huge(self, paths: Sequence[str]) -> None:
+        for path in paths:
+            with contextlib.suppress(OSError):
+                status = os.lstat(self.git.top / path)
+                if stat.S_ISREG(status.st_mode) and status.st_size > limits.HUGE_FILE_BYTES:
+                    self._warn(
+                        f"The untracked file {path} is over {limits.HUGE_FILE_BYTES // limits.MIB} "
+                        "MiB, and each version of it gets stored in .git. To leave it out, add it "
+                        "to .gitignore or mam.ignore."
+                    )
+
+
+def _is_ours(path: str) -> bool:
+    return "/.mam/" in f"/{path}"
+
+
+class _Status:
+    """What `git status --porcelain=v2` says."""
+
+    def __init__(self, output: str) -> None:
+        self.head: str | None = None
+        self.branch: str | None = None
+        self.untracked: list[str] = []
+        self.changed: list[str] = []
+        self.deleted: list[str] = []
+        self.staged: list[str] = []
+        self.dirty_submodules: list[str] = []
+        for record in output.split("\0")[:-1]:
+            if record.startswith("# branch.oid ") and not record.endswith("(initial)"):
+                self.head = record.split(" ")[2]
+            elif record.startswith("# branch.head ") and not record.endswith("(detached)"):
+                self.branch = record.split(" ")[2]
+            elif record[0] == "?":
+                self.untracked.append(record[2:])
+            elif record[0] in _FIELDS_BEFORE_PATH:
+                self._add_tracked(record.split(" ", _FIELDS_BEFORE_PATH[record[0]]))
+
+    def _add_tracked(self, fields: list[str]) -> None:
+        kind, (in_index, on_disk), submodule, path = (
+            fields[0],
+            list(fields[1]),
+            fields[2],
+            fields[-1],
+        )
+        if in_index != ".":
+            self.staged.append(path)
+        if kind == "1" and on_disk == "D":
+            self.deleted.append(path)
+        elif on_disk != ".":
+            self.changed.append(path)
+        if submodule[0] == "S" and submodule[2:] != "..":
+            self.dirty_submodules.append(path)

@@ -1,0 +1,33 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("tests.harness")
+
+from tests.harness.world import World  # noqa: E402
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def make_world(tmp_path_factory):
+    worlds = []
+
+    def make(**settings):
+        worlds.append(World(tmp_path_factory.mktemp("world"), **settings))
+        return worlds[-1]
+
+    yield make
+    for each in worlds:
+        each.close()
+
+
+@pytest.fixture
+def world(make_world):
+    return make_world()

@@ -1,0 +1,1 @@
+"""What the tests share: a repo, a private tmux server, and agents that follow a script."""
