@@ -97,7 +97,8 @@ class Roster:
             raise NotRunning(entry.name, str(seen[panes[0]]))
         pane = self._choose(entry, found, stated)
         process, recognised = found[pane]
-        return Agent(entry.name, self.tmux(entry), pane, process, stated or recognised or GENERIC)
+        profile = stated or recognised or self.profiles[GENERIC.name]
+        return Agent(entry.name, self.tmux(entry), pane, process, profile)
 
     def tmux(self, entry: Entry) -> Tmux:
         return self._server(entry.socket)[0]

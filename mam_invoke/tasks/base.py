@@ -63,11 +63,14 @@ class RunTask(MamTask):
         (self.normalize,) = pre
         super().__init__(body, [*self.normalize.flags, *flags])
 
-    def perform(self, c: Context, /, task: Any = None, **flags: Any) -> Any:
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
         from mam_invoke.engine.run import Run
 
-        if isinstance(task, Run):
-            return super().perform(c, task)
+        if len(args) == 2 and isinstance(args[1], Run):
+            return Task.__call__(self, *args)  # its errors are for the run to turn into an outcome
+        return super().__call__(*args, **kwargs)
+
+    def perform(self, c: Context, /, task: str | None = None, **flags: Any) -> Any:
         return super().perform(c, self.normalize(c, task, goal=self.name, **flags))
 
 
