@@ -7,9 +7,10 @@ from typing import Any
 
 from invoke.config import Config
 from invoke.exceptions import Exit
+from invoke.executor import Executor
 from invoke.program import Program
 
-from mam_invoke.tasks import phases
+from mam_invoke.tasks import phases, run_loop_flags
 from mam_invoke.tasks.namespace import TASKS, MamCollection
 
 _MARKERS = ("tasks.py", "tasks/__init__.py", "invoke.yaml", "invoke.yml", "invoke.json")
@@ -37,6 +38,17 @@ class _Program(Program):
         print(f"mam {version('mam-invoke')}")
 
 
+class _RunLoop(_Program):
+    """`mam run-loop`, which `run_loop.sh` calls: `loop`, behind another parser."""
+
+    def parse_core(self, argv: list[str] | None) -> None:
+        self._flags = run_loop_flags.parse((argv or [])[2:])
+        super().parse_core(["mam", *(["--dry"] if self._flags.pop("dry", False) else []), "loop"])
+
+    def execute(self) -> None:
+        Executor(self.collection, self.config, self.core).execute(("loop", self._flags))
+
+
 def _config_folder() -> Path:
     """Where `inv` would find its config, or else the nearest one."""
     here = Path.cwd()
@@ -48,5 +60,6 @@ def _config_folder() -> Path:
 
 def main(argv: list[str] | None = None) -> None:
     namespace = MamCollection(phases.loop, *TASKS)
-    program = _Program(namespace=namespace, name="mam", binary="mam", config_class=_Config)
-    program.run(["mam", *(sys.argv[1:] if argv is None else argv)])
+    words = sys.argv[1:] if argv is None else argv
+    kind = _RunLoop if words[:1] == ["run-loop"] else _Program
+    kind(namespace=namespace, name="mam", binary="mam", config_class=_Config).run(["mam", *words])

@@ -3,6 +3,8 @@
 import codecs
 import os
 import re
+import unicodedata
+from collections.abc import Sequence
 
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -50,10 +52,31 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("", _ESCAPE_SEQUENCE.sub("", from_os(text)))
 
 
-def one_line(text: str, width: int = 200) -> str:
+def one_line(text: str, most: int = 200) -> str:
     """The start of `text` as a single printable line."""
-    line = " ".join(printable(text[: width * 20]).split())
-    return line if len(line) <= width else line[: width - 3].rstrip() + "..."
+    line = " ".join(printable(text[: most * 20]).split())
+    return line if len(line) <= most else line[: most - 3].rstrip() + "..."
+
+
+def width(text: str) -> int:
+    """The columns that `text` takes."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
+        for c in text
+    )
+
+
+def columns(rows: Sequence[Sequence[str]]) -> str:
+    """Rows of cells as aligned lines."""
+    cells = [[one_line(cell) for cell in row] for row in rows]
+    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
+    padded = (
+        (cell + " " * (most - width(cell)) for cell, most in zip(row, widths, strict=True))
+        for row in cells
+    )
+    return "\n".join("  ".join(row).rstrip() for row in padded)
 
 
 def plain_key(key: object) -> str:

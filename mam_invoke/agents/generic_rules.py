@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from mam_invoke.agents.processes import Terminal
 from mam_invoke.agents.profiles.base import Profile
-from mam_invoke.agents.screen import Activity, Reading, plain_lines, squeeze, typed_lines, width
+from mam_invoke.agents.screen import Activity, Reading, plain_lines, squeeze, typed_lines
 from mam_invoke.agents.tmux import Screen
+from mam_invoke.text import width
 
 # Matched against squeezed text. Some programs print their prompt twice on one line.
 _SYMBOL = r"[^\x00-\x7f\w\u2500-\u257f\u2800-\u28ff]"

@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 from mam_invoke.agents.profiles.base import Profile
-from mam_invoke.agents.screen import BORDERS, Activity, Reading, plain_lines, typed_lines, width
+from mam_invoke.agents.screen import BORDERS, Activity, Reading, plain_lines, typed_lines
 from mam_invoke.agents.tmux import Screen
+from mam_invoke.text import width
 
 _LAST_LINES = 12
 _USUAL_PROMPT = r"\s*[>❯›]"

@@ -1,11 +1,11 @@
 """What a pane shows, as far as typing is concerned. The screen never supplies a reply."""
 
 import re
-import unicodedata
 from enum import Enum
 from typing import NamedTuple
 
 from mam_invoke.agents.tmux import Screen
+from mam_invoke.text import width
 
 BORDERS = "│┃║▌▎"
 _CODE = re.compile(r"\x1b\[([0-9;:]*)m|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|[\x0e\x0f]")
@@ -46,16 +46,6 @@ def typed_lines(screen: Screen) -> list[str]:
                 faint = code == "2" or (faint and code not in ("", "0", "22"))
         lines.append(line.replace("\xa0", " ").rstrip())
     return lines
-
-
-def width(text: str) -> int:
-    """The columns that `text` takes."""
-    if text.isascii():
-        return len(text)
-    return sum(
-        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
-        for c in text
-    )
 
 
 def squeeze(text: str) -> str:

@@ -32,11 +32,9 @@ class StoredRun:
         return journal.Reader(self.journal).catch_up()
 
     def make_folder(self) -> None:
-        runs = self.folder.parent
-        runs.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not (runs / ".gitignore").exists():
-            files.write_private(runs / ".gitignore", "*\n")
+        Store(self.folder.parent.parent).make_folder()
         self.folder.mkdir(mode=0o700, exist_ok=True)
+        self.folder.chmod(0o700)  # after `git clean`, an agent may have made it for its reply
 
     def say(self, text: str) -> None:
         """Leave guidance for the run, which alone may write its journal."""
@@ -62,6 +60,15 @@ class Store:
     def __init__(self, mam_folder: Path) -> None:
         self.folder = mam_folder / "runs"
 
+    def make_folder(self) -> None:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not (self.folder / ".gitignore").exists():
+            files.write_private(self.folder / ".gitignore", "*\n")
+
+    def get(self, run_id: str) -> StoredRun | None:
+        run = StoredRun(self.folder / run_id)
+        return run if _RUN_ID.fullmatch(run_id) and _has_begun(run) else None
+
     def new(self) -> StoredRun:
         """A run that is not on disk yet. Ids sort by time, so no old run has to be read."""
         now = time.time()
@@ -82,7 +89,7 @@ class Store:
                 return latest
             raise MamError(f"There is no run in {self.folder}. Start one with `inv loop`.")
         wanted = wanted.strip()
-        if _RUN_ID.fullmatch(wanted) and _has_begun(run := StoredRun(self.folder / wanted)):
+        if run := self.get(wanted):
             return run
         runs = [r for r in self.newest_first() if r.id.startswith(wanted) or r.id.endswith(wanted)]
         if not runs or not wanted:

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from invoke.context import Context
 from invoke.exceptions import Exit
 from invoke.parser.argument import Argument
+from invoke.parser.context import ParserContext
+from invoke.program import Program
 from invoke.tasks import Task
 
 from mam_invoke.errors import Interrupted, MamError, os_problem
@@ -39,6 +41,12 @@ class MamTask(Task[Body]):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if not args or not isinstance(args[0], Context):
             raise TypeError(f"{self.name}() takes an Invoke Context as its first argument")
+        # Invoke hands a `--help` to the positional argument that is still missing.
+        if any(
+            flag.positional and kwargs.get(str(flag.name)) in ("-h", "--help")
+            for flag in self.flags
+        ):
+            return self._print_help()
         try:
             return self.perform(*args, **kwargs)
         except (MamError, OSError) as error:
@@ -48,6 +56,11 @@ class MamTask(Task[Body]):
             raise RunExit(f"ERROR: {console().spell(printable(cause))}", 1) from None
         except (KeyboardInterrupt, Interrupted) as signalled:
             raise RunExit("Interrupted.", 128 + getattr(signalled, "signal_number", 2)) from None
+
+    def _print_help(self) -> None:
+        words = "".join(f" {str(flag.name).upper()}" for flag in self.flags if flag.positional)
+        console().advise(f"Usage: inv mam.{self.name}{words} [--options]\n\n{self.__doc__}\n")
+        Program().print_columns(ParserContext(args=self.flags).help_tuples())
 
     def perform(self, c: Context, /, *args: Any, **flags: Any) -> Any:
         return super().__call__(c, *args, **flags)

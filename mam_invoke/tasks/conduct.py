@@ -16,7 +16,11 @@ _BAD_NEWS = ("failed", "interrupted", "uncommitted")
 
 
 def conduct(
-    job: Job, phases: Phases, dry: bool, on_result: Callable[[Result], None] | None = None
+    job: Job,
+    phases: Phases,
+    dry: bool,
+    on_result: Callable[[Result], None] | None = None,
+    print_json: bool = True,
 ) -> Result | None:
     """`on_result` is called before any cleanup, while the run can still be resumed."""
     options = job.options
@@ -42,7 +46,7 @@ def conduct(
         ending.clean_up(run)
     summary = "\n".join(summary_lines(run.state, cleaned=not job.stored.folder.exists()))
     (out.complain if result.outcome in _BAD_NEWS else out.advise)(f"\n{summary}")
-    if options.json:
+    if options.json and print_json:
         out.json(result.as_dict())
     notifier.finish(result)
     if exit_code:

@@ -19,10 +19,10 @@ def layers_of(config: Config) -> "list[Layer]":
     from mam_invoke.options import layers
 
     def from_file(level: str) -> "Layer":
-        path = getattr(config, f"_{level}_path") if getattr(config, f"_{level}_found") else None
-        if path and str(path).endswith((".yaml", ".yml")):
-            return layers.from_file(Path(path).absolute())
-        folder = Path(path).absolute().parent if path else None
+        path = _file_of(config, level)
+        if path and path.suffix in (".yaml", ".yml"):
+            return layers.from_file(path)
+        folder = path.parent if path else None
         return layers.from_config(str(path or level), getattr(config, f"_{level}"), folder)
 
     return [
@@ -34,6 +34,16 @@ def layers_of(config: Config) -> "list[Layer]":
         layers.from_config("collection", config._collection),
         layers.from_config("collection", config._defaults),
     ]
+
+
+def config_files(config: Config) -> list[Path]:
+    levels = ("runtime", "project", "user", "system")
+    return [path for level in levels if (path := _file_of(config, level))]
+
+
+def _file_of(config: Config, level: str) -> Path | None:
+    found = getattr(config, f"_{level}_found")
+    return Path(getattr(config, f"_{level}_path")).absolute() if found else None
 
 
 def tasks_folder(config: Config) -> Path | None:

@@ -49,7 +49,7 @@ def make_job(config: Config, goal: str, flags: dict[str, Any]) -> Job:
         _check_sequel(earlier, goal, options, base)
     job = Job(project, options, goal, stored, earlier, base)
     options = _complete(job)
-    return dataclasses.replace(job, options=options, task_commands=_task_commands(config, options))
+    return dataclasses.replace(job, options=options, task_commands=task_commands(config, options))
 
 
 def _goal_on_resume(earlier: RunState) -> str:
@@ -117,7 +117,7 @@ def _complete(job: Job) -> Options:
     return dataclasses.replace(options, warnings=tuple(warnings))
 
 
-def _task_commands(config: Config, options: Options) -> dict[str, str]:
+def task_commands(config: Config, options: Options) -> dict[str, str]:
     """The command line of each `task:NAME` check, once Invoke has confirmed the name."""
     commands = {}
     for check in (check for check in options.check if check.startswith(TASK_PREFIX)):

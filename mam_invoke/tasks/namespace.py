@@ -5,10 +5,15 @@ from typing import Any
 from invoke.collection import Collection
 
 from mam_invoke.options.table import OPTIONS
-from mam_invoke.tasks import demo, phases
+from mam_invoke.tasks import demo, phases, repo, team
 from mam_invoke.tasks.base import MamTask
 
-TASKS = (phases.plan, phases.build, phases.review, phases.resume, demo.demo)
+TASKS = (
+    *(phases.plan, phases.build, phases.review, phases.resume),
+    *(team.up, team.down, team.adopt, team.agents, team.attach, team.doctor),
+    *(repo.init, repo.queue),
+    demo.demo,
+)
 _DEFAULTS = {name: option.default for name, option in OPTIONS.items()}
 
 

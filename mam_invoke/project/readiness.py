@@ -1,0 +1,90 @@
+"""Waiting until newly started agents can take a turn. No key is ever pressed here."""
+
+import time
+from collections.abc import Callable
+
+from mam_invoke.agents.observer import Observer
+from mam_invoke.agents.registry import Entry
+from mam_invoke.agents.roster import NotRunning, Roster
+from mam_invoke.agents.screen import Activity, last_lines
+from mam_invoke.agents.tmux import Pane, Screen, Tmux
+from mam_invoke.text import duration, one_line
+
+# Codex draws its input box shortly before its trust dialog, and before it exits on a bad flag.
+STEADY_FOR = 0.8
+
+
+def await_readiness(
+    ours: dict[str, Pane], first: Roster, timeout: float, say: Callable[[str], None]
+) -> list[str]:
+    """Watch all the panes side by side, and return a message for each that did not get ready."""
+    tmux, started = Tmux(), time.monotonic()
+    waiting = {name: _Newcomer(first.entries[name], pane) for name, pane in ours.items()}
+    problems = []
+    while waiting:
+        roster = (
+            Roster(first.path, first.profiles) if any(n.unseen for n in waiting.values()) else first
+        )
+        screens = tmux.step([], [newcomer.pane for newcomer in waiting.values()])
+        now = time.monotonic()
+        for name, newcomer in list(waiting.items()):
+            screen = screens.get(newcomer.pane.id)
+            shown = f"\n{last_lines(screen)}\n  " if screen else " "
+            attach = tmux.attach_command(name)
+            if not screen or screen.dead:
+                problems.append(
+                    f"Session '{name}' exited as it started.{shown}"
+                    "Mend its `command` or `args` in invoke.yaml, and run `inv mam.up` again."
+                )
+            elif newcomer.is_ready(roster, screen, now):
+                say(f"{name}: ready")
+            elif now - started > timeout:
+                problems.append(
+                    f"Session '{name}' is not ready after {duration(timeout)}.{shown}"
+                    f"See to it with `{attach}`, and run `inv mam.up` again."
+                )
+            else:
+                if question := newcomer.new_question(now):
+                    say(
+                        f"{name} needs you: {question}\n  Answer it in another terminal, or after Ctrl-C: {attach}"
+                    )
+                continue
+            del waiting[name]
+        time.sleep(0.1 if waiting else 0)
+    return problems
+
+
+class _Newcomer:
+    def __init__(self, entry: Entry, pane: Pane) -> None:
+        self.pane = pane
+        self._entry = entry
+        self._observer: Observer | None = None
+        self._state, self._since, self._asked = "", 0.0, ""
+
+    @property
+    def unseen(self) -> bool:
+        return not self._observer or not self._observer.agent.process_now()
+
+    def is_ready(self, roster: Roster, screen: Screen, now: float) -> bool:
+        state = ""
+        if self.unseen:
+            try:
+                self._observer = Observer(roster.agent(self._entry))
+            except NotRunning:
+                self._observer = None
+        if self._observer:
+            reading = self._observer.read(screen, now)
+            if reading.activity is Activity.DIALOG:
+                state = f"dialog {one_line(reading.detail)}"
+            elif reading.box == "" or (reading.box and reading.activity is not Activity.UNKNOWN):
+                state = "ready"
+        if state != self._state:
+            self._state, self._since = state, now
+        return state == "ready" and now - self._since >= STEADY_FOR
+
+    def new_question(self, now: float) -> str:
+        steady = self._state.startswith("dialog") and now - self._since >= STEADY_FOR
+        if not steady or self._asked == self._state:
+            return ""
+        self._asked = self._state
+        return self._state.removeprefix("dialog ")

@@ -1,0 +1,150 @@
+"""Looking after registered sessions: adopting, listing, attaching and stopping them."""
+
+import contextlib
+import os
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from mam_invoke.agents import ignore_file, lifecycle, registry_edit
+from mam_invoke.agents.observer import Observer
+from mam_invoke.agents.profiles.base import Profile
+from mam_invoke.agents.registry import Entry
+from mam_invoke.agents.roster import NotRunning, Roster
+from mam_invoke.agents.screen import Activity
+from mam_invoke.engine.cast import lock_key
+from mam_invoke.errors import MamError, did_you_mean
+from mam_invoke.project.lineup import project_tag
+from mam_invoke.runs import locks
+from mam_invoke.text import listed, one_line
+from mam_invoke.workspace.project import Project
+
+Say = Callable[[str], None]
+
+
+class Status(NamedTuple):
+    name: str
+    role: str
+    agent: str
+    running: bool
+    state: str  # idle, busy, dialog, draft, limit, ready, unknown, stopped or dead
+    detail: str
+    attach: str
+
+
+def let_read_requests(profile: Profile, project: Project, say: Say) -> bool:
+    if path := ignore_file.lacking(profile, project.root):
+        ignore_file.add_line(path)
+        say(f"Added {ignore_file.LINE} to {path}: {profile.name} reads no git-ignored request.")
+    return bool(path)
+
+
+def adopt(
+    project: Project, roster: Roster, name: str, given: Mapping[str, str], dry: bool, say: Say
+) -> None:
+    """`given` has the registry fields that the user named."""
+    fields = {**given, "status": "running"}
+    if "agent" in fields and fields["agent"] not in roster.profiles:
+        raise MamError(
+            f"There is no profile '{fields['agent']}'. {did_you_mean(fields['agent'], roster.profiles)}"
+        )
+    entry = roster.entries.get(name, Entry(name))
+    roles = (fields["role"],) if "role" in fields else entry.roles
+    entry = entry._replace(roles=roles, **{k: v for k, v in fields.items() if k != "role"})
+    if not roster.panes(entry):
+        others = listed(sorted({pane.session for pane in roster.tmux(entry).panes()})) or "none"
+        raise MamError(
+            f"tmux has no session '{name}'. Its sessions: {others}. "
+            "Check the name, or give another server with --socket."
+        )
+    if not roles:
+        raise MamError(f"Say what '{name}' is for: --role planner, creator or reviewer.")
+    try:
+        agent = roster.agent(entry)
+    except NotRunning as absent:
+        raise MamError(
+            f"{absent} Start its agent first; for one that is a shell script, add --agent script."
+        ) from None
+    if dry:
+        say(f"Would register '{name}' as {entry.role} ({agent.profile.name}).")
+        return
+    project.make_folder()
+    registry_edit.update(project.registry, {name: fields})
+    say(f"Registered '{name}' as {entry.role} ({agent.profile.name}). It keeps its permissions.")
+    if let_read_requests(agent.profile, project, say):
+        say(f"Restart the agent in '{name}', since it reads that file only as it starts.")
+
+
+def status_of(roster: Roster, entry: Entry) -> Status:
+    attach = roster.tmux(entry).attach_command(entry.name)
+    try:
+        agent = roster.agent(entry)
+    except MamError as problem:
+        state = "dead" if entry.listed_as_running else "stopped"
+        why = problem.why if isinstance(problem, NotRunning) else str(problem)
+        state = state if isinstance(problem, NotRunning) else "unknown"
+        return Status(entry.name, entry.role, entry.agent, False, state, why, attach)
+    state, detail = "unknown", "it shows no input box"
+    if screen := agent.tmux.step([], [agent.pane]).get(agent.pane.id):
+        activity, box, line = Observer(agent).read(screen, time.monotonic())
+        if activity not in (Activity.IDLE, Activity.UNKNOWN):
+            state, detail = "limit" if activity is Activity.RETRYING else activity.value, line
+        elif box:
+            state, detail = "draft", box
+        elif box is not None:
+            state, detail = "idle" if activity is Activity.IDLE else "ready", ""
+    detail = "" if state == "busy" else one_line(detail, 80)
+    return Status(entry.name, entry.role, agent.profile.name, True, state, detail, attach)
+
+
+def attach(roster: Roster, name: str) -> int:
+    if name not in roster.entries:
+        advice = did_you_mean(name, roster.entries) if roster.entries else "Run `inv mam.up`."
+        raise MamError(f"No session '{name}' is registered. {advice}")
+    entry = roster.entries[name]
+    if not (panes := roster.panes(entry)):
+        raise MamError(f"tmux has no session '{name}' any more. Start it with `inv mam.up`.")
+    tmux, environment = roster.tmux(entry), dict(os.environ)
+    target = f"={name}:"
+    with contextlib.suppress(MamError):
+        pane = roster.agent(entry).pane.id
+        tmux.script([f"select-window -t {pane}", f"select-pane -t {pane}"])
+    if environment.get("TMUX", "").rsplit(",", 2)[0] == panes[0].socket:
+        return subprocess.call([*tmux.argv, "switch-client", "-t", target])
+    if not os.isatty(0):
+        raise MamError(f"Attaching needs a terminal. In one, run: {tmux.attach_command(name)}")
+    environment.pop("TMUX", None)  # from within another server, the session nests
+    argv = [tmux.argv[0], "-S", panes[0].socket, "attach-session", "-t", target]
+    return subprocess.call(argv, env=environment)
+
+
+def down(
+    project: Project, roster: Roster, only: Sequence[str], force: bool, dry: bool, say: Say
+) -> None:
+    tag = project_tag(project.root)
+    servers = {roster.tmux(entry) for entry in (Entry(""), *roster.entries.values())}
+    panes = {(p.socket, p.id): p for tmux in servers for p in tmux.panes()}
+    ours = [pane for pane in panes.values() if pane.marked and pane.project == tag]
+    for name in only:
+        if all(pane.session != name for pane in ours):
+            raise MamError(f"mam.up started no running session '{name}' here, so it is left alone.")
+    ours = [pane for pane in ours if not only or pane.session in only]
+    with contextlib.ExitStack() as held:
+        for pane in [] if force else ours:
+            what = f"Session '{pane.session}'"
+            try:
+                held.enter_context(
+                    locks.hold(lock_key(pane.socket, pane.session), what, "mam.down")
+                )
+            except locks.InUse as use:
+                raise MamError(f"{use} Nothing was stopped; --force stops it anyway.") from None
+        for pane in ours:
+            if not dry:
+                lifecycle.stop(pane)
+            say(f"{'Would stop' if dry else 'Stopped'} {pane.session}")
+    stopped = {p.session: {"status": "stopped"} for p in ours if p.session in roster.entries}
+    if stopped and not dry:
+        registry_edit.update(project.registry, stopped)
+    if not ours:
+        say("Nothing that mam.up started for this project is running.")

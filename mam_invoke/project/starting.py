@@ -1,0 +1,132 @@
+"""`mam.up`: start the members that are not running, and wait until all are ready."""
+
+import os
+import shlex
+from collections.abc import Callable, Sequence
+
+from mam_invoke import files
+from mam_invoke.agents import lifecycle, registry_edit
+from mam_invoke.agents.profiles import with_user_profiles
+from mam_invoke.agents.registry import Entry
+from mam_invoke.agents.roster import Roster
+from mam_invoke.agents.tmux import Pane, Tmux
+from mam_invoke.errors import MamError
+from mam_invoke.options.value import Options
+from mam_invoke.project.lineup import Recruit, lineup, project_tag, require_program
+from mam_invoke.project.readiness import await_readiness
+from mam_invoke.project.sessions import let_read_requests
+from mam_invoke.runs import locks
+from mam_invoke.workspace.project import Project
+
+Say = Callable[[str], None]
+
+
+def up(project: Project, options: Options, timeout: float, dry: bool, say: Say) -> None:
+    profiles = with_user_profiles(options.profiles)
+    team = lineup(options, profiles, project.root)
+    with locks.hold(f"team {project.root}", "This project's team", "another mam.up"):
+        roster = Roster(project.registry, profiles)
+        absent = [recruit for recruit in team if not _is_there(recruit, roster, project)]
+        for recruit in absent:
+            require_program(recruit, project.root)
+        for recruit in team:
+            doing = "is running already"
+            if recruit in absent:
+                doing = f"would run: {shlex.join(recruit.argv)}" if dry else "starting"
+            say(f"{recruit.member.name} ({recruit.member.role}, {recruit.profile.name}): {doing}")
+            if recruit in absent:
+                say(f"  It {recruit.launch.may}.")
+        if dry:
+            return
+        project.make_folder()
+        for recruit in team:
+            let_read_requests(recruit.profile, project, say)
+        for recruit in absent:
+            _start(recruit, roster, project)
+        ours = _own_panes(team, project)
+        try:
+            _register(team, ours, roster, project)
+            problems = await_readiness(ours, Roster(project.registry, profiles), timeout, say)
+        finally:
+            for pane in _own_panes(team, project).values():
+                (lifecycle.stop if pane.dead else lifecycle.let_close)(pane)
+    if problems:
+        raise MamError("\n".join(problems))
+    if absent:
+        say(
+            "To change what an agent may do, give it `shell: true` or `args` under mam.team in "
+            "invoke.yaml, then run `inv mam.down` and `inv mam.up`."
+        )
+    say(f"\nThe team is ready. Next:\n  {_loop_line(team)}")
+
+
+def _is_there(recruit: Recruit, roster: Roster, project: Project) -> bool:
+    name = recruit.member.name
+    panes = roster.panes(Entry(name))
+    if panes and panes[0].project == project_tag(project.root):
+        return any(pane.marked and not pane.dead for pane in panes)
+    if panes and panes[0].project:
+        raise MamError(
+            f"The tmux session '{name}' belongs to another project's team. "
+            "Give this member another name in invoke.yaml."
+        )
+    if name in roster.entries and roster.runs(roster.entries[name]):
+        return True
+    if panes:
+        raise MamError(
+            f"A tmux session named '{name}' exists, and mam.up did not start it. Use it as it is "
+            f"(inv mam.adopt {shlex.quote(name)} --role {shlex.quote(recruit.member.role)}), or "
+            "give this member another name in invoke.yaml."
+        )
+    return False
+
+
+def _start(recruit: Recruit, roster: Roster, project: Project) -> None:
+    name = recruit.member.name
+    recruit.folder.mkdir(mode=0o700, exist_ok=True)
+    for path, text in recruit.launch.files.items():
+        files.write_private(path, text)
+    starter = lifecycle.write_starter(
+        recruit.folder, project.root, recruit.argv, recruit.launch.env
+    )
+    earlier = roster.panes(Entry(name))
+    lifecycle.start(name, bool(earlier), starter, project_tag(project.root))
+    for pane in earlier:
+        if pane.marked:
+            lifecycle.stop(pane)
+
+
+def _own_panes(team: Sequence[Recruit], project: Project) -> dict[str, Pane]:
+    names, tag = {recruit.member.name for recruit in team}, project_tag(project.root)
+    panes = Tmux().panes()
+    return {p.session: p for p in panes if p.marked and p.project == tag and p.session in names}
+
+
+def _register(
+    team: Sequence[Recruit], ours: dict[str, Pane], roster: Roster, project: Project
+) -> None:
+    usual = os.path.realpath(f"/tmp/tmux-{os.getuid()}/default")
+    changes = {}
+    for member, profile, *_ in team:
+        if pane := ours.get(member.name):
+            stated = "" if profile.name == "generic" and not member.agent else profile.name
+            # Recorded when unusual, so that a shell outside this tmux finds the agent too.
+            socket = "" if pane.socket == usual else pane.socket
+            fields = {"role": member.role, "status": "running", "agent": stated, "socket": socket}
+            known = roster.entries.get(member.name)
+            changes[member.name] = {**fields, **({"pane": ""} if known and known.pane else {})}
+    registry_edit.update(project.registry, changes)
+
+
+def _loop_line(team: Sequence[Recruit]) -> str:
+    def having(role: str) -> list[str]:
+        return [recruit.member.name for recruit in team if role in recruit.member.role.lower()]
+
+    creator = having("creator")[:1] or ["NAME"]
+    roles = {
+        "--planner": having("planner")[:1],
+        "--creator": creator,
+        "--reviewer": [name for name in having("reviewer") if name not in creator],
+    }
+    flags = [f"{flag} {shlex.quote(','.join(names))}" for flag, names in roles.items() if names]
+    return f'inv loop {" ".join(flags)} --task "..."'

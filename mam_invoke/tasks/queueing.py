@@ -1,0 +1,113 @@
+"""The work of `mam.queue`: one loop for each open item of a checklist."""
+
+import hashlib
+import os
+from pathlib import Path
+from typing import Any
+
+from invoke.context import Context
+
+from mam_invoke import files
+from mam_invoke.engine.job import Job
+from mam_invoke.errors import MamError
+from mam_invoke.options import layers
+from mam_invoke.options.merge import merge
+from mam_invoke.project import checklist
+from mam_invoke.project.checklist import Item
+from mam_invoke.runs.result import Result
+from mam_invoke.runs.store import Store
+from mam_invoke.tasks.base import RunExit, console
+from mam_invoke.tasks.config import layers_of, project_of
+from mam_invoke.tasks.phases import carry_out, normalize
+from mam_invoke.text import counted, one_line
+from mam_invoke.workspace.git import Git
+
+_GOES_ON_AFTER = ("rejected", "stalled", "failed", "uncommitted")
+
+
+class Queue:
+    def __init__(self, c: Context, path: Path, flags: dict[str, Any]) -> None:
+        self._c, self._path = c, path
+        self._flags = {**flags, "plan_file": ""}  # one plan cannot serve every item
+        self._options = merge([layers.from_flags(flags), *layers_of(c.config)], read_files=False)
+        self._project = project_of(c.config)
+        self._store = Store(self._project.folder)
+        self._out = console(self._options.json)
+
+    def work(self, keep_going: bool) -> list[Result]:
+        items = checklist.read(self._path)
+        if not items:
+            raise MamError(f"{self._path} has no checklist. Write each item as '- [ ] the task'.")
+        todo = [item for item in items if not item.done]
+        if self._c.config.run.dry:
+            self._out.say("\n".join(f"Would do: {one_line(item.title)}" for item in todo))
+            for item in todo[:1]:
+                carry_out(self._c, self._job(item))
+            return []
+        results: list[Result] = []
+        exit_code = 0
+        try:
+            for number, item in enumerate(todo, 1):
+                self._out.say(f"Item {number} of {len(todo)}: {one_line(item.title)}")
+                code = self._do(item, results)
+                exit_code = exit_code or code
+                if code and not (keep_going and results[-1].outcome in _GOES_ON_AFTER):
+                    exit_code = code if code > 128 else exit_code
+                    break
+                if code and number < len(todo):
+                    self._out.warn(f"The unapproved changes of run {results[-1].run} stay in place")
+                self._out.say()
+        finally:
+            if self._options.json:
+                self._out.json([result.as_dict() for result in results])
+        approved = sum(result.outcome == "approved" for result in results)
+        self._out.say(f"{approved} of {counted(len(todo), 'open item')} approved.")
+        if exit_code:
+            self._out.advise("Run `inv mam.queue` again to carry the others on.")
+            raise RunExit(None, exit_code, next(r for r in results if r.outcome != "approved"))
+        return results
+
+    def _do(self, item: Item, results: list[Result]) -> int:
+        job, pointer = self._job(item), self._pointer(item)
+        self._project.make_folder()
+        self._store.make_folder()
+        files.replace_file(pointer, job.stored.id.encode())
+
+        def settle(result: Result) -> None:
+            results.append(result)
+            if result.outcome == "approved":
+                if not checklist.tick(self._path, item):
+                    self._out.warn(f"'{one_line(item.title)}' was edited, so it is not ticked")
+                pointer.unlink(missing_ok=True)
+
+        try:
+            carry_out(self._c, job, on_result=settle, print_json=False)
+        except RunExit as ended:
+            return ended.code
+        return 0
+
+    def _job(self, item: Item) -> Job:
+        """An item's earlier run is carried on: a new one would take its changes as given."""
+        pointer = self._pointer(item)
+        earlier = self._store.get(pointer.read_text()) if pointer.exists() else None
+        flags = dict(self._flags)
+        if earlier:
+            state = earlier.read()
+            limit = state.options["max_loop"]
+            if state.outcome in ("rejected", "stalled"):
+                limit = len(state.rounds) + self._options.max_loop
+            if state.round and state.round.outcome == "approved":
+                flags = {"json": flags.get("json"), "commit": flags.get("commit")}
+            flags.update(run=earlier.id, max_loop=limit, branch=None)
+        elif self._options.branch and self._options.branch == self._current_branch():
+            flags["branch"] = ""
+        job: Job = normalize(self._c, item.task, **flags)
+        return job
+
+    def _pointer(self, item: Item) -> Path:
+        key = os.fsencode(f"{self._path.resolve()} {item.twin} ") + item.task.encode()
+        return self._store.folder / f"queue-{hashlib.sha256(key).hexdigest()[:16]}"
+
+    def _current_branch(self) -> str:
+        checkout = self._project.checkout
+        return Git(checkout)("branch", "--show-current") if checkout else ""
