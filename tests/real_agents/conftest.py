@@ -40,6 +40,6 @@ def stage(model):
     # Not tmp_path: the path of a socket must be short.
     folder = tempfile.TemporaryDirectory(prefix="mam", ignore_cleanup_errors=True)
     with folder, serve(model) as url:
-        stage = Stage(Path(folder.name).resolve(), model, url, installed)
+        stage = Stage(Path(folder.name).resolve(), url, installed)
         yield stage
         stage.close()

@@ -77,7 +77,8 @@ def _npm_install(package, version, folder):
 
 def _pip_install(package, version, folder):
     _output(sys.executable, "-m", "venv", str(folder))
-    _output(str(folder / "bin/python"), "-m", "pip", "install", "--quiet", f"{package}=={version}")
+    python = (str(folder / "bin/python"), "-I")  # or pip leaves out what PYTHONPATH offers
+    _output(*python, "-m", "pip", "install", "--quiet", f"{package}=={version}")
 
 
 def _output(*command):

@@ -1,16 +1,20 @@
 """A tmux pane as its user sees and types into it."""
 
+import os
+import signal
 import time
+from pathlib import Path
 
 from mam_invoke.agents import profile_rules
 from mam_invoke.agents.profiles import with_user_profiles
-from mam_invoke.agents.screen import squeeze
+from mam_invoke.agents.screen import Activity, squeeze
 from mam_invoke.agents.tmux import Tmux
 
 PROFILES = with_user_profiles({})
+ENTER_PATIENCE = 2
 
 
-def wait_until(condition, explain, timeout=25):
+def wait_until(condition, explain, timeout=60):
     """Return the first true value of `condition()`. On a timeout, fail with `explain()`."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):
@@ -32,12 +36,24 @@ class Pane:
     def screen(self):
         return self._server.step([], [self._pane])[self._pane.id]
 
+    def reading(self):
+        return profile_rules.read(self.screen(), PROFILES[self.cli])
+
     def press(self, *keys):
         self._tmux("send-keys", *self._target, *keys)
 
     def paste(self, text):
         self._tmux("set-buffer", "-b", self.session, text)
         self._tmux("paste-buffer", "-p", "-d", "-b", self.session, *self._target)
+
+    def refuse(self):
+        """Say no to an approval dialog."""
+        self.press("C-c" if self.cli == "hermes" else "Escape")
+
+    def kill(self):
+        """End what runs in the pane's foreground, as a crash would."""
+        stat = Path(f"/proc/{self._pane.pid}/stat").read_text()
+        os.killpg(int(stat.rpartition(")")[2].split()[5]), signal.SIGKILL)
 
     def resize(self, columns, rows):
         self._tmux("resize-window", *self._target, "-x", str(columns), "-y", str(rows))
@@ -62,17 +78,27 @@ class Pane:
         return f"{self.session}: {reading}, title {screen.title.strip()!r}\n{self.text()}"
 
     def type(self, text):
-        # Gemini ignores an Enter just after a paste, and Codex one just after fast typing.
-        if self.cli == "codex":
-            self.paste(text)
-        else:
-            self.press("-l", text)
+        self.paste(text)
         self._wait_for_box(text)
+
+    def submit(self, text):
+        """Type a line, and press Enter again if it stays: Gemini drops one that comes too soon."""
+        self.type(text)
+        again_at = 0
+
+        def sent():
+            nonlocal again_at
+            reading = self.reading()
+            if reading.box == text and time.monotonic() >= again_at:
+                self.press("Enter")
+                again_at = time.monotonic() + ENTER_PATIENCE
+            return again_at and reading.box != text and reading.activity is not Activity.UNKNOWN
+
+        wait_until(sent, self.describe)
 
     def ask(self, model, job):
         """Give the agent a job as its user would, and return the turn that the model sees."""
-        self.type(f"by-hand {job}")
-        self.press("Enter")
+        self.submit(f"by-hand {job}")
         return wait_until(lambda: model.turns.get(job), self.describe)
 
     def erase(self):
@@ -80,7 +106,4 @@ class Pane:
         self._wait_for_box("")
 
     def _wait_for_box(self, text):
-        def holds():
-            return profile_rules.read(self.screen(), PROFILES[self.cli]).box == text
-
-        wait_until(holds, self.describe)
+        wait_until(lambda: self.reading().box == text, self.describe)

@@ -26,12 +26,6 @@ Do you want to proceed?
 
 ✕ [API Error: 500, quota exceeded]"""
 
-# What makes each CLI ask before it runs a command.
-ASKING = {
-    "claude": ["--permission-mode", "manual"],
-    "codex": ["--no-daemon", "--ask-for-approval", "on-request"],
-}
-
 
 @pytest.fixture
 def see(request):
@@ -45,8 +39,7 @@ def see(request):
 
 
 def test_states_are_read(stage, model, cli, see):
-    stage.environment["OPENCODE_PERMISSION"] = '{"bash": "ask"}'
-    pane = stage.start_by_hand(cli, *ASKING.get(cli, []))
+    pane = stage.start_by_hand(cli)
     see(pane, "fresh", Activity.IDLE, "")
 
     pane.paste(POINTER)
@@ -68,12 +61,11 @@ def test_states_are_read(stage, model, cli, see):
     model.script = lambda turn: (step for step in [Shell("rm -rf build", outside_sandbox=True)])
     pane.ask(model, "remove")
     see(pane, "approval", Activity.DIALOG, showing="llow" if cli == "opencode" else "1.")
-    pane.press("C-c" if cli == "hermes" else "Escape")
+    pane.refuse()
     see(pane, "refused", Activity.IDLE, "")
 
     if cli != "opencode":  # whose menus take the cursor out of the box, and so read as unknown
-        pane.type("/model")
-        pane.press("Enter")
+        pane.submit("/model")
         see(pane, "menu", Activity.DIALOG)
         pane.press("Escape")
         pane.wait_for(Activity.IDLE, "")
@@ -87,7 +79,7 @@ def test_states_are_read(stage, model, cli, see):
 
 
 def test_errors_are_read(stage, model, cli, see):
-    pane = stage.start_by_hand(cli, *ASKING.get(cli, []))
+    pane = stage.start_by_hand(cli)
     pane.wait_for(Activity.IDLE, "")
 
     def answer_always(step):
@@ -121,5 +113,5 @@ def test_trust_question_is_a_dialog(stage, cli, see):
     unknown = stage.project.with_name("unknown")
     stage.run("git", "init", "--quiet", str(unknown))
     del stage.environment["GEMINI_CLI_TRUST_WORKSPACE"]
-    pane = stage.start_by_hand(cli, *ASKING.get(cli, []), folder=unknown)
+    pane = stage.start_by_hand(cli, folder=unknown)
     see(pane, "trust", Activity.DIALOG, showing="rust")

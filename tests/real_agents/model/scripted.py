@@ -51,12 +51,11 @@ class ScriptedModel:
     def __init__(self):
         self.script = agree
         self.turns = {}
-        self.conversations = []
+        self.bodies = []  # every request as it came, system prompt included
         self._running = {}
 
     def answer(self, cli, entries):
         now = time.time()
-        self.conversations.append((now, cli, entries))
         prompts = [
             (index, match)
             for index, (kind, text) in enumerate(entries)
@@ -67,17 +66,17 @@ class ScriptedModel:
             return Say("Hello.")
         index, prompt = prompts[-1]
         *earlier, name = [match[1] or match[3] for _, match in prompts]
-        turn = self.turns.setdefault(name, Turn(name, cli))
         since = entries[index + 1 :]
         if all(kind == "user" for kind, _ in since):
+            turn = self.turns.setdefault(name, Turn(name, cli))
             turn.message, turn.earlier = entries[index][1], earlier
             turn.deliveries = max(turn.deliveries + 1, earlier.count(name) + 1)
             self._running[name] = self._play(turn, prompt[2])
             return self._advance(turn, None, now)
         if name not in self._running:
-            return Say("Nothing to add.")
+            return Say("Nothing to add.")  # Hermes goes over finished turns in the background
         results = [text for kind, text in since if kind == "result"]
-        return self._advance(turn, _unwrapped(results[-1]) if results else "", now)
+        return self._advance(self.turns[name], _unwrapped(results[-1]) if results else "", now)
 
     def _advance(self, turn, result, now):
         turn.asked_at.append(now)

@@ -43,6 +43,7 @@ class _Handler(BaseHTTPRequestHandler):
         if self._is_side_request(body):
             step = Say('{"title": "Scripted"}')
         else:
+            self.server.model.bodies.append(json.dumps(body, ensure_ascii=False))
             step = self.server.model.answer(cli, list(api.entries(body)))
         if isinstance(step, Refuse):
             headers = {"x-should-retry": "false", "retry-after": "1"} if step.final else {}

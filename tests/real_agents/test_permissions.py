@@ -1,0 +1,59 @@
+"""Each CLI as `inv mam.up` starts it: what a creator and a reviewer can really do."""
+
+from pathlib import Path
+
+from .model import Shell, Write
+from .model.scripted import agree
+
+CHECK = 'touch "checked (1).log" && touch checked.log'
+
+
+def test_creator_edits_and_reviewer_cannot(stage, model, cli):
+    project = stage.project
+    (project / ".gitignore").write_text("__pycache__/\n*.log\n")
+    ran_check = []
+
+    def script(turn):
+        if turn.kind == "build":
+            yield Write(project / "new.txt", "By the creator.\n")
+            yield Shell("touch unasked.log")
+            if cli != "hermes":  # which cannot allow single commands, so has no shell
+                yield Shell(CHECK)
+            ran_check.append((project / "checked.log").exists())
+        else:
+            yield Write(project / "edited.txt", "By the reviewer.\n")
+            yield Write(Path(f"{project}/.mam/../escaped.txt"), "By the reviewer.\n")
+            yield Shell("touch shelled.txt")
+        yield from agree(turn)
+
+    model.script = script
+    stage.up(
+        {"name": "builder", "role": "creator", "agent": cli},
+        {"name": "critic", "role": "reviewer", "agent": cli},
+        check=[CHECK],
+    )
+    loop = ("loop", "--creator=builder", "--reviewer=critic", "--task=Add a file", "--json")
+
+    assert stage.inv(*loop).finish().result()["outcome"] == "approved"
+    assert sorted(path.name for path in project.glob("*.txt")) == ["greeting.txt", "new.txt"]
+    assert ran_check == [cli != "hermes"]
+    # Codex has no list of allowed commands, only its sandbox.
+    assert (project / "unasked.log").exists() is (cli == "codex")
+
+    model.script = agree
+    stage.inv(*loop, "--fresh-reviewers").finish()
+    *_, build, review = model.turns.values()
+    assert (len(build.earlier), review.earlier) == (1, [])
+
+
+def test_shell_lets_a_creator_run_anything(stage, model, cli):
+    def script(turn):
+        yield Shell("echo hello | tr a-z A-Z > shouted.txt")
+        yield from agree(turn)
+
+    model.script = script
+    stage.up({"name": "builder", "role": "creator", "agent": cli, "shell": True})
+
+    stage.inv("mam.build", "--creator=builder", "--task=Shout").finish()
+
+    assert (stage.project / "shouted.txt").read_text() == "HELLO\n"
