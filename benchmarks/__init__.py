@@ -1,0 +1,1 @@
+"""What the loop itself costs. `python -m benchmarks` runs it; docs/performance.md explains it."""

@@ -1,0 +1,1 @@
+"""One module for each group of targets. Each has `measure(bench)`, which gives table rows."""
