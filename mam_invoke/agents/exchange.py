@@ -154,8 +154,9 @@ class Exchange:
         return hold
 
     def _watch(self, reading: Reading, now: float) -> Hold | None:
-        if self._deliveries:
-            self._deliveries[0].typing = None
+        if self._deliveries:  # the reply came before we saw the line taken
+            self._deliveries.clear()
+            self._note_delivered()
         if reading.activity is not Activity.LIMIT:
             self._retry_at = math.inf
         if reading.activity is Activity.DIALOG:

@@ -87,16 +87,15 @@ def _agent_files() -> Iterator[tuple[Path, str]]:
     yield SKILL / "scripts/run_loop.sh", shim
     yield SKILL / "SKILL.md", _template("SKILL.md")
     yield Path(".agents/MULTI_AGENT_RULES.md"), _template("MULTI_AGENT_RULES.md")
-    prompt = _template("command.md")
-    yield (
-        Path(f".gemini/commands/{SKILL.name}.toml"),
-        f"description = \"{_SUMMARY}\"\nprompt = '''\n{prompt.replace('@ARGUMENTS@', '{{args}}')}'''\n",
+    gemini, claude = (
+        _template("command.md").replace("@ARGUMENTS@", mark) for mark in ("{{args}}", "$ARGUMENTS")
     )
+    toml = f"description = \"{_SUMMARY}\"\nprompt = '''\n{gemini}'''\n"
+    # Gemini makes the skill a command too, and renames both when two have the same name.
+    yield Path(f".gemini/commands/{SKILL.name}/run.toml"), toml
     hint = 'argument-hint: "--creator NAME --reviewer A,B --task TEXT"'
-    yield (
-        Path(f".claude/commands/{SKILL.name}.md"),
-        f"---\ndescription: {_SUMMARY}\n{hint}\n---\n\n{prompt.replace('@ARGUMENTS@', '$ARGUMENTS')}",
-    )
+    markdown = f"---\ndescription: {_SUMMARY}\n{hint}\n---\n\n{claude}"
+    yield Path(f".claude/commands/{SKILL.name}.md"), markdown
 
 
 def _scripts_folder() -> Path:

@@ -46,7 +46,8 @@ def await_readiness(
             else:
                 if question := newcomer.new_question(now):
                     say(
-                        f"{name} needs you: {question}\n  Answer it in another terminal, or after Ctrl-C: {attach}"
+                        f"{name} needs you: {question}\n"
+                        f"  Answer it in another terminal, or after Ctrl-C: {attach}"
                     )
                 continue
             del waiting[name]

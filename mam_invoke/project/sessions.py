@@ -46,9 +46,8 @@ def adopt(
     """`given` has the registry fields that the user named."""
     fields = {**given, "status": "running"}
     if "agent" in fields and fields["agent"] not in roster.profiles:
-        raise MamError(
-            f"There is no profile '{fields['agent']}'. {did_you_mean(fields['agent'], roster.profiles)}"
-        )
+        advice = did_you_mean(fields["agent"], roster.profiles)
+        raise MamError(f"There is no profile '{fields['agent']}'. {advice}")
     entry = roster.entries.get(name, Entry(name))
     roles = (fields["role"],) if "role" in fields else entry.roles
     entry = entry._replace(roles=roles, **{k: v for k, v in fields.items() if k != "role"})

@@ -4,6 +4,7 @@ Run as `fake_agent.py SPEC.json`. The spec holds:
 
     log, gates  the log file, and the folder where tests open gates
     script      for each kind, a step for each turn; the last step repeats
+    by_round    the steps are for each round instead, so that a restart changes nothing
     style       "line" (a prompt, and the kernel's line editor), "bare" (the same with no prompt),
                 "readline", or "screen" (full screen, with a status line that a profile can read)
     first       actions before the first prompt
@@ -57,7 +58,8 @@ class Agent:
         self.log("turn", request=self.request, **self.turn)
         steps = self.spec.get("script", {}).get(kind) or [USUAL[kind]]
         self.counts[kind] = self.counts.get(kind, 0) + 1
-        self.perform(steps[min(self.counts[kind], len(steps)) - 1])
+        position = int(self.turn["round"]) if self.spec.get("by_round") else self.counts[kind]
+        self.perform(steps[min(position, len(steps)) - 1])
         self.log("done", turn=self.turn["turn"])
 
     def perform(self, step):
@@ -93,6 +95,13 @@ class Agent:
 
     def do_open(self, name):
         self.do_write(os.path.join(self.spec["gates"], name), "")
+
+    def do_look(self, path):
+        with open(path, encoding="utf-8") as file:
+            self.log("look", text=file.read(), **self.turn)
+
+    def do_think(self, seconds):
+        time.sleep(seconds)
 
     def do_die(self):
         os._exit(1)

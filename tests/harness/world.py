@@ -120,7 +120,10 @@ class FakeAgent:
 
     def type_draft(self, text):
         self.press("-l", text)
-        until(lambda: text in self.screen)
+        self.wait_to_show(text)
+
+    def wait_to_show(self, text):
+        until(lambda: text in self.screen, lambda: f"{text} in:\n{self.screen}")
 
     def kill(self):
         os.kill(self.logged("ready")[-1]["pid"], signal.SIGKILL)
@@ -209,6 +212,7 @@ class World:
         self._agents += 1
         log, spec = (self.folder / f"agent-{self._agents}.{kind}" for kind in ("log", "json"))
         settings = {"style": style, "first": first, "deaf_for": deaf_for, "on_enter": on_enter}
+        settings["by_round"] = script.pop("by_round", False)
         spec.write_text(
             json.dumps({"log": str(log), "gates": str(self.gates), "script": script, **settings})
         )

@@ -1,0 +1,110 @@
+"""Agents that are busy, forgetful, silent or out of quota."""
+
+import pytest
+
+from tests.harness.world import PASS, failing
+
+DIALOG = "Run rm -rf build? 1. Yes 2. No"
+OUT_OF_QUOTA = [["status", "limit"]]
+
+
+def test_a_busy_agent_is_not_interrupted(world):
+    by_hand = [["status", "busy"], ["gate", "go"], ["write", "by-hand.txt", "x"]]
+    creator = world.agent("creator", known=True, first=by_hand)
+    creator.wait_for("gate")
+    loop = world.start_loop()
+    loop.wait_for("Busy with something else")
+    assert creator.logged("key") == []
+    world.open_gate("go")
+    assert loop.finish().result["files"] == ["by-hand.txt", "work.txt"]
+
+
+def test_reminders_are_bounded_and_the_failure_shows_the_pane(world):
+    creator = world.agent("creator", known=True, build=[[["say", "All done!"]]])
+    done = world.loop(code=3)
+    assert len(creator.lines) == 3
+    assert len(set(creator.lines)) == 1
+    assert "| All done!" in done.result["reason"]
+
+
+def test_a_reminder_waits_for_a_dialog_to_be_answered(world):
+    forgets = [["status", "idle"], ["dialog", DIALOG]]
+    creator = world.agent("creator", known=True, build=[forgets, "Done."])
+    loop = world.start_loop()
+    loop.wait_for("it shows a dialog")
+    creator.press("2")
+    loop.finish()
+    assert [entry["key"] for entry in creator.logged("key") if entry["dialog"]] == ["2"]
+    assert len(world.events("turn_reminded")) == 1
+
+
+def test_silence_alone_brings_no_reminder_and_no_failure(world):
+    world.agent("creator")
+    silent = [[["gate", "go"], ["reply", PASS]]]
+    quiet = [world.agent(f"r{known}", "reviewer", known=known, review=silent) for known in (0, 1)]
+    # Its two reminders take longer than any patience that the loop has with a quiet agent.
+    world.agent("clock", "reviewer", known=True, review=[[], [], [["open", "go"], ["reply", PASS]]])
+    world.loop("--all-reviewer")
+    assert [len(agent.lines) for agent in quiet] == [1, 1]
+
+
+def test_a_screen_that_no_pattern_knows_gets_no_key(world):
+    onboarding = [["say", "Welcome to version 9"], ["status", "boxless"]]
+    creator = world.agent("creator", known=True, first=onboarding)
+    creator.wait_to_show("[boxless]")
+    reason = world.loop("--wait-timeout", "4s", code=3).result["reason"]
+    assert "| Welcome to version 9" in reason
+    assert "tmux attach -t '=creator'" in reason
+    assert creator.logged("key") == []
+
+
+def test_a_profile_that_stopped_matching_falls_back_and_says_so(world):
+    world.configure(profiles={"fake": {"idle": "^an old footer$", "busy": "^an old spinner$"}})
+    creator = world.agent("creator", known=True)
+    done = world.loop()
+    assert done.stderr.count("the generic rules apply") == 1
+    assert creator.kinds == ["build", "review"]
+
+
+def test_one_reviewers_limit_costs_neither_the_others_verdict_nor_a_round(world):
+    world.agent("creator")
+    limited = world.agent("reviewer", known=True, review=[OUT_OF_QUOTA, PASS])
+    other = world.agent("other", "reviewer")
+    done = world.loop("--reviewer", "other", "--max-loop", "1")
+    assert "reviewer: Waiting on a limit" in done.stderr
+    assert (len(limited.lines), other.kinds) == (2, ["review"])
+
+
+def test_a_limit_is_waited_out_in_every_phase(world):
+    world.agent("planner", known=True, plan=[OUT_OF_QUOTA, "1. Do it."])
+    world.agent(
+        "creator", known=True, build=[OUT_OF_QUOTA, "Done."], rebut=[OUT_OF_QUOTA, "[REBUT F1] No."]
+    )
+    world.agent("reviewer", review=[failing("one")])
+    assert world.loop("--plan").result["rounds"] == 1
+    assert [event["reason"] for event in world.events("turn_waiting")] == ["limit"] * 3
+
+
+def test_a_limit_that_lasts_ends_at_the_wait_timeout(world):
+    creator = world.agent("creator", known=True, build=[[["status", "retrying"]]])
+    assert (
+        "limit, past --wait-timeout" in world.loop("--wait-timeout", "1s", code=3).result["reason"]
+    )
+    assert len(creator.lines) == 1
+
+
+def test_work_that_talks_about_limits_is_no_limit(world):
+    talk = "API Error: 429 is now retried, and 'usage limit reached' is shown."
+    world.agent("creator", known=True, build=[[["say", f"[limit] {talk}"], ["reply", talk]]])
+    world.loop()
+    assert len(world.events("turn_opened")) == 2
+    assert "limit" not in [event["reason"] for event in world.events("turn_waiting")]
+
+
+@pytest.mark.parametrize("fresh", [True, False])
+def test_fresh_reviewers_are_cleared_once_in_a_run(world, fresh):
+    creator = world.agent("creator", known=True)
+    reviewer = world.agent("reviewer", known=True, review=[failing("one"), PASS])
+    world.loop("--fresh-reviewers" if fresh else "--no-fresh-reviewers")
+    assert [line.split()[0] for line in reviewer.lines] == ["/clear"] * fresh + ["mam-turn"] * 2
+    assert "/clear" not in creator.lines

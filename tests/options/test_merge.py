@@ -1,0 +1,145 @@
+"""Which layer wins."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mam_invoke.errors import MamError
+from mam_invoke.options import layers
+from mam_invoke.options.merge import merge
+
+name = st.sampled_from(["a", "b", "c"])
+section = st.fixed_dictionaries(
+    {},
+    optional={
+        "creator": name, "target_agent": name, "planner": name, "plan": st.booleans(),
+        "reviewer": st.lists(name, min_size=1, max_size=4), "all_reviewer": st.booleans(),
+        "max_loop": st.integers(1, 9), "max_rebut": st.integers(0, 2), "cleanup": st.booleans(),
+        "check": st.lists(name, max_size=2),
+    },
+)  # fmt: skip
+stacks = st.lists(section, max_size=5)
+
+
+def merged(stack):
+    return merge([layers.from_config(str(n), {"mam": each}) for n, each in enumerate(stack)])
+
+
+def highest(stack, *keys):
+    return next((each for each in stack if set(keys) & set(each)), {})
+
+
+def conflicts(stack):
+    top = highest(stack, "creator", "target_agent")
+    return len({top[key] for key in ("creator", "target_agent") if key in top}) > 1
+
+
+@given(stacks)
+def test_the_highest_layer_that_speaks_of_a_choice_decides_it(stack):
+    if conflicts(stack):
+        with pytest.raises(MamError, match="Conflicting creator sessions"):
+            merged(stack)
+        return
+    options = merged(stack)
+    builder = highest(stack, "creator", "target_agent")
+    assert options.creator == builder.get("creator", builder.get("target_agent"))
+    judges = highest(stack, "reviewer", "all_reviewer")
+    assert list(options.reviewer) == list(dict.fromkeys(judges.get("reviewer", [])))
+    assert options.all_reviewer == judges.get("all_reviewer", False)
+    planning = highest(stack, "plan", "planner")
+    assert options.plan == planning.get("plan", "planner" in planning)
+    assert options.planner == (highest(stack, "planner").get("planner") if options.plan else None)
+    assert list(options.check) == highest(stack, "check").get("check", [])
+    for key, default in {"max_loop": 3, "max_rebut": 1, "cleanup": False}.items():
+        assert getattr(options, key) == highest(stack, key).get(key, default)
+    assert len(options.warnings) == any("target_agent" in each for each in stack)
+
+
+@given(stacks.filter(lambda stack: not conflicts(stack)), stacks)
+def test_stored_options_read_back_the_same_above_any_config(stack, later):
+    stored = merged(stack).stored()
+    again = merged([stored, *later]).stored() if stored["creator"] else stored
+    assert {**again, "planner": None} == {**stored, "planner": None}
+
+
+@pytest.mark.parametrize(
+    ("written", "seconds"), [("90", 90), ("90s", 90), ("20M", 1200), ("1h 30m", 5400), (0.5, 0.5)]
+)
+def test_times(written, seconds):
+    assert merged([{"turn_timeout": written}]).turn_timeout == seconds
+
+
+@pytest.mark.parametrize("written", ["0", "-1", "soon", "1 2", "5ms", "nan", "inf", "", "1d", True])
+def test_bad_times(written):
+    with pytest.raises(MamError, match="must be a time above zero"):
+        merged([{"turn_timeout": written}])
+
+
+CLEAN = "mam:\n  creator: no\n  max_loop: 010\n  reviewer: [01, 리뷰어]\n  cleanup: true\n"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.encode(),
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.encode("utf-16-be"),
+        CLEAN.replace("\n", "\r\n").encode(),
+        "MAM:\n  Creator : ' no '\n  Max-Loop: '10'\n  planner:\n  CLEANUP: Yes\n"
+        "  reviewer:\n  - '01, 리뷰어'\n  -\n".encode(),
+        "x: &x {creator: no, max_loop: 1}\nmam:\n  <<: *x\n  max_loop: 10\n  cleanup: on\n"
+        "  reviewer: 01,리뷰어,\n---\n".encode(),
+    ],
+)
+def test_a_config_as_people_save_it_reads_like_a_clean_one(tmp_path, saved):
+    (tmp_path / "invoke.yaml").write_bytes(saved)
+    options = merge([layers.from_file(tmp_path / "invoke.yaml")])
+    assert (options.creator, options.max_loop, options.cleanup) == ("no", 10, True)
+    assert (options.reviewer, options.plan) == (("01", "리뷰어"), False)
+
+
+LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 40))
+
+
+@pytest.mark.parametrize(
+    ("saved", "message"),
+    [
+        (
+            "mam:\n  creator: a\n  max_lop: 2\n",
+            r":3: mam has no option 'max_lop'. Did you mean 'max_loop'",
+        ),
+        ("mam:\n  max_loop: 2\n  max_loop: 3\n", r":3: 'max_loop' is given twice"),
+        ("mam:\n  max_loop: 2\n  Max-Loop: 3\n", r":3: 'max_loop' is given twice"),
+        ("mam:\n\tcreator: a\n", r":2: indented with a tab"),
+        ("mam:\n  cleanup: maybe\n", r":2: mam.cleanup must be true or false"),
+        ("mam:\n  creator: [a, b]\n", r":2: mam.creator must be text"),
+        ("mam:\n  reviewer: ','\n", r":2: mam.reviewer names nobody"),
+        ("mam:\n  check: [task: test]\n", r":2: mam.check must be text"),
+        ("mam: builder\n", r":1: 'mam' must hold options"),
+        ("mam:\n  team:\n  - {name: a, rol: b}\n", r":3: team member has no field 'rol'"),
+        ("mam:\n  creator: a\x07\n", r":2: holds a control character"),
+        ("mam:\n  creator: caf\udce9\n", r":2: not valid UTF-8"),
+        ("a: " + "[" * 60 + "]" * 60, r":1: nested deeper than"),
+        (LAUGHS, r":\d+: expands to more than"),
+        ("a: &a [*a]\n", r":1: \*a has no anchor"),
+    ],
+    ids=lambda value: repr(value[:30]),
+)
+def test_a_broken_config_gets_its_file_line_and_cause(tmp_path, saved, message):
+    (tmp_path / "invoke.yaml").write_bytes(saved.encode("utf-8", "surrogateescape"))
+    with pytest.raises(MamError, match=r"invoke\.yaml" + message):
+        layers.from_file(tmp_path / "invoke.yaml")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+def test_a_task_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
+    (tmp_path / "task.md").write_bytes("Fix it.\r\n고쳐 주세요.\r\n".encode(encoding))
+    assert merged([{"task_file": tmp_path / "task.md"}]).task == "Fix it.\n고쳐 주세요."
+
+
+def test_a_task_past_the_limit_is_refused(tmp_path):
+    (tmp_path / "task.md").write_text("x" * (2**20 + 1))
+    for given_as in ({"task_file": tmp_path / "task.md"}, {"task": "x" * (2**20 + 1)}):
+        with pytest.raises(MamError, match="larger than the limit of 1 MiB"):
+            merged([given_as])
