@@ -6,12 +6,24 @@ It runs as a plain script, so it imports nothing of ours.
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 PLAN = """\
 1. Add `median(values)` to stats.py: sort a copy, and take the middle.
 2. For an even count, take the mean of the two middle values.
 3. Add a test to test_stats.py."""
+
+# How long each turn takes, in paces. The tester takes twice as long, since it runs things.
+EFFORT = {
+    "plan": 1.2,
+    "critique": 0.6,
+    "build": 2,
+    "review": 1,
+    "rebut": 0.7,
+    "rejudge": 0.7,
+    "fix": 1.4,
+}
 
 FIRST_TRY = '''
 
@@ -82,14 +94,15 @@ def answer(turn: dict[str, str]) -> str:
     }[turn["kind"]]()
 
 
-def main() -> None:
+def main(pace: float) -> None:
     while True:
         if pointer := re.match(r"mam-turn \w+ - read (.+) and follow it", input("> ")):
             front_matter = Path(pointer[1]).read_text("utf-8").split("---\n")[1]
             pairs = (line.split(": ", 1) for line in front_matter.splitlines())
             turn = {key: value.strip('"') for key, value in pairs}
+            time.sleep(pace * EFFORT[turn["kind"]] * (2 if turn["session"] == "tester" else 1))
             Path(turn["reply"]).write_text(f"{answer(turn)}\n[END {turn['turn']}]\n", "utf-8")
 
 
 if __name__ == "__main__":
-    main()
+    main(float(sys.argv[1]))

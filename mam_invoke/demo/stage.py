@@ -50,7 +50,8 @@ class StatsTest(unittest.TestCase):
 
 
 @contextlib.contextmanager
-def stage() -> Iterator[Project]:
+def stage(pace: float = 0.0) -> Iterator[Project]:
+    """With a `pace`, the agents take about that many seconds over a turn."""
     tmux, _ = programs.locate("tmux"), programs.locate("git")
     # Under /tmp, since the path of a socket must be short.
     with tempfile.TemporaryDirectory(prefix="mam-demo-", dir="/tmp") as folder:
@@ -64,7 +65,7 @@ def stage() -> Iterator[Project]:
             start_new_session=True,
         ):  # fmt: skip
             found = project.find(repo)
-            _start_team(found, server, socket)
+            _start_team(found, server, socket, pace)
             yield found
 
 
@@ -79,8 +80,8 @@ def _make_repo(repo: Path) -> None:
     git(*identity, "commit", "--quiet", "--no-gpg-sign", "--message=Add mean()")
 
 
-def _start_team(found: Project, server: list[str], socket: str) -> None:
-    agent = [sys.executable, "-I", str(Path(__file__).with_name("agent.py"))]
+def _start_team(found: Project, server: list[str], socket: str, pace: float) -> None:
+    agent = [sys.executable, "-I", str(Path(__file__).with_name("agent.py")), str(pace)]
     starts = [["new-session", "-d", "-s", name, "-x", "200", *agent, ";"] for name in TEAM]
     commands = [word for start in starts for word in start][:-1]
     if (output := programs.run([*server, *commands], timeout=20, cwd=found.root)).status != 0:

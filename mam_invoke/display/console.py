@@ -5,9 +5,10 @@ import json
 import os
 import re
 import sys
+from collections.abc import Callable, Sequence
 from typing import TextIO
 
-from mam_invoke.text import printable
+from mam_invoke.display.lines import WAITING, Line, Part, line
 
 
 class Console:
@@ -17,21 +18,39 @@ class Console:
         self._json_only = json_only
         self._script = script
         self._warned: set[str] = set()
+        # While the live view holds the terminal, it takes the lines that are meant for there.
+        self.live: Callable[[Sequence[Line]], None] | None = None
 
     @property
     def stream(self) -> TextIO:
         """The stream for progress."""
         return sys.stderr if self._json_only else sys.stdout
 
+    def show(self, lines: Sequence[Line], stream: TextIO | None = None) -> None:
+        """In colour on a terminal, and otherwise plain."""
+        stream = stream or self.stream
+        lines = [self._spelled(each) if each.advice else each for each in lines]
+        if not lines:
+            return
+        if not takes_colour(stream):
+            write(stream, "".join(f"{each.plain}\n" for each in lines))
+        elif live := self.live:
+            live(lines)
+        else:
+            from mam_invoke.display.paint import painted
+
+            columns = size_of(stream).columns
+            write(stream, "".join(f"{painted(each, columns)}\n" for each in lines))
+
     def say(self, text: str = "") -> None:
-        _write(self.stream, text)
+        self._words(self.stream, text)
 
     def advise(self, text: str) -> None:
         """Our own words, which may name our commands."""
         self.say(self.spell(text))
 
     def complain(self, text: str) -> None:
-        _write(sys.stderr, self.spell(text))
+        self._words(sys.stderr, self.spell(text), WAITING)
 
     def warn(self, text: str) -> None:
         """Each warning is given once."""
@@ -40,19 +59,60 @@ class Console:
             self.complain(f"[!] {text}")
 
     def json(self, value: object) -> None:
-        _write(sys.stdout, json.dumps(value, indent=2))
+        write(sys.stdout, json.dumps(value, indent=2) + "\n")
 
     def spell(self, text: str) -> str:
         """Messages say `inv mam.resume`; where no such task is mounted, `mam resume` works."""
         return re.sub(r"\binv (?:mam\.|(?=loop\b))", "mam ", text) if self._script else text
 
+    def _spelled(self, given: Line) -> Line:
+        parts = tuple(part._replace(text=self.spell(part.text)) for part in given.parts)
+        return given._replace(parts=parts)
 
-def _write(stream: TextIO | None, text: str) -> None:
+    def _words(self, stream: TextIO, text: str, style_when_live: str = "") -> None:
+        words = line(Part(text, style_when_live), fit="whole")
+        if (live := self.live) and takes_colour(stream):
+            live([words])
+        else:
+            write(stream, f"{words.plain}\n")
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and not stream.closed and stream.isatty()
+
+
+def takes_colour(stream: TextIO) -> bool:
+    return (
+        is_terminal(stream)
+        and not os.environ.get("NO_COLOR")
+        and os.environ.get("TERM", "") not in ("", "dumb", "unknown")
+        and stream.encoding.lower().startswith("utf")
+    )
+
+
+def in_foreground(stream: TextIO) -> bool:
+    """False after `&` or `bg`, when the terminal is the shell's."""
+    try:
+        return os.tcgetpgrp(stream.fileno()) == os.getpgrp()
+    except OSError:
+        return is_terminal(stream)  # not the controlling terminal, so there is no job control
+
+
+def size_of(stream: TextIO) -> os.terminal_size:
+    with contextlib.suppress(OSError, ValueError):
+        size = os.get_terminal_size(stream.fileno())
+        if min(size) > 1:
+            return size
+    return os.terminal_size((80, 24))
+
+
+def write(stream: TextIO | None, text: str) -> None:
+    """`text` goes out as it is, so it must be ours or have been through `line`."""
     if stream is None:
         return
     encoding = stream.encoding or "utf-8"
     try:
-        stream.write(printable(text).encode(encoding, "replace").decode(encoding) + "\n")
+        stream.write(text.encode(encoding, "replace").decode(encoding))
         stream.flush()
     except OSError:
         # The reader has gone, and the run goes on. Python would fail on this stream at exit.

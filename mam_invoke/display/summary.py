@@ -1,28 +1,53 @@
 """The closing summary of a run."""
 
-from mam_invoke.runs.state import RunState
+from collections.abc import Iterable
+
+from mam_invoke.display.facts import CRASHED, last_snapshot
+from mam_invoke.display.lines import ACTIVE, BAD, QUIET, STRONG, WAITING, Line, Part, line, tone
+from mam_invoke.runs.state import FINISHED, RunState
 from mam_invoke.text import duration, listed, one_line
 
 
-def summary_lines(state: RunState, cleaned: bool = False) -> list[str]:
-    lines = [f"{state.outcome.upper()}: {state.reason}"]
-    round_ = next((r for r in reversed(state.rounds) if r.snapshot), None)
-    if round_ and state.base:
-        lines.append(f"  Files changed: {listed([path for _, path in round_.changes]) or 'none'}")
-    if round_ and round_.unreviewed:
-        lines.append(
-            f"  Unreviewed, since they appeared during review: {listed(round_.unreviewed)}"
-        )
-    if state.commit:
-        lines.append(f"  Commit: {state.commit[:12]}")
-    lines += [f"  Open: {f.id} {f.reviewer}: {one_line(f.text)}" for f in state.open_findings]
-    if spent := state.phase_seconds():
-        lines.append("  Time: " + ", ".join(f"{phase} {duration(s)}" for phase, s in spent.items()))
+def summary_lines(state: RunState, unread: Iterable[str] = (), cleaned: bool = False) -> list[Line]:
+    """For a run that is not live. `unread` is the guidance that no request carried."""
+    outcome = state.outcome or "crashed"
+    headline = line(
+        Part(f"{outcome.upper()}: ", f"{STRONG} {tone(outcome)}"),
+        state.reason or CRASHED,
+        fit="wrap" if outcome in FINISHED else "whole",  # the others give paths and commands
+        advice=True,
+    )
+    lines = [headline, *fact_lines(state)]
     if working := [turn.session for turn in state.open_turns if turn.delivered_at]:
+        words = f"Agents are still working, and their replies will be kept: {listed(working)}"
+        lines.append(line("  ", words))
+    label = Part("  [!] No agent has seen your guidance: ", WAITING)
+    lines += [line("", label, one_line(text)) for text in unread]
+    if not cleaned:
+        step = Part(next_step(state), f"{STRONG} {ACTIVE}")
+        lines.append(line(Part("  Next: ", QUIET), step, fit="whole", advice=True))
+    return lines
+
+
+def fact_lines(state: RunState, now: float | None = None) -> list[Line]:
+    """What holds for a live run, too: the files, the open findings and the time."""
+    lines = []
+    round_ = last_snapshot(state)
+    if round_ and state.base:
+        lines.append(_fact("Files changed", listed([path for _, path in round_.changes]) or "none"))
+    if round_ and round_.unreviewed:
+        label = Part("Unreviewed, since they appeared during review: ", WAITING)
+        lines.append(line("  ", label, listed(round_.unreviewed)))
+    if state.commit:
+        lines.append(_fact("Commit", state.commit[:12]))
+    for found in state.open_findings:
         lines.append(
-            f"  Agents are still working, and their replies will be kept: {listed(working)}"
+            _fact("Open", Part(f"{found.id} {found.reviewer}: ", BAD), one_line(found.text))
         )
-    return lines + ([] if cleaned else [f"  Next: {next_step(state)}"])
+    if spent := state.phase_seconds(now):
+        times = (f"{phase} {duration(seconds)}" for phase, seconds in spent.items())
+        lines.append(_fact("Time", ", ".join(times)))
+    return lines
 
 
 def next_step(state: RunState) -> str:
@@ -38,3 +63,7 @@ def next_step(state: RunState) -> str:
     if state.outcome in ("rejected", "stalled") and len(state.rounds) >= state.options["max_loop"]:
         return f"inv mam.resume {run} --max-loop {len(state.rounds) + 2}"
     return f"inv mam.resume {run}"
+
+
+def _fact(label: str, *words: str | Part) -> Line:
+    return line(Part(f"  {label}: ", QUIET), *words)

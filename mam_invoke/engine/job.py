@@ -15,7 +15,7 @@ Listener = Callable[[Event, RunState], None]
 
 class PlanChoice(NamedTuple):
     action: str  # accept, edit, return or stop
-    text: str = ""  # the edited plan, or the comment
+    text: str = ""  # the comment; an edit is in the run's plan file
 
 
 PlanGate = Callable[[RunState, StoredRun], PlanChoice]

@@ -1,12 +1,14 @@
 """Running the user's `--notify` command. Whatever it does, the run goes on."""
 
+import contextlib
 import json
 import threading
 from collections.abc import Callable
 from pathlib import Path
 
 from mam_invoke import programs
-from mam_invoke.errors import MamError
+from mam_invoke.errors import MamError, os_problem
+from mam_invoke.limits import MIB
 from mam_invoke.runs.fold import Event
 from mam_invoke.runs.result import Result
 from mam_invoke.runs.state import NEEDS_USER, RunState
@@ -37,8 +39,9 @@ class Notifier:
         if result:
             message = f"Run {result.outcome}: {one_line(result.reason)}"
             self._send(event="ended", message=message, **result.as_dict())
-        for thread in self._threads:
-            thread.join()
+        with contextlib.suppress(KeyboardInterrupt):  # the run's exit code is settled
+            for thread in self._threads:
+                thread.join()
 
     def _send(self, **payload: object) -> None:
         if self._command:
@@ -47,13 +50,19 @@ class Notifier:
             self._threads[-1].start()
 
     def _run(self, data: bytes) -> None:
-        argv = [programs.shell(), "-c", str(self._command)]
+        # The outer shell holds the pipe open, so a command that closes its output is timed too.
+        argv = ["/bin/sh", "-c", '"$0" -c "$1" 2>&1; exit $?', programs.shell(), str(self._command)]
         try:
             output = programs.run(
-                argv, timeout=TIMEOUT, stdin=data, cwd=self._root, most_output=2**20
+                argv, timeout=TIMEOUT, stdin=data, cwd=self._root, most_output=MIB
             )
-        except (MamError, OSError):
-            self._warn(f"The --notify command was stopped: it has {TIMEOUT:g}s, and little output")
+        except programs.TooMuchOutput:
+            self._warn("The --notify command was stopped, since it printed over 1 MiB")
+        except MamError:
+            self._warn(f"The --notify command was stopped, since it took over {TIMEOUT:g}s")
+        except OSError as error:
+            self._warn(f"The --notify command could not start: {os_problem(error)}")
         else:
             if output.status != 0:
-                self._warn(f"The --notify command failed: {output.complaint}")
+                cause = one_line(output.text, 500) or f"exit {output.status}"
+                self._warn(f"The --notify command failed: {cause}")

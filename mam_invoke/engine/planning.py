@@ -14,8 +14,8 @@ class Paused(Exception):
 def plan(run: Run) -> None:
     """Without a planner or a plan file there is nothing to do: the creator plans as it builds."""
     state = run.state
-    if state.resumed_from in ("paused", "planned") and run.stored.plan_file.is_file():
-        adopt(run, files.read_text(run.stored.plan_file, limits.REPLY_BYTES))
+    if state.resumed_from in ("paused", "planned") or state.plan_awaits_user:
+        _adopt_file(run)
     if state.plan_settled or not (state.planner or state.plan):
         return
     run.enter("plan")
@@ -30,6 +30,11 @@ def adopt(run: Run, text: str) -> None:
     """Take a plan that the user wrote or edited."""
     if text.strip() and text.strip() != run.state.plan.strip():
         _write(run, text.strip("\n"))
+
+
+def _adopt_file(run: Run) -> None:
+    if run.stored.plan_file.is_file():
+        adopt(run, files.read_text(run.stored.plan_file, limits.REPLY_BYTES))
 
 
 def replan(run: Run, planner: str) -> None:
@@ -63,15 +68,15 @@ def _await_approval(run: Run) -> None:
         files.write_private(run.stored.plan_file, state.plan + "\n")
         if not run.plan_gate:
             raise Paused
-        run.record("plan_shown")
+        if not state.plan_awaits_user:
+            run.record("plan_shown")
         choice = run.plan_gate(state, run.stored)
+        _adopt_file(run)  # edited from the gate, or meanwhile in another window
         if choice.action == "accept":
             return
         if choice.action == "stop":
             raise Paused
-        if choice.action == "edit":
-            adopt(run, choice.text)
-        else:
+        if choice.action == "return":
             run.record("plan_returned", comment=choice.text)
 
 

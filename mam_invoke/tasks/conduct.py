@@ -1,12 +1,17 @@
 """Carrying a job out in the user's terminal, from its first line to its exit code."""
 
+import contextlib
+import sys
 from collections.abc import Callable
 
 from mam_invoke.display import dry_run
-from mam_invoke.display.progress import PlainProgress
+from mam_invoke.display.lines import line
+from mam_invoke.display.live import LiveView
+from mam_invoke.display.plan_gate import plan_gate
+from mam_invoke.display.progress import Progress
 from mam_invoke.display.summary import summary_lines
 from mam_invoke.engine import ending, opening
-from mam_invoke.engine.job import Job
+from mam_invoke.engine.job import Job, Listener
 from mam_invoke.engine.notifier import Notifier
 from mam_invoke.engine.rounds import Phases
 from mam_invoke.runs.result import Result
@@ -35,17 +40,20 @@ def conduct(
         return None
 
     notifier = Notifier(options.notify, job.project.root, out.warn)
-    progress = PlainProgress(out, job.stored.folder, options.verbose)
+    view = LiveView(out)
+    listeners: list[Listener] = [view, Progress(out, job.stored.folder, options.verbose), notifier]
     with (
         ending.signals_interrupt(),
-        opening.open_run(job, [progress, notifier], out.warn) as run,
+        opening.open_run(job, listeners, out.warn, plan_gate(out, view)) as run,
+        contextlib.closing(view),
     ):
         result, exit_code = ending.see_through(run, phases)
+        unread = job.stored.unread_guidance(run.state).values()
         if on_result:
             on_result(result)
         ending.clean_up(run)
-    summary = "\n".join(summary_lines(run.state, cleaned=not job.stored.folder.exists()))
-    (out.complain if result.outcome in _BAD_NEWS else out.advise)(f"\n{summary}")
+    summary = summary_lines(run.state, unread, cleaned=not job.stored.folder.exists())
+    out.show([line(""), *summary], sys.stderr if result.outcome in _BAD_NEWS else None)
     if options.json and print_json:
         out.json(result.as_dict())
     notifier.finish(result)

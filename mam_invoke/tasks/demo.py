@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from invoke.context import Context
 
 from mam_invoke.tasks.base import console, mam_task
-from mam_invoke.tasks.flags import Switch
+from mam_invoke.tasks.flags import Switch, Value
 from mam_invoke.tasks.phases import carry_out
 
 if TYPE_CHECKING:
@@ -13,25 +13,45 @@ if TYPE_CHECKING:
 
 
 @mam_task(
-    Switch("verbose", "Also print each request and reply."), Switch("json", "Print the result.")
+    Value(
+        "pace", "Let the agents take about this long over a turn, such as 2s (default: no time)."
+    ),
+    Value("report", "Write the run's HTML report to this file."),
+    Switch("verbose", "Also print each request and reply."),
+    Switch("json", "Print the result."),
 )
-def demo(c: Context, verbose: bool | None = None, json: bool | None = None) -> "Result | None":
+def demo(
+    c: Context,
+    pace: str | None = None,
+    report: str | None = None,
+    verbose: bool | None = None,
+    json: bool | None = None,
+) -> "Result | None":
     """See the loop at work on a throwaway repo, with scripted agents. Needs no account."""
     from mam_invoke.demo import stage
     from mam_invoke.engine.ending import signals_interrupt
     from mam_invoke.engine.job import Job
-    from mam_invoke.options import layers
+    from mam_invoke.options import coerce, layers
     from mam_invoke.options.merge import merge
     from mam_invoke.runs.store import Store
 
     flags = {**stage.OPTIONS, "verbose": verbose, "json": json, "cleanup": True}
     options, out = merge([layers.from_flags(flags)]), console(json)
-    with signals_interrupt(), stage.stage() as project:
+    seconds = 0.0 if pace in (None, "0") else coerce.seconds(pace, "--pace")
+    with signals_interrupt(), stage.stage(seconds) as project:
         out.say("The agents are scripted, with no model. The loop, tmux and git are real.")
         out.say(f"Task: {options.task}\n")
         stored = Store(project.folder).new()
-        result = carry_out(
-            c, Job(project, options, "loop", stored, task_commands=stage.TASK_COMMANDS)
-        )
+
+        def keep_report(result: "Result") -> None:
+            if report is not None:
+                from mam_invoke.display.report import as_html
+                from mam_invoke.runs.following import sight
+                from mam_invoke.tasks.onlooker import save_report
+
+                out.say(f"\nReport: {save_report(as_html(sight(stored), out.spell), report)}")
+
+        job = Job(project, options, "loop", stored, task_commands=stage.TASK_COMMANDS)
+        result = carry_out(c, job, on_result=keep_report)
     out.advise("\nThe demo's repo and tmux server are gone. For real agents: inv mam.up")
     return result

@@ -1,0 +1,136 @@
+"""A live run at a glance: the phase, each agent's state and time, the checks and the findings."""
+
+from collections import Counter
+
+from mam_invoke.display import facts
+from mam_invoke.display.facts import Clock, Member
+from mam_invoke.display.lines import (
+    ACTIVE,
+    ALARM,
+    BAD,
+    GOOD,
+    QUIET,
+    STRONG,
+    WAITING,
+    Line,
+    Part,
+    aligned,
+    line,
+    tone,
+)
+from mam_invoke.runs.state import RunState
+from mam_invoke.text import duration, one_line
+
+_MOST_GISTS = 3
+_LONGEST_NAME = 28
+_URGENCY = ("needs_user", "waiting", "working", "idle")
+_LOOKS = {"needs_user": ("!", ALARM), "waiting": ("◦", WAITING), "working": ("▸", ACTIVE)}
+
+
+def board_lines(state: RunState, now: float, most_agents: int | None = None) -> list[Line]:
+    """With `most_agents`, the board is cut down to those that matter most."""
+    clock = Clock(state, now)
+    lines = [_heading(state, clock), *_team_lines(state, clock, most_agents)]
+    if state.plan_awaits_user:
+        lines.append(line("  ", Part(" NEEDS YOU: the plan awaits your approval ", ALARM)))
+    return [*lines, *_check_lines(state), *_finding_lines(state)]
+
+
+def member_style(member: Member) -> str:
+    return _look(member)[1]
+
+
+def _heading(state: RunState, clock: Clock) -> Line:
+    parts = [Part(f"{state.phase or 'starting'}", f"{STRONG} {ACTIVE}")]
+    if state.round:
+        parts.insert(
+            0, Part(f"Round {state.round.number} of {state.options['max_loop']}: ", STRONG)
+        )
+    return line(*parts, Part(f"  {_ticking(clock.total)} in all", QUIET), fit="rule")
+
+
+def _team_lines(state: RunState, clock: Clock, most: int | None) -> list[Line]:
+    team = facts.members(state, live=True)
+    by_urgency = sorted(team, key=lambda member: _URGENCY.index(member.state))
+    left_out = {m.session: m.state for m in by_urgency[most:]} if most is not None else {}
+    shown = [member for member in team if member.session not in left_out]
+    lines = []
+    for member, cells in zip(shown, aligned([_cells(m, clock) for m in shown], [2]), strict=True):
+        mark, style = _look(member)
+        mark_style = f"{STRONG} {WAITING}" if style == ALARM else style
+        lines.append(line("  ", Part(f"{mark} ", mark_style, ornament=True), *cells, fit="cut"))
+        lines += _details(member, state, brief=most is not None)
+    if left_out:
+        counts = Counter(left_out.values()).items()
+        words = ", ".join(f"{n} {name.replace('needs_user', 'NEED YOU')}" for name, n in counts)
+        lines.append(line(Part(f"  and {len(left_out)} more: {words}", QUIET), fit="cut"))
+    return lines
+
+
+def _cells(member: Member, clock: Clock) -> list[Part]:
+    busy = member.state != "idle"
+    return [
+        Part(one_line(member.session, _LONGEST_NAME), STRONG if busy else ""),
+        Part(member.role.partition(",")[0], QUIET),
+        Part(_ticking(clock.seconds(member.turn)) if member.turn else "", "" if busy else QUIET),
+        Part(member.words, member_style(member)),
+    ]
+
+
+def _look(member: Member) -> tuple[str, str]:
+    if member.state in _LOOKS:
+        return _LOOKS[member.state]
+    if member.turn and member.words == member.turn.verdict:
+        return "✓" if tone(member.words) == GOOD else "✗", tone(member.words)
+    return "·", QUIET
+
+
+def _details(member: Member, state: RunState, brief: bool) -> list[Line]:
+    turn, indent = member.turn, " " * 6
+    if not turn:
+        return []
+    lines = []
+    if turn.waiting_detail and turn.is_open and not brief:
+        lines.append(line(indent, Part(one_line(turn.waiting_detail), QUIET), fit="cut"))
+    if member.state == "needs_user":
+        attach = Part(one_line(turn.attach, 1000), f"{STRONG} {WAITING}")
+        lines.append(line(indent, attach, fit="whole"))
+    # Findings get their numbers when all have replied. Until then they show here.
+    round_ = state.round
+    if round_ and (turn.round, turn.kind) == (round_.number, round_.awaiting) and not brief:
+        lines += [line(indent, one_line(gist), fit="cut") for gist in turn.gist[:_MOST_GISTS]]
+        if (more := len(turn.gist) - _MOST_GISTS) > 0:
+            lines.append(line(indent, Part(f"and {more} more", QUIET), fit="cut"))
+    return lines
+
+
+def _check_lines(state: RunState) -> list[Line]:
+    if not state.round:
+        return []
+    checks = [
+        ("✓", "passed", GOOD, check.command)
+        if check.passed
+        else ("✗", "FAILED", BAD, check.command)
+        for check in state.round.checks
+    ]
+    if state.round.running_check:
+        checks.append(("▸", "running", ACTIVE, state.round.running_check))
+    return [
+        line(
+            "  ", Part(f"{mark} ", style, ornament=True), Part(f"check {word}: ", style),
+            one_line(command), fit="cut",
+        )
+        for mark, word, style, command in checks
+    ]  # fmt: skip
+
+
+def _finding_lines(state: RunState) -> list[Line]:
+    parts = [Part("  Findings: ", QUIET)]
+    for fate, count in facts.fate_counts(state).items():
+        parts += [Part(f"{count} {fate}", tone(fate)), Part(", ", QUIET)]
+    return [line(*parts[:-1], fit="cut")] if state.findings else []
+
+
+def _ticking(seconds: float) -> str:
+    """Without tenths, which a clock that is drawn once a second cannot keep."""
+    return f"{int(seconds)}s" if seconds < 10 else duration(int(seconds))

@@ -1,0 +1,126 @@
+"""What the views agree on: who is doing what, where the time went, and what became of a finding."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from mam_invoke.runs.following import Sighting
+from mam_invoke.runs.state import NEEDS_USER, PASSES_BY_ITSELF, Finding, Round, RunState, Turn
+from mam_invoke.text import one_line
+
+FATES = ("open", "upheld", "fixed", "withdrawn", "superseded", "note")
+CRASHED = "Its process is gone, without an outcome. The work so far is kept."
+
+
+class Member(NamedTuple):
+    session: str
+    role: str
+    state: str  # idle, working, waiting, needs_user, or unanswered in a run that is not live
+    words: str
+    turn: Turn | None  # its latest
+
+
+class Stretch(NamedTuple):
+    start: float
+    end: float
+    hold: str  # why the turn was held up; empty while the agent worked
+
+
+def title(state: RunState) -> str:
+    return one_line(state.task.strip().split("\n")[0].lstrip("# "), 120)
+
+
+def reason(run: Sighting) -> str:
+    """Why the run stands as it does, also when it has no outcome."""
+    state = run.state
+    if run.live:
+        where = f" of round {len(state.rounds)}" if state.rounds else ""
+        return f"Still running, in the {state.phase or 'first'} phase{where}."
+    return state.reason or CRASHED
+
+
+def last_snapshot(state: RunState) -> Round | None:
+    """The latest round that knows which files have changed."""
+    return next((round_ for round_ in reversed(state.rounds) if round_.snapshot), None)
+
+
+def roles(state: RunState) -> dict[str, str]:
+    """The team, in the order of its work."""
+    cast = [(state.planner, "planner"), (state.creator, "creator")]
+    team: dict[str, str] = {}
+    for name, role in [*cast, *((name, "reviewer") for name in state.reviewers)]:
+        if name:
+            team[name] = f"{team[name]}, {role}" if name in team else role
+    return team
+
+
+def members(state: RunState, live: bool) -> list[Member]:
+    latest = {turn.session: turn for turn in state.turns.values()}
+    return [
+        Member(name, role, *_doing(latest.get(name), len(state.rounds), live), latest.get(name))
+        for name, role in roles(state).items()
+    ]
+
+
+def _doing(turn: Turn | None, round_now: int, live: bool) -> tuple[str, str]:
+    if not turn:
+        return "idle", "not asked yet"
+    if turn.is_open and not live:
+        return "unanswered", f"asked for its {turn.kind}"
+    if turn.waiting in NEEDS_USER:
+        return "needs_user", f"NEEDS YOU: {NEEDS_USER[turn.waiting]}"
+    if turn.waiting:
+        return "waiting", PASSES_BY_ITSELF.get(turn.waiting, turn.waiting)
+    if turn.is_open:
+        return "working", f"{turn.kind} ..."
+    if not turn.answered:
+        return "idle", f"no usable {turn.kind}"
+    earlier = f" in round {turn.round}" if turn.round < round_now else ""
+    return "idle", turn.verdict + earlier if turn.verdict else f"{turn.kind} done"
+
+
+def fate(finding: Finding) -> str:
+    """One of FATES. `upheld` is open too: the creator disputed it, and the reviewer held to it."""
+    return "upheld" if finding.fate == "open" and finding.upheld else finding.fate
+
+
+def fate_words(finding: Finding) -> str:
+    if finding.fate == "withdrawn" and finding.rebuttal:
+        return "withdrawn after a rebuttal"
+    if finding.upheld and finding.fate in ("open", "fixed"):
+        return "upheld, still open" if finding.fate == "open" else "upheld, then fixed"
+    return "note, not blocking" if finding.fate == "note" else finding.fate
+
+
+def fate_counts(state: RunState) -> dict[str, int]:
+    counts = Counter(map(fate, state.findings.values()))
+    return {name: counts[name] for name in FATES if counts[name]}
+
+
+class Clock:
+    """A run's own time, which stands still between a stop and the resume."""
+
+    def __init__(self, state: RunState, now: float | None = None) -> None:
+        self._start, self.now = state.started_at, max(now or 0.0, state.updated_at)
+        ends = [span.since for span in state.spans[1:]] + [self.now]
+        spans = zip(state.spans, ends, strict=False)
+        self._stops = [(span.since, end) for span, end in spans if not span.phase]
+
+    def at(self, moment: float) -> float:
+        """Seconds of running from the start until `moment`."""
+        stood = sum(min(end, moment) - since for since, end in self._stops if since < moment)
+        return max(moment - self._start - stood, 0.0)
+
+    @property
+    def total(self) -> float:
+        return self.at(self.now)
+
+    def seconds(self, turn: Turn) -> float:
+        return max(self.at(turn.ended_at or self.now) - self.at(turn.opened_at), 0.0)
+
+    def stretches(self, turn: Turn) -> list[Stretch]:
+        marks = [(turn.opened_at, ""), *turn.holds, (turn.ended_at or self.now, "")]
+        times = [self.at(moment) for moment, _ in marks]
+        return [
+            Stretch(start, max(start, end), hold)
+            for start, end, (_, hold) in zip(times, times[1:], marks, strict=False)
+        ]

@@ -1,0 +1,69 @@
+"""Lines of text with styles, which read just as well without them. No markup is ever parsed."""
+
+import unicodedata
+from collections.abc import Container, Sequence
+from typing import Literal, NamedTuple
+
+from mam_invoke.text import printable
+
+GOOD, BAD, WAITING, ACTIVE, QUIET, STRONG = "green", "red", "yellow", "cyan", "dim", "bold"
+ALARM = "bold black on yellow"
+_TONES = {
+    **dict.fromkeys(("PASS", "approved", "planned", "built", "fixed"), GOOD),
+    **dict.fromkeys(("FAIL", "REPLAN", "rejected", "stalled", "failed", "crashed"), BAD),
+    **dict.fromkeys(("open", "upheld", "unreadable"), BAD),
+    **dict.fromkeys(("paused", "uncommitted", "interrupted"), WAITING),
+    "live": ACTIVE,
+}
+
+# How a line meets the right edge. `whole` leaves it to the terminal, so that it can be copied,
+# and `rule` is a heading that only a terminal gets a rule for.
+Fit = Literal["wrap", "cut", "whole", "rule"]
+
+
+class Part(NamedTuple):
+    text: str
+    style: str = ""
+    ornament: bool = False  # left out of plain output
+
+
+class Line(NamedTuple):
+    parts: tuple[Part, ...]  # a wrapped line hangs under the end of the first
+    fit: Fit
+    advice: bool  # our own words, which may name our commands
+
+    @property
+    def plain(self) -> str:
+        return "".join(part.text for part in self.parts if not part.ornament)
+
+
+def line(*parts: str | Part, fit: Fit = "wrap", advice: bool = False) -> Line:
+    given = (Part(part) if isinstance(part, str) else part for part in parts)
+    return Line(tuple(part._replace(text=printable(part.text)) for part in given), fit, advice)
+
+
+def tone(word: str) -> str:
+    """The style of a verdict, an outcome or a finding's fate."""
+    return _TONES.get(word, QUIET)
+
+
+def width(text: str) -> int:
+    """In terminal columns, of which a Korean syllable takes two."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.combining(each) else 2 if unicodedata.east_asian_width(each) in "WF" else 1
+        for each in text
+    )
+
+
+def aligned(rows: Sequence[Sequence[Part]], right: Container[int] = ()) -> list[list[Part]]:
+    """The rows with their cells padded into columns; `right` says which of those hold numbers."""
+    widths = [max(width(cell.text) for cell in column) for column in zip(*rows, strict=True)]
+
+    def padded(cell: Part, column: int) -> Part:
+        gap = " " * (widths[column] - width(cell.text))
+        text = gap + cell.text if column in right else cell.text + gap
+        return cell._replace(text=text + "  " if column < len(widths) - 1 else text.rstrip())
+
+    return [[padded(cell, column) for column, cell in enumerate(row)] for row in rows]

@@ -1,0 +1,125 @@
+"""The board, kept at the foot of the terminal while the run's lines scroll above it.
+
+A thread of its own draws it, from a state of its own, so the run never waits for rich or for the
+terminal. rich's Live would hide the cursor, which `kill -9` leaves hidden, and draw in the
+background, too.
+"""
+
+import contextlib
+import copy
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from mam_invoke.display.board import board_lines
+from mam_invoke.display.console import Console, in_foreground, size_of, takes_colour, write
+from mam_invoke.display.lines import Line, line
+from mam_invoke.runs import fold
+from mam_invoke.runs.fold import Event
+from mam_invoke.runs.state import RunState
+
+HEAD_START = 0.3  # for the first prompt, which loading rich would slow
+GATHER = 0.08  # events come in bursts, and one drawing does for a burst
+TICK, SLOW_TICK, SLOW_AFTER = 1.0, 5.0, 60.0
+_ERASE_ROW, _ERASE_BELOW = "\r\x1b[2K", "\x1b[J"
+_NO_WRAP, _WRAP = "\x1b[?7l", "\x1b[?7h"
+
+
+class LiveView:
+    """A listener. Where the output is plain, it does nothing."""
+
+    def __init__(self, console: Console) -> None:
+        self._console, self._stream = console, console.stream
+        self._state: RunState | None = None
+        self._events: deque[Event] = deque()
+        self._lines: deque[Line] = deque()
+        self._news, self._delivered, self._closed = (threading.Event() for _ in range(3))
+        self._drawing = threading.Lock()
+        self._board_is_up = False
+
+    def __call__(self, event: Event, state: RunState) -> None:
+        if self._state is not None:
+            self._events.append(event)
+            self._news.set()
+            if event["event"] == "turn_delivered":
+                self._delivered.set()
+        elif takes_colour(self._stream):
+            self._state = copy.deepcopy(state)
+            self._console.live = self._print
+            threading.Thread(target=self._keep_drawing, daemon=True).start()
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """Take the board down, and leave the terminal to someone else meanwhile."""
+        with self._drawing:
+            printer, self._console.live = self._console.live, None
+            if printer:
+                self._draw(with_board=False)
+            try:
+                yield
+            finally:
+                self._console.live = None if self._closed.is_set() else printer
+
+    def close(self) -> None:
+        self._closed.set()
+        with self.paused():
+            self._news.set()
+
+    def _print(self, lines: Sequence[Line]) -> None:
+        self._lines.extend(lines)
+        self._news.set()
+
+    def _keep_drawing(self) -> None:
+        self._delivered.wait(HEAD_START)
+        stirred_at = time.monotonic()
+        while True:
+            self._news.clear()
+            with self._drawing:
+                if self._closed.is_set():
+                    return
+                self._draw(with_board=in_foreground(self._stream))
+            if self._news.wait(TICK if time.monotonic() - stirred_at < SLOW_AFTER else SLOW_TICK):
+                stirred_at = time.monotonic()
+                self._closed.wait(GATHER)
+
+    def _draw(self, with_board: bool) -> None:
+        from mam_invoke.display.paint import height, painted
+
+        assert self._state
+        while self._events:
+            fold.apply(self._state, self._events.popleft())
+        columns, rows = size_of(self._stream)
+        output = [_ERASE_ROW + _ERASE_BELOW] if self._board_is_up and self._lines else []
+        while self._lines:
+            output.append(painted(self._lines.popleft(), columns) + "\n")
+        board = _fitted(self._state, columns, rows - 2) if with_board else []
+        for each in board:
+            text = painted(each, columns)
+            # Some terminals draw a symbol twice as wide, which must not add a row.
+            text = _ERASE_BELOW + text if each.fit == "whole" else _NO_WRAP + text + _WRAP
+            output.append(_ERASE_ROW + text.replace("\n", "\n" + _ERASE_ROW) + "\n")
+        if board or self._board_is_up:
+            output.append(_ERASE_BELOW)
+        if board:
+            # The cursor rests above the board. There it stays right through a resize or an Enter.
+            output.append(f"\x1b[{sum(height(each, columns) for each in board)}A")
+        self._board_is_up = bool(board)
+        write(self._stream, "".join(output))
+
+
+def _fitted(state: RunState, columns: int, rows: int) -> list[Line]:
+    """The fullest board that the terminal has room for."""
+    from mam_invoke.display.paint import height
+
+    if state.outcome:
+        return []
+    most = None
+    while True:
+        board = [line(""), *board_lines(state, time.time(), most)]
+        excess = sum(height(each, columns) for each in board) - rows
+        if excess <= 0:
+            return board
+        if most == 0:
+            return board[:2] if rows >= 2 else []
+        most = rows if most is None else max(most - (excess + 1) // 2, 0)

@@ -1,0 +1,124 @@
+"""One tile of `mam.watch`: a program that shows an agent's pane, and only ever reads it."""
+
+import contextlib
+import itertools
+import json
+import os
+import re
+import select
+import sys
+import time
+import tty
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from mam_invoke.agents.tmux import Pane, Tmux, quote
+from mam_invoke.display import facts
+from mam_invoke.display.console import size_of, write
+from mam_invoke.display.lines import width
+from mam_invoke.errors import MamError
+from mam_invoke.runs import journal
+from mam_invoke.text import one_line, printable
+
+QUICK, SLOW = 0.2, 1.0  # between two looks, after a change and when all is still
+_CLOSING_KEYS = (b"q", b"Q", b"\x03", b"\x04", b"")
+_COLOUR = re.compile(r"(\x1b\[[0-9;:]*m)")
+_RESET, _TITLE, _ALARM = "\x1b[0m", "\x1b[0;7m", "\x1b[0;1;30;43m"
+
+
+class Subject(NamedTuple):
+    session: str
+    role: str
+    socket: str | None
+    pane: str  # its id; empty while there is no agent
+    journal: str  # of the run that it works for, if any
+
+
+class Mirror:
+    def __init__(self, subject: Subject) -> None:
+        self._subject, self._tmux = subject, Tmux(subject.socket)
+        self._reader = journal.Reader(Path(subject.journal)) if subject.journal else None
+        self._pane: Pane | None = None
+
+    def frame(self, columns: int, rows: int) -> list[str]:
+        member = self._member()
+        words = [self._subject.session, self._subject.role, member.words if member else ""]
+        title = [" " + "  ".join(one_line(word) for word in words if word)]
+        style = _TITLE
+        if member and member.turn and member.state == "needs_user":
+            style, title = _ALARM, [*title, " " + one_line(member.turn.attach, 1000)]
+        head = [style + _cut(text + " " * columns, columns) + _RESET for text in title]
+        return [*head, *cropped(self._screen(), columns, rows - len(head))][:rows]
+
+    def _member(self) -> facts.Member | None:
+        if self._reader and journal.is_being_written(self._reader.path):
+            with contextlib.suppress(MamError, OSError):
+                team = facts.members(self._reader.catch_up(), live=True)
+                return next((m for m in team if m.session == self._subject.session), None)
+        return None
+
+    def _screen(self) -> Sequence[str]:
+        try:
+            pane = self._pane = self._pane or self._find_pane()
+            screen = self._tmux.step([], [pane]).get(pane.id) if pane else None
+        except MamError as error:
+            return [one_line(str(error))]
+        if pane and screen and screen.pid == pane.pid:
+            return screen.styled
+        self._pane = None  # it may be started again, in another pane
+        return ["", " This session is not running."]
+
+    def _find_pane(self) -> Pane | None:
+        panes = [pane for pane in self._tmux.panes() if pane.session == self._subject.session]
+        return min(panes, key=lambda p: (p.id != self._subject.pane, not p.marked), default=None)
+
+
+def cropped(styled: Sequence[str], columns: int, rows: int) -> list[str]:
+    """The bottom left of a screen, where agents show what they are doing and asking."""
+    blank = [not _COLOUR.sub("", row).strip() for row in styled]
+    used = max((at + 1 for at, empty in enumerate(blank) if not empty), default=0)
+    kept = list(range(used))
+    if used > rows:
+        kept = [at for at in kept if not (blank[at] and blank[at - 1])]
+    shown = set(kept[-rows:]) if rows > 0 else set()
+    # Colours carry on from row to row, also from the rows that are left out.
+    result, carried = [], ""
+    for at, row in enumerate(styled):
+        if at in shown:
+            result.append(carried + _cut(row, columns))
+            carried = ""
+        else:
+            carried += "".join(_COLOUR.findall(row))
+    return result
+
+
+def _cut(row: str, columns: int) -> str:
+    pieces, room = _COLOUR.split(row), columns
+    for at in range(0, len(pieces), 2):
+        text = printable(pieces[at]).replace("\t", " ")
+        ends = itertools.accumulate(map(width, text))
+        pieces[at] = text[: sum(end <= room for end in ends)]
+        room -= width(text)
+    return "".join(pieces)
+
+
+def main(window: str, subject: Subject) -> None:
+    mirror, keys = Mirror(subject), sys.stdin.fileno()
+    tty.setraw(keys)
+    write(sys.stdout, "\x1b[?1049h\x1b[?25l\x1b[?7l")  # no history, no cursor, no wrapping
+    shown, changed_at = None, 0.0
+    while True:
+        size = size_of(sys.stdout)
+        frame = mirror.frame(*size)
+        if (size, frame) != shown:
+            shown, changed_at = (size, frame), time.monotonic()
+            write(sys.stdout, f"{_RESET}\x1b[H\x1b[J" + "\r\n".join(frame))
+        pause = QUICK if time.monotonic() - changed_at < 2 else SLOW
+        if select.select([keys], [], [], pause)[0] and os.read(keys, 1024) in _CLOSING_KEYS:
+            Tmux().script([f"kill-session -t {quote(f'={window}:')}"])
+            return
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Subject(*json.loads(sys.argv[2])))

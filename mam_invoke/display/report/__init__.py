@@ -1,0 +1,8 @@
+"""`mam.report`: what happened in a run, finished or not."""
+
+from mam_invoke.display.report.page import as_html
+from mam_invoke.display.report.pull_request import as_markdown
+
+__all__ = ["FORMATS", "as_html"]
+
+FORMATS = {"html": as_html, "md": as_markdown}

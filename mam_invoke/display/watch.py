@@ -1,0 +1,79 @@
+"""`mam.watch`: one tmux window with a mirror of each agent's pane.
+
+The agents' own panes are never moved, resized or typed into. The window has a session of its own,
+since in an agent's session a mirror could be taken for the agent.
+"""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from mam_invoke import programs
+from mam_invoke.agents.tmux import TIMEOUT, Tmux
+from mam_invoke.display import mirror
+from mam_invoke.display.mirror import Subject
+from mam_invoke.errors import MamError
+
+_SIZE = ("-x", "200", "-y", "60")  # until a terminal attaches
+
+
+class WatchWindow:
+    def __init__(self, subjects: Sequence[Subject]) -> None:
+        self._subjects, self._tmux = subjects, Tmux()
+        self.name = "mam-watch-" + hashlib.sha256(json.dumps(subjects).encode()).hexdigest()[:6]
+        self._target = f"={self.name}:"
+
+    @property
+    def attach_command(self) -> str:
+        return self._tmux.attach_command(self.name)
+
+    def open(self) -> None:
+        """A window of this very team that is open already is used again."""
+        if self._attempt("has-session", "-t", self._target).status == 0:
+            return
+        first, *others = map(self._mirror_command, self._subjects)
+        self._call("new-session", "-d", "-s", self.name, "-n", "team", *_SIZE, *first)
+        try:
+            for command in others:
+                tile = ("select-layout", "-t", self._target, "tiled")
+                self._call("split-window", "-t", self._target, *command, ";", *tile)
+            # tmux shares out a change of size unevenly.
+            tile_again = f"select-layout -t {self._target} tiled"
+            self._call("set-hook", "-t", self._target, "window-resized", tile_again)
+            self._call("set", "-t", self._target, "status-left", " q closes this view ")
+            self._call("set", "-t", self._target, "status-left-length", "30")
+        except BaseException:
+            self._attempt("kill-session", "-t", self._target)
+            raise
+
+    def enter(self) -> bool:
+        """Bring it before the user, and say whether that worked. It goes when they leave it."""
+        vanish = (";", "set", "-t", self._target, "destroy-unattached", "on")
+        if os.environ.get("TMUX"):
+            # Closing it then leads back to where the user was, and not out of tmux.
+            stay = (";", "set", "-t", self._target, "detach-on-destroy", "off")
+            return self._attempt("switch-client", "-t", self._target, *stay, *vanish).status == 0
+        leave = ("set", "-t", self._target, "detach-on-destroy", "on", ";")
+        return (
+            subprocess.call([*self._tmux.argv, *leave, "attach", "-t", self._target, *vanish]) == 0
+        )
+
+    def _mirror_command(self, subject: Subject) -> list[str]:
+        """Several words, which tmux runs without a shell. The server's environment is not ours."""
+        home = f"PYTHONPATH={Path(__file__).parents[2]}"
+        python = [sys.executable, "-S", "-X", "utf8", "-m", mirror.__name__]
+        return ["-c", "/", "env", home, *python, self.name, json.dumps(subject)]
+
+    def _attempt(self, *words: str) -> programs.Output:
+        return programs.run([*self._tmux.argv, *words], timeout=TIMEOUT)
+
+    def _call(self, *words: str) -> None:
+        if (output := self._attempt(*words)).status != 0:
+            raise MamError(
+                f"tmux could not make the window: {output.complaint}. "
+                "Look at one agent with `inv mam.attach NAME`."
+            )

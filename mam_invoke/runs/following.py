@@ -1,0 +1,83 @@
+"""Reading runs from outside, while another process may be writing them."""
+
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from io import BufferedReader
+from typing import NamedTuple
+
+from mam_invoke.errors import MamError, os_problem
+from mam_invoke.runs import journal
+from mam_invoke.runs.fold import Event
+from mam_invoke.runs.state import RunState
+from mam_invoke.runs.store import Store, StoredRun
+
+PAUSE = 0.1
+
+
+class Sighting(NamedTuple):
+    """A run as it was at one look."""
+
+    stored: StoredRun
+    state: RunState
+    status: str  # live, crashed, unreadable, or the outcome
+    problem: str = ""  # why it is unreadable
+
+    @property
+    def live(self) -> bool:
+        return self.status == "live"
+
+    @property
+    def now(self) -> float:
+        """Up to when its time counts."""
+        return time.time() if self.live else self.state.updated_at
+
+
+def sight(stored: StoredRun) -> Sighting:
+    # Asked on both sides of the reading, since a run may end or be resumed meanwhile.
+    was_live = stored.is_live
+    state = stored.read()
+    if not state.id:
+        raise MamError(f"{stored.journal} does not start a run. Delete its folder.")
+    status = state.outcome or ("live" if was_live or stored.is_live else "crashed")
+    return Sighting(stored, state, status)
+
+
+def sight_all(store: Store) -> Iterator[Sighting]:
+    """Newest first, and one at a time, so that a thousand runs need no more memory than one."""
+    for stored in store.newest_first():
+        try:
+            yield sight(stored)
+        except MamError as error:
+            yield Sighting(stored, RunState(), "unreadable", str(error))
+        except OSError as error:
+            yield Sighting(stored, RunState(), "unreadable", os_problem(error))
+
+
+def live_run(store: Store) -> StoredRun | None:
+    """Not always the newest: an older one may have been resumed."""
+    return next((stored for stored in store.newest_first() if stored.is_live), None)
+
+
+def follow(reader: journal.Reader) -> Iterator[Event]:
+    """Every event, past and to come, until the run has no writer any more."""
+    while True:
+        # Held open, so that the end of a run is seen although `--cleanup` deletes it at once.
+        with reader.path.open("rb") as file:
+            while _has_writer(file):
+                yield from reader.events_in(file)
+                time.sleep(PAUSE)
+            yield from reader.events_in(file)
+            was_deleted = os.fstat(file.fileno()).st_nlink == 0
+        if not (was_deleted and reader.path.exists()):  # a run writes a deleted journal again
+            return
+
+
+def _has_writer(file: BufferedReader) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    fcntl.flock(file, fcntl.LOCK_UN)
+    return False

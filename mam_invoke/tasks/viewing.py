@@ -1,0 +1,65 @@
+"""Looking at runs and steering them, from another terminal. `onlooker.py` does the work."""
+
+from typing import Any
+
+from invoke.context import Context
+
+from mam_invoke.tasks.base import mam_task
+from mam_invoke.tasks.flags import Switch, Value
+
+_RUN = Value("run", "The run's id, or its start or end (default: the live one, else the latest).")
+_JSON = Switch("json", "Print JSON, and nothing else, on stdout.")
+
+
+@mam_task(
+    _JSON,
+    Value("limit", "Only the newest N runs (default: all, but 20 in a list on a terminal)."),
+    Switch("stats", "Show each reviewer's findings, their fates, and its time."),
+    Switch("prune", "Delete old finished runs, with their snapshots."),
+    Value("keep", "With --prune: spare the newest N (default 10; with --older-than, 0)."),
+    Value("older_than", "With --prune: only runs that ended this many days ago."),
+)
+def runs(c: Context, **flags: Any) -> None:
+    """List the runs, compare their reviewers, or prune old ones."""
+    from mam_invoke.tasks import onlooker
+
+    onlooker.runs(c.config, **flags)
+
+
+@mam_task(_RUN, Switch("follow", "Keep showing it until it ends."), _JSON)
+def status(c: Context, **flags: Any) -> None:
+    """Show where a run stands, and whether it is live or has crashed."""
+    from mam_invoke.tasks import onlooker
+
+    onlooker.status(c.config, **flags)
+
+
+@mam_task(Value("text", "Your guidance, in quotes; - reads stdin.", positional=True), _RUN)
+def say(c: Context, text: str, run: str | None = None) -> None:
+    """Add your guidance to every later request of a run."""
+    from mam_invoke.tasks import onlooker
+
+    onlooker.say(c.config, text, run)
+
+
+@mam_task(Value("run", "Show this run's team (default: the live run's, else all that run)."))
+def watch(c: Context, run: str | None = None) -> None:
+    """See the whole team's panes in one tmux window, without touching them."""
+    from mam_invoke.tasks import onlooker
+
+    onlooker.watch(c.config, run)
+
+
+@mam_task(
+    _RUN,
+    Value("format", "html (default), or md for a summary to paste into a pull request."),
+    Value("out", "The file; - is stdout (default: html in the run's folder, md on stdout)."),
+)
+def report(c: Context, **flags: Any) -> None:
+    """Write what happened in a run as one HTML file, or as Markdown."""
+    from mam_invoke.tasks import onlooker
+
+    onlooker.report(c.config, **flags)
+
+
+TASKS = (runs, status, say, watch, report)
