@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 from mam_invoke.agents.tmux import Screen
@@ -13,6 +14,7 @@ _COLOUR = re.compile(r"(?<![0-9])[345]8;(?:5;\d+|2;\d+;\d+;\d+)")
 # A CLI that draws its own cursor shows the first letter of a placeholder reversed, not faint.
 _CURSOR_ON_FAINT = re.compile(r"\x1b\[7m(?=[^\x1b]\x1b\[0;2m)")
 _LAYOUT = re.compile(rf"[\s{BORDERS}]+")
+_REMEMBERED_LINES = 1024  # few lines change from one look to the next
 
 
 class Activity(Enum):
@@ -31,21 +33,33 @@ class Reading(NamedTuple):
 
 
 def plain_lines(screen: Screen) -> list[str]:
-    return [_CODE.sub("", line).replace("\xa0", " ").rstrip() for line in screen.styled]
+    return list(map(_plain, screen.styled))
 
 
 def typed_lines(screen: Screen) -> list[str]:
     """The lines with faint text blanked out: placeholders are faint, and drafts are not."""
     lines, faint = [], False
     for styled in screen.styled:
-        pieces = _CODE.split(_CURSOR_ON_FAINT.sub("\x1b[2m", styled))
-        line = ""
-        for text, codes in zip(pieces[::2], [*pieces[1::2], None], strict=True):
-            line += " " * width(text) if faint else text
-            for code in [] if codes is None else _COLOUR.sub("x", codes).split(";"):
-                faint = code == "2" or (faint and code not in ("", "0", "22"))
-        lines.append(line.replace("\xa0", " ").rstrip())
+        line, faint = _typed(styled, faint)
+        lines.append(line)
     return lines
+
+
+@lru_cache(_REMEMBERED_LINES)
+def _plain(styled: str) -> str:
+    return _CODE.sub("", styled).replace("\xa0", " ").rstrip()
+
+
+@lru_cache(_REMEMBERED_LINES)
+def _typed(styled: str, faint: bool) -> tuple[str, bool]:
+    """A style carries over from the line above, so `faint` goes in and comes out."""
+    pieces = _CODE.split(_CURSOR_ON_FAINT.sub("\x1b[2m", styled))
+    line = ""
+    for text, codes in zip(pieces[::2], [*pieces[1::2], None], strict=True):
+        line += " " * width(text) if faint else text
+        for code in [] if codes is None else _COLOUR.sub("x", codes).split(";"):
+            faint = code == "2" or (faint and code not in ("", "0", "22"))
+    return line.replace("\xa0", " ").rstrip(), faint
 
 
 def squeeze(text: str) -> str:
