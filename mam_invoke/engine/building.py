@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from mam_invoke.engine import evidence, planning
+from mam_invoke.engine import custody, evidence, planning
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.turns import Ask, ask
 from mam_invoke.protocol.requests import FailedCheck
@@ -40,8 +40,10 @@ def check(run: Run) -> None:
     round_ = run.round
     if round_.checked_with is None:
         label = f"round-{round_.number}" + (f"-{round_.attempt}" if round_.attempt > 1 else "")
+        custody.tell_of_damage(run)
         _run_checks(run, label)
         tree = run.tree_now()
+        custody.warn_of_drift(run, tree)
         if run.snapshots and tree:
             run.snapshots.keep(run.state.id, label, tree)
         run.record(

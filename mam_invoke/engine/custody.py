@@ -14,13 +14,17 @@ def verify(run: Run) -> tuple[str | None, list[str]]:
     round_, now = run.round, run.tree_now()
     changes = run.changes(round_.tree, now)
     if damaged := [change.path for change in changes if change.status != "A"]:
-        problem = (
-            f"Files changed while they were under review, so no verdict counts: {listed(damaged)}\n"
-            f"  Bring back what was to be reviewed: {_restore_command(run)}"
-        )
-        run.record("review_voided", paths=damaged)
-        raise Voided(problem)
+        run.record("review_voided", paths=damaged, under_review=True)
+        raise _voided(run, damaged)
     return now, [change.path for change in changes]
+
+
+def tell_of_damage(run: Run) -> None:
+    """A crash just after a review was voided must not spare the user the news."""
+    if untold := run.round.untold_damage:
+        changes = run.changes(run.round.voided_tree, run.tree_now())
+        if damaged := [change.path for change in changes if change.path in untold]:
+            raise _voided(run, damaged)
 
 
 def catch_up(run: Run) -> None:
@@ -29,7 +33,7 @@ def catch_up(run: Run) -> None:
     if run.knows_tree or round_.checked_with is None or round_.outcome:
         return
     if round_.checked_with != list(run.options.check):
-        run.record("review_voided", paths=[])
+        run.record("review_voided", paths=[], under_review=False)
         return
     # The creator's changes cost it the round, which the turn's own step sees to.
     if round_.changed or round_.awaiting == "rebut" or (round_.awaiting and state.self_review):
@@ -39,11 +43,23 @@ def catch_up(run: Run) -> None:
         verify(run)  # a reviewer may have done it, and the user has not been told
         return
     if paths := [change.path for change in run.changes(round_.seen, run.tree_now())]:
+        run.record("review_voided", paths=paths, under_review=False)
+
+
+def warn_of_drift(run: Run, tree: str | None) -> None:
+    """Before a round is judged afresh, say how its files differ from the last attempt's."""
+    if paths := [change.path for change in run.changes(run.round.voided_tree, tree)]:
         run.note(
-            f"Files changed since {round_.snapshot}, and are judged as they are now: "
+            f"Files changed since {run.round.snapshot}, and are judged as they are now: "
             f"{listed(paths)}. To go back: {_restore_command(run)}"
         )
-        run.record("review_voided", paths=paths)
+
+
+def _voided(run: Run, damaged: list[str]) -> Voided:
+    return Voided(
+        f"Files changed while they were under review, so no verdict counts: {listed(damaged)}\n"
+        f"  Bring back what was to be reviewed: {_restore_command(run)}"
+    )
 
 
 def _restore_command(run: Run) -> str:

@@ -22,8 +22,17 @@ def store_diff(run: Run, old: str | None, new: str | None, name: str) -> str:
     if not patch:
         return ""
     run.mend_folder()
-    files.write_private(run.stored.folder / name, patch)
+    # Git calls a file text when its start holds no NUL; a request that quotes it must be text too.
+    files.write_private(run.stored.folder / name, patch.replace("\0", "\ufffd"))
     return name
+
+
+def blind_spots(run: Run) -> list[str]:
+    """What the diff lacks. The user hears of it too, since the creator may have caused it."""
+    hidden = run.snapshots.hidden_from_git() if run.snapshots else []
+    for spot in hidden:
+        run.note(spot)
+    return [*run.blind_spots, *hidden]
 
 
 def files_of(run: Run, round_: Round) -> Diff | None:

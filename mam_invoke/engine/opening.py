@@ -59,7 +59,7 @@ def open_run(
     job: Job, listeners: Sequence[Listener], warn: Warn, plan_gate: PlanGate | None = None
 ) -> Iterator[Run]:
     (options, agents), templates = rehearse(job, warn)
-    ignore = dict.fromkeys([*options.ignore, *_own_output_files(job.project)])
+    ignore = dict.fromkeys([*options.ignore, *own_output_files(job.project)])
     job = dataclasses.replace(job, options=dataclasses.replace(options, ignore=tuple(ignore)))
     holder = f"run {job.stored.id} in {job.project.root}"
     with contextlib.ExitStack() as stack:
@@ -96,12 +96,8 @@ def _starting_point(job: Job, warn: Warn) -> tuple[dict[str, Any], list[str]]:
     git = Git(job.project.checkout)
     snapshots = Snapshots(git, job.options.ignore, warn)
     first = snapshots.take()
-    notes, base, branch = list(first.blind_spots), first.tree, first.branch
-    if hidden := snapshots.hidden_from_git():
-        notes.append(
-            "Snapshots cannot see edits to files marked assume-unchanged or skip-worktree: "
-            + listed(hidden)
-        )
+    notes = [*first.blind_spots, *snapshots.hidden_from_git()]
+    base, branch = first.tree, first.branch
     if job.review_only:
         base = git.tree_of(_fork_point(git, job.base) if job.base else first.head)
         if not snapshots.changes(base, first.tree):
@@ -143,7 +139,7 @@ def _check_can_go_on(earlier: RunState, run: Run) -> None:
             )
 
 
-def _own_output_files(project: Project) -> list[str]:
+def own_output_files(project: Project) -> list[str]:
     """Patterns for the files that our own output is redirected to, which change all the time."""
     patterns = []
     for descriptor in (1, 2):

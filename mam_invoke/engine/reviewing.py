@@ -23,6 +23,8 @@ def review(run: Run) -> None:
     if round_.outcome:
         return
     run.enter("review")
+    if round_.awaiting == "rebut":
+        _rebut(run)  # first, or a reviewer who joins now would hide what the creator changed
     if not round_.changed:
         _first_opinions(run)
     while not round_.changed and (round_.disputed or _may_rebut(run)):
@@ -60,7 +62,7 @@ def _first_opinions(run: Run) -> None:
             "diff": evidence.whole_change(run),
             "since_review": evidence.since_last_review(run),
             "findings": evidence.points(state.open_findings),
-            "blind_spots": run.blind_spots,
+            "blind_spots": evidence.blind_spots(run),
             "self_review": state.self_review,
         }
 

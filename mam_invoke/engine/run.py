@@ -1,6 +1,7 @@
 """A live run: what every step works with."""
 
 import contextlib
+import time
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -14,6 +15,8 @@ from mam_invoke.runs.journal import Writer
 from mam_invoke.runs.state import Round
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.snapshots import Change, Snapshots
+
+_DELETING_TAKES = 1.0  # seconds, at the most
 
 
 class Run:
@@ -39,6 +42,7 @@ class Run:
         self.blind_spots: list[str] = []
         # False until this process has seen the files; they may have changed while no loop ran.
         self.knows_tree = False
+        self.mendings = 0  # how often its folder has been put back
         self._writer = writer
         self._listeners = listeners
         self._registry = b""
@@ -82,14 +86,18 @@ class Run:
     def changes(self, old: str | None, new: str | None) -> list[Change]:
         return self.snapshots.changes(old, new) if self.snapshots and old and new else []
 
-    def mend_folder(self) -> bool:
-        """Put back what `git clean -x` takes from under us, and say whether it had."""
+    def mend_folder(self) -> None:
+        """Put back what `git clean -x` takes from under us."""
         if not self._writer.was_deleted:
-            return False
+            return
+        # Whatever we wrote while it is still deleting would go too, or make it fail.
+        deadline = time.monotonic() + _DELETING_TAKES
+        while self.project.folder.exists() and time.monotonic() < deadline:
+            time.sleep(0.005)
+        self.mendings += 1
         self.project.make_folder()
         self.stored.make_folder()
         self._writer.write_again()
         if self._registry and not self.project.registry.exists():
             files.replace_file(self.project.registry, self._registry)
         self.note("Something deleted .mam/ during the run; the journal and registry are back")
-        return True

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mam_invoke import files, limits
+from mam_invoke import files
 from mam_invoke.agents import switchboard
 from mam_invoke.agents.delivery import Hold
 from mam_invoke.agents.exchange import AgentDied, Exchange, Message, Timeouts
@@ -45,9 +45,12 @@ def ask(run: Run, question: Ask) -> str:
 
 def ask_all(run: Run, asks: Sequence[Ask]) -> list[Turn]:
     """The answered turn for each; the agents work at the same time."""
+    mendings = run.mendings
     flights = [flight for each in asks if (flight := _launch(run, each))]
     while flights:
-        if run.mend_folder():
+        run.mend_folder()
+        if mendings != run.mendings:
+            mendings = run.mendings
             for flight in flights:
                 _write_request(run.stored.folder / flight.turn.folder, flight.request)
         switchboard.step([flight.exchange for flight in flights])
@@ -68,7 +71,7 @@ def ask_all(run: Run, asks: Sequence[Ask]) -> list[Turn]:
 def _launch(run: Run, question: Ask) -> _Flight | None:
     """A flight for the question, or None when it has its answer."""
     turns = run.state.turns_by_key.get(question.key, [])
-    if turns and turns[-1].is_open and (flight := _take_up(run, question, turns[-1])):
+    if turns and turns[-1].reply is None and (flight := _take_up(run, question, turns[-1])):
         return flight
     if turns and turns[-1].answered:
         return None
@@ -84,14 +87,16 @@ def _launch(run: Run, question: Ask) -> _Flight | None:
 def _take_up(run: Run, question: Ask, turn: Turn) -> _Flight | None:
     """Go on with a turn that an earlier process opened, if its agent is still the same."""
     request = run.stored.folder / turn.folder / "request.md"
-    if turn.agent == run.observers[question.session].agent.identity and request.is_file():
-        text = files.read_text(request, limits.DIFF_BYTES)
+    same_agent = turn.agent == run.observers[question.session].agent.identity
+    if turn.is_open and same_agent and request.is_file():
+        text = request.read_bytes().decode(errors="replace")
         return _fly(run, question, turn, text, resumed=True)
+    # Also a turn that was given up: an agent can outlive its pane long enough to finish.
     reply = _reply_file(run, turn)
     reply.refresh()
-    if reply.complete:
+    if reply.has_end_mark:
         _take_reply(run, turn, reply)
-    else:
+    elif turn.is_open:
         run.record("turn_abandoned", turn=turn.id, why="its agent is gone")
     return None
 
@@ -101,6 +106,8 @@ def _open(run: Run, question: Ask, asked_again: str) -> _Flight:
         run.record("guided", name=name, text=text)
     state, options, agent = run.state, run.options, run.observers[question.session].agent
     turn_id, folder = new_turn_id(), f"{len(state.turns) + 1:03}-{question.kind}"
+    if (run.stored.folder / folder).exists():
+        folder += f"-{turn_id}"  # the journal lost a turn, whose reply must not pass for this one
     checks = [as_typed(check) for check in options.check]
     request = Request(
         turn=turn_id, kind=question.kind, round=max(len(state.rounds), 1), session=question.session,

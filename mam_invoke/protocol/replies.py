@@ -41,7 +41,7 @@ class ReplyFile:
     """Polled while a turn is open. It costs one `lstat` while nothing changes."""
 
     def __init__(self, path: Path, turn: str) -> None:
-        self.started = self.complete = False
+        self.started = self.has_end_mark = self.complete = False
         self.text = ""
         self._path = str(path)
         self._end = f"[end {turn}]"
@@ -76,13 +76,14 @@ class ReplyFile:
         )
 
     def _read(self) -> None:
-        self._fault, self.complete, self._complete_at = "", False, None
+        self._fault, self._complete_at = "", None
+        self.has_end_mark = self.complete = False
         self.text = self._content().replace("\0", "").rstrip() if self.started else ""
         body, _, last = self.text.rpartition("\n")
         if undecorated(last[:200]).lower() == self._end:
-            self.text, self.complete = body, True
+            self.text, self.has_end_mark, self.complete = body, True, True
         elif last.lower().endswith(self._end):
-            self.text = self.text[: -len(self._end)]
+            self.text, self.has_end_mark = self.text[: -len(self._end)], True
             self._complete_at = time.monotonic() + AT_REST
         elif self._fault or is_error_banner(self.text):
             self._complete_at = time.monotonic() + AT_REST

@@ -44,6 +44,9 @@ def resumed(state: RunState, event: Event) -> None:
             finding.owner = heirs[0]
     for turn in state.open_turns:
         turn.waiting = turn.waiting_detail = ""
+        turn.holds.append((event["at"], ""))
+        if turn.session not in (state.creator, state.planner, *state.judges):
+            turn.ended_at = event["at"]
 
 
 @_event
@@ -80,12 +83,14 @@ def turn_delivered(state: RunState, event: Event) -> None:
 def turn_waiting(state: RunState, event: Event) -> None:
     turn = state.turns[event["turn"]]
     turn.waiting, turn.waiting_detail = event["reason"], event["detail"]
+    turn.holds.append((event["at"], turn.waiting))
 
 
 @_event
 def turn_working(state: RunState, event: Event) -> None:
     turn = state.turns[event["turn"]]
     turn.waiting = turn.waiting_detail = ""
+    turn.holds.append((event["at"], ""))
 
 
 @_event
@@ -177,7 +182,10 @@ def judged(state: RunState, event: Event) -> None:
         reviewer = new["reviewer"]
         finding = Finding(new["id"], reviewer, round_.number, new["text"], new["fate"], reviewer)
         state.findings[finding.id] = finding
-    round_.awaiting, round_.disputed = "", []
+    round_.awaiting = ""
+    round_.disputed = [
+        id_ for id_ in round_.disputed if state.findings[id_].owner not in event["verdicts"]
+    ]
 
 
 @_event
@@ -194,6 +202,8 @@ def rebutted(state: RunState, event: Event) -> None:
 def review_voided(state: RunState, event: Event) -> None:
     round_ = state.rounds[-1]
     round_.attempt += 1
+    round_.voided_tree = round_.tree
+    round_.untold_damage = event["paths"] if event.get("under_review") else []
     round_.checked_with = round_.tree = round_.seen = None
     round_.checks, round_.verdicts, round_.unreviewed, round_.disputed = [], {}, [], []
     round_.awaiting, round_.changed, round_.conceded = "", False, False
@@ -219,6 +229,8 @@ def run_ended(state: RunState, event: Event) -> None:
         state.round.running_check = ""
         state.round.reported = state.round.reported or state.outcome in ("rejected", "stalled")
     if state.outcome == "failed":
+        if state.round:
+            state.round.untold_damage = []
         for turn in state.turns.values():
             turn.forgiven = bool(turn.problem)
 

@@ -6,6 +6,7 @@ import json
 import os
 import time
 from collections.abc import Iterator
+from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
@@ -29,15 +30,19 @@ class Reader:
     def new_events(self) -> Iterator[Event]:
         """Each is folded into `state` before it is given out."""
         with self.path.open("rb") as file:
-            file.seek(self.offset)
-            for line in file:
-                if not line.endswith(b"\n"):
-                    return
-                event = self._fold(line, is_last=not file.peek(1))
-                if event is None:
-                    return
-                self.offset, self._lines = self.offset + len(line), self._lines + 1
-                yield event
+            yield from self.events_in(file)
+
+    def events_in(self, file: BufferedReader) -> Iterator[Event]:
+        """The same from the open journal, which may have been deleted since."""
+        file.seek(self.offset)
+        for line in file:
+            if not line.endswith(b"\n"):
+                return
+            event = self._fold(line, is_last=not file.peek(1))
+            if event is None:
+                return
+            self.offset, self._lines = self.offset + len(line), self._lines + 1
+            yield event
 
     def catch_up(self) -> RunState:
         for _ in self.new_events():
@@ -54,6 +59,11 @@ class Reader:
                 )
             fold.apply(self.state, event)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            if self._lines == 0:
+                raise MamError(
+                    f"{self.path}:1: this line is damaged, so the run cannot be opened. "
+                    "Start a new run. Your files are not affected."
+                ) from None
             if is_last and isinstance(error, ValueError):
                 return None
             raise MamError(
@@ -97,7 +107,12 @@ class Writer:
     def write_again(self) -> None:
         """Bring back a journal that was deleted under us, from the file that we still hold."""
         fresh = _open_locked(self.path)
-        _write_all(fresh, os.pread(self._descriptor, self._size, 0))
+        try:
+            os.ftruncate(fresh, 0)
+            _write_all(fresh, os.pread(self._descriptor, self._size, 0))
+        except BaseException:
+            os.close(fresh)
+            raise
         os.close(self._descriptor)
         self._descriptor = fresh
 

@@ -30,6 +30,7 @@ class Turn:
     ended_at: float | None = None
     waiting: str = ""  # the reason of a hold
     waiting_detail: str = ""
+    holds: list[tuple[float, str]] = field(default_factory=list)  # each change of `waiting`
     reply: str | None = None
     problem: str = ""  # why the reply is of no use
     verdict: str | None = None
@@ -73,6 +74,8 @@ class Round:
     number: int
     started_at: float
     attempt: int = 1  # rises when the files changed and the round had to be judged afresh
+    voided_tree: str | None = None  # what the attempt before was about
+    untold_damage: list[str] = field(default_factory=list)  # until the run has ended on it
     report: str | None = None  # the creator's reply; empty when nobody built
     running_check: str = ""
     checks: list[Check] = field(default_factory=list)

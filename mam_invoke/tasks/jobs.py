@@ -72,7 +72,7 @@ def _own_options(earlier: RunState, replacements: Sequence[str]) -> Layer:
         values["reviewer"] = [new if name == old else name for name in values["reviewer"]]
     own = layers.from_config(f"run {earlier.id}", {"mam": values})
     # Empty, so that today's config adds nothing that the run did not have.
-    absent = dict.fromkeys(("plan_file", "rules", "templates", "branch"), "")
+    absent = dict.fromkeys(("plan_file", "rules", "templates", "branch", "notify"), "")
     return Layer(own.name, {**absent, **own.values})
 
 

@@ -5,13 +5,14 @@ from typing import Any
 from invoke.collection import Collection
 
 from mam_invoke.options.table import OPTIONS
-from mam_invoke.tasks import demo, phases, repo, team
+from mam_invoke.tasks import demo, phases, repo, restore, team, viewing
 from mam_invoke.tasks.base import MamTask
 
 TASKS = (
-    *(phases.plan, phases.build, phases.review, phases.resume),
+    *(phases.plan, phases.build, phases.review, phases.resume, restore.restore),
     *(team.up, team.down, team.adopt, team.agents, team.attach, team.doctor),
     *(repo.init, repo.queue),
+    *viewing.TASKS,
     demo.demo,
 )
 _DEFAULTS = {name: option.default for name, option in OPTIONS.items()}

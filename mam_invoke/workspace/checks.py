@@ -12,6 +12,8 @@ from mam_invoke.text import duration, printable
 from mam_invoke.workspace.git import clean_environment
 
 TASK_PREFIX = "task:"
+# The command starts only once its watchdog stands, so that no instant is left unguarded.
+_ON_OUR_WORD = 'read _ && exec "$0" -c "$1" </dev/null'
 _TROUBLE = re.compile(r"error|fail|assert|exception|traceback|panic|fatal", re.IGNORECASE)
 _HEAD_LINES, _TROUBLE_LINES, _TAIL_LINES, _LINE_WIDTH = 10, 40, 80, 300
 
@@ -33,22 +35,27 @@ def run_check(command: str, root: Path, log: Path, timeout: float) -> CheckResul
     """Nothing that the command starts outlives it, or us."""
     started = time.monotonic()
     files.write_private(log, "")
-    with log.open("ab") as output:
-        check = subprocess.Popen(
-            [programs.shell(), "-c", command.encode()], cwd=root, env=clean_environment(),
-            stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True,
-        )  # fmt: skip
+    shell = programs.shell()
+    with (
+        log.open("ab") as output,
+        subprocess.Popen(
+            [shell, "-c", _ON_OUR_WORD, shell, command.encode()], cwd=root, env=clean_environment(),
+            stdin=subprocess.PIPE, stdout=output, stderr=output, bufsize=0, start_new_session=True,
+        ) as check,
         # Should we be killed outright, the pipe closes and this ends the check's group.
-        with subprocess.Popen(
+        subprocess.Popen(
             ["/bin/sh", "-c", f"read _ || kill -s KILL -- -{check.pid}"],
             stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
             start_new_session=True,
-        ) as watchdog:  # fmt: skip
-            try:
-                stopped = _wait(check, output.fileno(), timeout)
-            finally:
-                programs.end_group(check)
-                watchdog.kill()
+        ) as watchdog,
+    ):  # fmt: skip
+        try:
+            assert check.stdin
+            check.stdin.write(b"\n")
+            stopped = _wait(check, output.fileno(), timeout)
+        finally:
+            programs.end_group(check)
+            watchdog.kill()
     code = check.returncode
     status = stopped or (f"exited with {code}" if code >= 0 else f"was killed by signal {-code}")
     passed = not stopped and code == 0

@@ -17,6 +17,7 @@ _REPOSITORY_VARIABLES = (
 _STEADY_CONFIG = (
     "core.hooksPath=/dev/null", "core.fsmonitor=false", "core.splitIndex=false",
     "core.safecrlf=false", "core.ignoreStat=false", "core.quotePath=false", "gc.auto=0",
+    "core.trustctime=true", "core.checkStat=default",
 )  # fmt: skip
 
 

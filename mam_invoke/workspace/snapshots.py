@@ -15,6 +15,7 @@ from mam_invoke.programs import TooMuchOutput
 from mam_invoke.text import listed
 from mam_invoke.workspace.git import Git, nul_separated
 
+_DIFF_TREE = ("diff-tree", "-r", "--ignore-submodules=none")  # whatever .gitmodules says
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10}
 
 
@@ -48,9 +49,13 @@ class Snapshots:
         self._warn = warn
 
     def take(self, also: Sequence[str] = ()) -> Snapshot:
-        """`also` names files to store although they are ignored."""
+        """`also` names files to store although git ignores them, or overlooks their edits."""
         with scratch_index() as index:
             may_hold_ours = self._copy_index(index)
+            if self._marks_every_file:
+                tracked = self.git("ls-files", "-z", "-v", index=index).split("\0")
+                marked = [line[2:] for line in tracked if line.startswith("h")]
+                self._update(index, "--no-assume-unchanged", paths=marked)
             status = self.git(
                 "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
                 "--untracked-files=all", "--ignore-submodules=none", index=index,
@@ -59,11 +64,11 @@ class Snapshots:
             untracked = [path for path in found.untracked if not self._is_left_out(path)]
             nested = [path for path in untracked if path.endswith("/")]
             new = [path for path in untracked if not path.endswith("/")]
+            unreadable = [path for path in (*found.changed, *new) if self._is_unreadable(path)]
+            wanted = [path for path in (*found.changed, *new) if path not in unreadable]
             self._warn_of_huge(new)
-            self._update(index, "--force-remove", paths=found.deleted)
-            self._update(
-                index, "--add", "--remove", "--replace", paths=[*found.changed, *new, *also]
-            )
+            self._update(index, "--force-remove", paths=[*found.deleted, *also])
+            self._update(index, "--add", "--remove", "--replace", paths=[*wanted, *also])
             if may_hold_ours:
                 ours = self.git("ls-files", "-z", "--", ":(glob)**/.mam/**", index=index)
                 self._update(index, "--force-remove", paths=ours.split("\0")[:-1])
@@ -73,21 +78,25 @@ class Snapshots:
             for what, paths in (
                 ("files in nested git repositories", nested),
                 ("uncommitted changes in submodules", found.dirty_submodules),
+                ("files that you may not read", unreadable),
             )
             if paths
         ]
         return Snapshot(tree, found.head, found.branch, found.staged, blind_spots)
 
     def hidden_from_git(self) -> list[str]:
-        """Files on disk whose edits the user has told git to overlook."""
+        """One more blind spot, if there are files whose edits git has been told to overlook."""
         listing = self.git("ls-files", "-z", "-v").split("\0")
-        marked = (line[2:] for line in listing if line[:1].islower() or line[:1] == "S")
-        return [path for path in marked if os.path.lexists(self.git.top / path)]
+        tags = ("S", "s") if self._marks_every_file else ("S", "s", "h")
+        marked = (line[2:] for line in listing if line.startswith(tags))
+        paths = [path for path in marked if os.path.lexists(self.git.top / path)]
+        what = "edits to files marked assume-unchanged or skip-worktree"
+        return [f"Snapshots cannot see {what}: {listed(paths)}"] if paths else []
 
     def changes(self, old: str, new: str) -> list[Change]:
         if old == new:
             return []
-        fields = self.git("diff-tree", "-r", "-z", "--no-renames", old, new).split("\0")
+        fields = self.git(*_DIFF_TREE, "-z", "--no-renames", old, new).split("\0")
         details = (detail.split(" ") for detail in fields[:-1:2])
         return [
             Change(status, path, mode, blob)
@@ -97,7 +106,7 @@ class Snapshots:
 
     def diff(self, old: str, new: str) -> str | None:
         """The patch from one tree to another, or None when it is past the limit."""
-        command = ("diff-tree", "-r", "-p", "-M", old, new, "--", ":(exclude,glob)**/.mam/**")
+        command = (*_DIFF_TREE, "-p", "-M", old, new, "--", ":(exclude,glob)**/.mam/**")
         try:
             return "" if old == new else self.git.text(*command, most_output=limits.DIFF_BYTES)
         except TooMuchOutput:
@@ -114,6 +123,11 @@ class Snapshots:
         )
         return dict(line.split(" ") for line in listing.splitlines())
 
+    def runs(self) -> list[str]:
+        """Those that have snapshots, oldest first."""
+        names = self.git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/mam/").splitlines()
+        return sorted({name.partition("/")[0] for name in names})
+
     def forget(self, runs: Sequence[str]) -> None:
         doomed = set(runs)
         refs = self.git("for-each-ref", "--format=%(refname)", "refs/mam/").splitlines()
@@ -123,6 +137,12 @@ class Snapshots:
     @cached_property
     def _index(self) -> Path:
         return self.git.path("index")
+
+    @cached_property
+    def _marks_every_file(self) -> bool:
+        """With core.ignoreStat, assume-unchanged is no choice of the user's, and would hide all."""
+        values = self.git("config", "--type=bool", "--get-all", "core.ignoreStat").split()
+        return values[-2:-1] == ["true"]  # the last is our own, from the command line
 
     def _copy_index(self, copy: Path) -> bool:
         """Copy the user's index, and say whether it may list files under `.mam/`."""
@@ -154,6 +174,10 @@ class Snapshots:
             if any(fnmatchcase(name, pattern.strip("/")) for name in names):
                 return True
         return _is_ours(path)
+
+    def _is_unreadable(self, path: str) -> bool:
+        file = os.path.join(self.git.top, path)
+        return not os.access(file, os.R_OK) and os.path.isfile(file)
 
     def _warn_of_huge(self, paths: Sequence[str]) -> None:
         for path in paths:
