@@ -1,0 +1,98 @@
+"""`mam.restore` brings any snapshot back, and loses nothing in doing so."""
+
+import shlex
+import shutil
+
+import pytest
+
+from mam_invoke.errors import MamError
+from mam_invoke.workspace import restore
+from tests.harness.world import PASS, failing
+
+
+@pytest.fixture
+def finished(world):
+    """Two rounds, on top of the user's own uncommitted work."""
+    world.write("app.py", "the user's edit\n")
+    world.git("add", "app.py")
+    world.agent("creator")
+    world.agent("reviewer", review=[failing("Wrong."), PASS])
+    return world.loop("--ignore", "scratch").result["run"]
+
+
+def test_the_start_and_any_round_come_back_and_it_can_be_undone(world, finished):
+    world.write("later.txt", "written after the run\n")
+    world.write("scratch/mine", "left out by the run's own option\n")
+    index = (world.repo / ".git/index").read_bytes()
+    undo = world.inv("mam.restore", "--to", "start").stdout.split("Undo it: inv ")[1]
+    assert not (world.repo / "work.txt").exists() and not (world.repo / "later.txt").exists()
+    assert world.read("app.py") == "the user's edit\n"
+    assert (world.repo / "scratch/mine").exists()
+    world.inv("mam.restore", "--run", finished[-4:], "--to", "1")
+    assert world.read("work.txt") == "built\n"
+    world.inv(*shlex.split(undo))
+    assert world.read("work.txt") == "built\nfixed\n"
+    assert world.read("later.txt") == "written after the run\n"
+    assert (world.repo / ".git/index").read_bytes() == index
+
+
+def test_listing_a_dry_run_and_a_mistake_change_nothing(world, finished):
+    refs = world.git("for-each-ref")
+    rows = world.inv("mam.restore").stdout.splitlines()[1:-1]
+    assert [row.split()[0] for row in rows] == ["start", "round-1", "round-2"]
+    assert rows[1].endswith("differs in work.txt") and rows[2].endswith("as the files are now")
+    assert "To delete: work.txt" in world.inv("--dry", "mam.restore", "--to", "start").stdout
+    assert "Nothing to restore" in world.inv("mam.restore", "--to", "Round 2").stdout
+    assert "start, round-1, round-2" in world.inv("mam.restore", "--to", "3", code=1).stderr
+    assert finished in world.inv("mam.restore", "--run", "nope", "--to", "1", code=1).stderr
+    assert (world.read("work.txt"), world.git("for-each-ref")) == ("built\nfixed\n", refs)
+
+
+def test_work_comes_back_after_git_clean_took_the_run_with_it(world, finished):
+    world.git("clean", "-fdxq")
+    world.git("gc", "-q", "--prune=now")
+    done = world.inv("restore", "--to", "round-2", program="mam")
+    assert world.read("work.txt") == "built\nfixed\n"
+    assert f"Undo it: mam restore --run {finished} --to undo-1" in done.stdout
+
+
+def test_with_no_snapshots_it_says_so(world):
+    assert "no snapshots" in world.inv("mam.restore", "--to", "start", code=1).stderr
+    shutil.rmtree(world.repo / ".git")
+    assert "not in git" in world.inv("mam.restore", code=1).stderr
+
+
+def test_a_file_that_has_become_ignored_goes_into_the_undo(world, snapshots):
+    world.write("notes.txt", "old\n")
+    first = snapshots.take().tree
+    world.write(".gitignore", "notes.txt\n")
+    world.write("notes.txt", "new\n")
+    steps = restore.prepare(snapshots, first)
+    restore.carry_out(snapshots.git, steps)
+    assert world.read("notes.txt") == "old\n"
+    restore.carry_out(snapshots.git, restore.prepare(snapshots, steps.present))
+    assert world.read("notes.txt") == "new\n"
+
+
+def test_a_file_that_the_snapshot_ignored_is_not_deleted(world, snapshots):
+    world.write(".gitignore", ".env\n:odd\ndata/\n")
+    for name in (".env", ":odd", "data/set"):
+        world.write(name, "precious\n")
+    first = snapshots.take().tree
+    world.write(".gitignore", "")
+    world.write("new.txt", "")
+    steps = restore.prepare(snapshots, first)
+    assert (steps.removed, steps.spared) == (["new.txt"], [".env", ":odd", "data/set"])
+
+
+@pytest.mark.parametrize(
+    ("stored", "in_the_way"), [("out", "out/run.log"), ("out.log/x", "out.log")]
+)
+def test_it_refuses_to_bury_what_no_snapshot_holds(world, snapshots, stored, in_the_way):
+    world.write(stored, "x")
+    world.commit()
+    first = snapshots.take().tree
+    world.git("rm", "-q", stored)
+    world.write(in_the_way, "precious\n")
+    with pytest.raises(MamError, match=f"would delete {in_the_way}, which no snapshot holds"):
+        restore.prepare(snapshots, first)
