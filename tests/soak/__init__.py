@@ -1,0 +1,1 @@
+"""Many loops under random kills. Outside CI: `python -m tests.soak --help`."""

@@ -1,0 +1,57 @@
+"""`inv` as a fork of this process: starting Python would take most of the soak's time."""
+
+import os
+import sys
+import traceback
+
+import invoke
+
+import mam_invoke.tasks.conduct
+import mam_invoke.tasks.jobs  # noqa: F401
+from tests.harness.world import Command
+
+
+class ForkedInv(Command):
+    def __init__(self, world, args, name):
+        self._out, self._err = world.folder / f"{name}.out", world.folder / f"{name}.err"
+        with self._out.open("w") as out, self._err.open("w") as err:
+            if pid := os.fork():
+                self.process = _Child(pid)
+                return
+            code = 1
+            try:
+                os.dup2(out.fileno(), 1)
+                os.dup2(err.fileno(), 2)
+                os.chdir(world.repo)
+                os.environ.clear()
+                os.environ.update(world.env)
+                invoke.Program().run(["inv", *map(str, args)])
+                code = 0
+            except SystemExit as ending:
+                code = ending.code
+            except KeyboardInterrupt:
+                code = 130
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                try:
+                    sys.stdout.flush()
+                finally:
+                    os._exit(code)
+
+
+class _Child:
+    """As much of a Popen as `Command` needs."""
+
+    def __init__(self, pid):
+        self.pid, self.returncode = pid, None
+
+    def poll(self):
+        if self.returncode is None:
+            ended, status = os.waitpid(self.pid, os.WNOHANG)
+            self.returncode = os.waitstatus_to_exitcode(status) if ended else None
+        return self.returncode
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            os.kill(self.pid, number)
