@@ -96,7 +96,8 @@ class Snapshots:
     def changes(self, old: str, new: str) -> list[Change]:
         if old == new:
             return []
-        fields = self.git(*_DIFF_TREE, "-z", "--no-renames", old, new).split("\0")
+        with scratch_index() as none:  # git would load the user's, which this does not need
+            fields = self.git(*_DIFF_TREE, "-z", "--no-renames", old, new, index=none).split("\0")
         details = (detail.split(" ") for detail in fields[:-1:2])
         return [
             Change(status, path, mode, blob)
