@@ -21,5 +21,11 @@ def lint(c: Context) -> None:
     c.run(f"{sys.executable} -m tox -e lint", pty=True)
 
 
-ns = Collection(test, lint)
+@task
+def pictures(c: Context) -> None:
+    """Make the README's pictures from the demo. Needs Chromium."""
+    c.run(f"{sys.executable} -m docs.pictures", pty=True)
+
+
+ns = Collection(test, lint, pictures)
 mam_invoke.mount(ns)

@@ -116,8 +116,17 @@ def main(window: str, subject: Subject) -> None:
             write(sys.stdout, f"{_RESET}\x1b[H\x1b[J" + "\r\n".join(frame))
         pause = QUICK if time.monotonic() - changed_at < 2 else SLOW
         if select.select([keys], [], [], pause)[0] and os.read(keys, 1024) in _CLOSING_KEYS:
-            Tmux().script([f"kill-session -t {quote(f'={window}:')}"])
-            return
+            return _close(window)
+
+
+def _close(window: str) -> None:
+    """Whoever switched here from another session goes back there."""
+    tmux, target = Tmux(), quote(f"={window}:")
+    row = quote("#{?#{!=:#{client_last_session},},#{client_name},}")
+    visitors = tmux.script([f"list-clients -t {target} -F {row}"]).split()
+    back = [f"switch-client -l -c {quote(client)}" for client in visitors]
+    with contextlib.suppress(MamError):  # it may go by itself with its last visitor
+        tmux.script([*back, f"kill-session -t {target}"])
 
 
 if __name__ == "__main__":

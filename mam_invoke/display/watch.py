@@ -19,6 +19,11 @@ from mam_invoke.display.mirror import Subject
 from mam_invoke.errors import MamError
 
 _SIZE = ("-x", "200", "-y", "60")  # until a terminal attaches
+_OPTIONS = {
+    "status-left": " q closes this view ",
+    "status-left-length": "30",
+    "detach-on-destroy": "on",  # or the user's next keys could land in an agent's session
+}
 
 
 class WatchWindow:
@@ -44,8 +49,8 @@ class WatchWindow:
             # tmux shares out a change of size unevenly.
             tile_again = f"select-layout -t {self._target} tiled"
             self._call("set-hook", "-t", self._target, "window-resized", tile_again)
-            self._call("set", "-t", self._target, "status-left", " q closes this view ")
-            self._call("set", "-t", self._target, "status-left-length", "30")
+            for option, value in _OPTIONS.items():
+                self._call("set", "-t", self._target, option, value)
         except BaseException:
             self._attempt("kill-session", "-t", self._target)
             raise
@@ -54,13 +59,8 @@ class WatchWindow:
         """Bring it before the user, and say whether that worked. It goes when they leave it."""
         vanish = (";", "set", "-t", self._target, "destroy-unattached", "on")
         if os.environ.get("TMUX"):
-            # Closing it then leads back to where the user was, and not out of tmux.
-            stay = (";", "set", "-t", self._target, "detach-on-destroy", "off")
-            return self._attempt("switch-client", "-t", self._target, *stay, *vanish).status == 0
-        leave = ("set", "-t", self._target, "detach-on-destroy", "on", ";")
-        return (
-            subprocess.call([*self._tmux.argv, *leave, "attach", "-t", self._target, *vanish]) == 0
-        )
+            return self._attempt("switch-client", "-t", self._target, *vanish).status == 0
+        return subprocess.call([*self._tmux.argv, "attach", "-t", self._target, *vanish]) == 0
 
     def _mirror_command(self, subject: Subject) -> list[str]:
         """Several words, which tmux runs without a shell. The server's environment is not ours."""

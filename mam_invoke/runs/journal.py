@@ -86,7 +86,7 @@ class Writer:
             self.close()
             raise
 
-    def append(self, name: str, **facts: Any) -> Event:
+    def append(self, name: str, /, **facts: Any) -> Event:
         line = json.dumps({"event": name, "at": round(time.time(), 4), **facts}).encode() + b"\n"
         try:
             _write_all(self._descriptor, line)
