@@ -99,7 +99,11 @@ def _complete(job: Job) -> Options:
     if job.review_only:
         if not (options.reviewer or options.all_reviewer or options.creator):
             raise MamError("There is nobody to review. Give --reviewer NAME or --all-reviewer.")
-        return dataclasses.replace(options, task=options.task or REVIEW_TASK)
+        for name in ("commit", "branch"):
+            if getattr(options, name) and options.origins[name] == FLAG_LAYER:
+                raise MamError(f"A review alone changes nothing in git. Leave out --{name}.")
+        task = options.task or REVIEW_TASK
+        return dataclasses.replace(options, task=task, commit=False, branch=None)
     if not options.task or not (options.creator or job.goal == "plan"):
         raise MamError(MISSING)
     has_plan = options.plan or options.plan_text or (job.earlier and job.earlier.plan)

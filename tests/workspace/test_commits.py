@@ -1,0 +1,104 @@
+"""`--commit` and `--branch`."""
+
+import pytest
+
+WORK = [
+    ["sh", "echo new > 'new file.txt'; git rm -q --cached old.txt; rm old.txt; chmod +x app.py"]
+]
+
+
+def builds(*actions):
+    return [[*actions, ["reply", "Did it.\n\n---\n\nAnd checked it."]]]
+
+
+def hook(world, name, body):
+    world.write(f".git/hooks/{name}", f"#!/bin/sh\n{body}\n", executable=True)
+
+
+def test_exactly_the_approved_change_is_committed(world):
+    for name in ("old.txt", "edited.txt", "staged.txt"):
+        world.write(name, "one\n")
+    world.commit()
+    world.write("staged.txt", "two\n")
+    world.git("add", "staged.txt")
+    for name in ("staged.txt", "edited.txt", "untracked.txt"):
+        world.write(name, "three\n")
+    before = world.git("status", "--porcelain"), world.git("diff", "--cached")
+    hook(world, "commit-msg", 'echo "Hooked: yes" >> "$1"')
+    world.agent("creator", build=builds(*WORK))
+    world.agent("reviewer", review=[[["write", "scratch.tmp", "x"], ["reply", "[VERDICT: PASS]"]]])
+    result = world.loop("--commit", "--branch", "topic", task="# Tidy up\nwith care").result
+    (world.repo / "scratch.tmp").unlink()
+    assert result["commit"] == world.git("rev-parse", "topic")
+    changed = world.git("diff", "--name-status", "main", "topic")
+    assert changed == "M\tapp.py\nA\tnew file.txt\nD\told.txt"
+    assert (world.git("status", "--porcelain"), world.git("diff", "--cached")) == before
+    assert world.git("log", "-1", "--format=%s|%b").startswith("Tidy up|Did it.")
+    trailers = world.git("log", "-1", "--format=%(trailers)")
+    assert trailers == f"Reviewed-by: reviewer\nMam-Run: {result['run']}\nHooked: yes"
+
+
+@pytest.mark.parametrize(
+    ("prepare", "reason"),
+    [
+        ("echo mine > work.txt", "uncommitted changes of your own in work.txt"),
+        ("echo mine > work.txt; git add work.txt; rm work.txt", "of your own in work.txt"),
+        ("hook pre-commit 'echo lint says no >&2; exit 1'", "lint says no"),
+        ("hook pre-commit 'echo x >> work.txt; git add work.txt'", "a git hook rewrote work.txt"),
+        ("hook pre-commit 'echo x > extra; git add extra'", "a git hook rewrote extra"),
+    ],
+)
+def test_what_cannot_be_committed_exactly_is_uncommitted(world, prepare, reason):
+    define = 'hook() { printf "#!/bin/sh\\n%s\\n" "$2" > .git/hooks/$1; chmod +x .git/hooks/$1; }'
+    world.sh("sh", "-c", f"{define}; {prepare}")
+    head, staged = world.git("rev-parse", "HEAD"), world.git("diff", "--cached")
+    world.agent("creator")
+    result = world.loop("--commit", "--cleanup", code=4).result
+    assert (result["outcome"], result["commit"]) == ("uncommitted", None)
+    assert reason in result["reason"]
+    assert (world.git("rev-parse", "HEAD"), world.git("diff", "--cached")) == (head, staged)
+    assert world.read("work.txt").startswith("built\n")
+    assert world.runs
+
+
+def test_a_refused_commit_is_made_on_resume(world):
+    hook(world, "pre-commit", "exit 1")
+    creator = world.agent("creator")
+    world.loop("--commit", code=4)
+    hook(world, "pre-commit", "exit 0")
+    assert world.resume().result["commit"] == world.git("rev-parse", "HEAD")
+    assert world.resume().result["commit"] == world.git("rev-parse", "HEAD")
+    assert (world.git("rev-list", "--count", "HEAD"), len(creator.kinds)) == ("2", 2)
+
+
+@pytest.mark.parametrize(
+    ("command", "code", "commits"),
+    [
+        ("echo x > a; git add a; git commit -qm mine", 0, "2"),
+        ("echo x > a; git add a; git commit -qm mine; echo y > b", 0, "3"),
+        ("echo x > a; git add a; git commit -qm mine; rm a; echo y > b", 4, "2"),
+        ("git switch -qc other; echo y > b", 4, "1"),
+        ("true", 0, "1"),
+    ],
+)
+def test_a_creator_that_uses_git_itself(world, command, code, commits):
+    world.agent("creator", build=builds(["sh", command]))
+    world.loop("--commit", code=code)
+    assert world.git("rev-list", "--count", "HEAD") == commits
+
+
+def test_the_first_commit_of_an_unborn_branch(make_world):
+    world = make_world(git=False)
+    world.agent("creator")
+    assert "need a git repository" in world.loop("--commit", code=1).stderr
+    world.git("init", "-q")
+    world.loop("--commit", "--branch", "first")
+    assert world.git("ls-tree", "--name-only", "first") == "work.txt"
+
+
+def test_a_branch_is_made_only_when_the_run_starts(world):
+    world.agent("creator")
+    assert "exists" in world.loop("--branch", "main", code=1).stderr
+    assert "not a valid branch name" in world.loop("--branch", "a..b", code=1).stderr
+    world.loop("--branch", "topic", "--reviewer", "ghost", code=1)
+    assert world.git("branch") == "* main"
