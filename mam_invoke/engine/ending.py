@@ -1,10 +1,13 @@
 """Bringing a run to an outcome, however it stops."""
 
 import contextlib
+import inspect
 import re
 import signal
 import threading
+import time
 from collections.abc import Iterator
+from types import FrameType
 from typing import NamedTuple
 
 from mam_invoke.engine.planning import Paused
@@ -17,6 +20,7 @@ from mam_invoke.text import counted, listed, one_line, printable
 from mam_invoke.workspace import commits
 
 _LONGEST_COMMIT_BODY = 3000
+_TIME_TO_END = 5.0  # seconds in which a further signal does not disturb the ending
 
 
 class Ending(NamedTuple):
@@ -26,12 +30,15 @@ class Ending(NamedTuple):
 
 @contextlib.contextmanager
 def signals_interrupt() -> Iterator[None]:
-    """Turn the first of SIGINT, SIGTERM or SIGHUP into `Interrupted`."""
-    fired: list[int] = []
+    """Turn SIGINT, SIGTERM and SIGHUP into `Interrupted`."""
+    deaf_until, usual_depth = 0.0, _fragile_depth(inspect.currentframe())
 
-    def interrupt(number: int, frame: object) -> None:
-        fired.append(number)
-        if len(fired) == 1:
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        nonlocal deaf_until
+        if _fragile_depth(frame) > usual_depth:
+            threading.Timer(0.01, signal.pthread_kill, (threading.get_ident(), number)).start()
+        elif time.monotonic() >= deaf_until:
+            deaf_until = time.monotonic() + _TIME_TO_END
             raise Interrupted(number)
 
     numbers = [signal.SIGINT, signal.SIGTERM]
@@ -45,6 +52,15 @@ def signals_interrupt() -> Iterator[None]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
+
+
+def _fragile_depth(frame: FrameType | None) -> int:
+    """How many imports and finalizers are running. They would garble or drop an exception."""
+    depth = 0
+    while frame:
+        code, frame = frame.f_code, frame.f_back
+        depth += code.co_name == "__del__" or code.co_filename.startswith("<frozen importlib")
+    return depth
 
 
 def see_through(run: Run, phases: Phases) -> Ending:
