@@ -1,0 +1,104 @@
+"""What may happen, judged by what agents and checks saw and said. It never reads the journal."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Turn:
+    id: str
+    kind: str
+    round: int
+    session: str
+    reply: str
+    request: str
+    files: dict  # when it was sent
+    checks_before: int = 0
+    epoch: int = 0
+
+
+@dataclass
+class Meaning:
+    """What a usable reply means, whatever its words."""
+
+    passes: bool = False
+    raised: set = field(default_factory=set)  # problems, new or still standing
+    disputed: set = field(default_factory=set)
+
+
+class Model:
+    def __init__(self, options):
+        self.options = options
+        self.sent = set()
+        self.check_runs = []  # the command, whether it passed, and the files that it left
+        self.opinions = {}  # by session: its latest turn as a judge, its files at the end, a pass
+        self.objections, self.disputed = {}, set()
+        self.rejected_trees = []
+        self.finished, self.unusable, self.disturbances = Counter(), Counter(), Counter()
+        self.round = self.epoch = 0
+
+    def disturbed(self):
+        """Somebody changed the files behind the loop's back."""
+        self.disturbances[self.round] += 1
+        self.tries_start_anew()
+
+    def tries_start_anew(self):
+        self.epoch += 1
+        self.unusable.clear()
+
+    def was_sent(self, turn):
+        assert turn.id not in self.sent, "a turn was sent twice"
+        assert self.round <= turn.round <= self.options["max_loop"]
+        assert self.finished[_step(turn)] < self._allowance(turn), f"{_step(turn)} was done already"
+        assert self.unusable[_step(turn)] < 2, "asked a third time"
+        self.sent.add(turn.id)
+        self.round, turn.checks_before, turn.epoch = turn.round, len(self.check_runs), self.epoch
+
+    def _allowance(self, turn):
+        talk, rebuttals = self.options["plan_talk"], self.options["max_rebut"]
+        afresh = self.disturbances[turn.round]
+        return {
+            "plan": 1, "critique": talk, "revise": talk if turn.round == 1 else 1,
+            "build": turn.round == 1, "fix": turn.round > 1,
+            "review": 1 + afresh, "rebut": rebuttals, "rejudge": rebuttals and rebuttals + afresh,
+        }[turn.kind]  # fmt: skip
+
+    def was_answered(self, turn, meaning, files):
+        if not meaning:
+            self.unusable[_step(turn)] += turn.epoch == self.epoch
+            return
+        self.finished[_step(turn)] += 1
+        self.unusable[_step(turn)] = 0
+        if turn.kind == "rebut":
+            self.disputed = meaning.disputed
+        if turn.kind in ("review", "rejudge"):
+            earlier = self.objections.get(turn.session, set()) if turn.kind == "rejudge" else set()
+            self.objections[turn.session] = (earlier - self.disputed) | meaning.raised
+            self.opinions[turn.session] = (turn, dict(files), meaning.passes)
+            if not meaning.passes:
+                self.rejected_trees.append(turn.files)
+
+    def check_approval(self, result, trees, files):
+        approved, checks = trees[result.tree], self.options["check"]
+        assert approved.items() <= files.items(), "the approved files are not those on disk"
+        beside = files.keys() - approved.keys()
+        assert beside <= set(result.unreviewed)
+        assert not any(path.startswith("creator") for path in beside), "its work went unreviewed"
+        if checks:
+            last = self.check_runs[-len(checks) :]
+            assert [run[:2] for run in last] == [(command, True) for command in checks]
+            assert last[-1][2] == approved, "the checks ran on other files"
+        for judge in self.options["reviewer"] or [self.options["creator"]]:
+            turn, files_at_the_end, passes = self.opinions[judge]
+            assert passes and not self.objections[judge], f"{judge} still objects"
+            assert (turn.round, turn.checks_before) == (result.rounds, len(self.check_runs))
+            assert approved.items() <= turn.files.items() & files_at_the_end.items()
+            assert f"diff to {result.tree}" in turn.request or not result.files
+
+    def check_stall(self):
+        assert self.round > 1 and self.rejected_trees
+
+
+def _step(turn):
+    """A creator's or planner's step stays done when another session takes its place."""
+    return turn.round, turn.kind, turn.session if turn.kind in ("review", "rejudge") else ""

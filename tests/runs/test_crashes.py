@@ -1,0 +1,53 @@
+"""A loop that is killed at every event of its journal comes to the same result."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.harness import waiting
+from tests.harness.world import PASS, World, failing
+
+TEAM = "--planner planner --creator creator --reviewer one,two"
+FLAGS = f"--task Work {TEAM} --check 'grep -q fixed work.txt'"
+_UP_TO_THE_SCHEDULER = ("turn_waiting", "turn_working")
+
+
+def full_run(world, moment):
+    """A discussed plan, a failed check, a rejection with a new plan, and a rebuttal that wins."""
+    world.write("tasks.py", Path(__file__).with_name("crashing_tasks.py").read_text())
+    agents = [
+        world.agent("planner"),
+        world.agent("creator", critique=["No."], rebut=["[ACCEPT]", "[REBUT F2] It is right."]),
+        world.agent("one", "reviewer", known=True, review=["Rethink.\n[VERDICT: REPLAN]", PASS]),
+        world.agent("two", "reviewer", review=[PASS, failing("Wrong.")]),
+    ]
+    result = world.inv("crash", moment, f"--args={FLAGS}").result
+    places = (world.folder / "met").read_text().splitlines()
+    outcome = {
+        **{name: value for name, value in result.items() if name not in ("run", "run_dir")},
+        "turns": [(agent.kinds, len(agent.lines)) for agent in agents],
+        "work": world.read("work.txt"),
+    }
+    return outcome, {place for place in places if not place.startswith(_UP_TO_THE_SCHEDULER)}
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    world = World(tmp_path_factory.mktemp("undisturbed"))
+    try:
+        outcome, places = full_run(world, "never")
+        events = [e for e in world.events() if e["event"] not in _UP_TO_THE_SCHEDULER]
+        assert len(places) == len(events), "some events cannot be told apart"
+    finally:
+        world.close()
+    assert (outcome["outcome"], outcome["rounds"]) == ("approved", 3)
+    return outcome, places
+
+
+@pytest.mark.parametrize("moment", ["during", "after"])
+def test_killed_at_every_event(world, undisturbed, moment, monkeypatch):
+    monkeypatch.setattr(waiting, "PATIENCE", 600)  # this one command is some seventy loops
+    outcome, killed_at = full_run(world, moment)
+    assert outcome == undisturbed[0]
+    assert killed_at > undisturbed[1]
+    assert len(world.events("resumed")) >= len(undisturbed[1]) - 1
