@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from mam_invoke.errors import MamError, os_problem
 from mam_invoke.limits import MIB
-from mam_invoke.text import decode, detect_encoding
+from mam_invoke.text import decode, detect_encoding, from_os
 
 
 def read_stream(stream: BinaryIO, limit: int, source: object) -> bytes:
@@ -49,7 +49,7 @@ def write_private(path: Path, text: str) -> None:
     """Write a run file that only the user can read, never through a link."""
     flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW | os.O_NONBLOCK
     with open(os.open(path, flags, 0o600), "wb") as file:
-        file.write(text.encode("utf-8", "replace"))
+        file.write(from_os(text).encode("utf-8"))
 
 
 def replace_file(path: Path, data: bytes) -> None:

@@ -16,6 +16,7 @@ _BYTE_ORDER_MARKS = (
 _ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
 # Control characters, marks that reverse the direction of text, and bytes that were not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def detect_encoding(data: bytes) -> tuple[bytes, str]:
@@ -39,12 +40,14 @@ def decode(data: bytes, errors: str = "strict") -> str:
 
 def from_os(value: str) -> str:
     """An argument or variable as UTF-8, which Python misreads under an ASCII locale."""
-    if not any("\udc80" <= character <= "\udcff" for character in value):
+    if value.isascii() or not _UNDECODED.search(value):
         return value
-    try:
-        return os.fsencode(value).decode("utf-8", "replace")
-    except UnicodeEncodeError:
-        return value.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    return value.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+
+
+def to_os(value: str) -> str:
+    """`value` in the form that reaches a program as UTF-8, whatever the locale."""
+    return os.fsdecode(value.encode("utf-8", "surrogateescape"))
 
 
 def printable(text: str) -> str:
@@ -81,7 +84,7 @@ def columns(rows: Sequence[Sequence[str]]) -> str:
 
 def plain_key(key: object) -> str:
     """A key as people type it (`Max-Loop `), in the one spelling that we compare."""
-    return re.sub(r"[\s-]+", "_", str(key).strip().lower())
+    return re.sub(r"[\s-]+", "_", unicodedata.normalize("NFKC", str(key)).strip().lower())
 
 
 def counted(number: int, noun: str) -> str:

@@ -69,13 +69,22 @@ def parse(text: str, source: object) -> Any:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = min(mark.line, text.rstrip("\n").count("\n")) if mark else 0
-        tabbed = text.split("\n")[line].lstrip(" ").startswith("\t")
-        cause = "indented with a tab" if tabbed else f"not valid YAML ({error.problem})"
-        remedy = "Use spaces." if tabbed else "Mend that line."
-        raise MamError(f"{source}:{line + 1}: {cause}. {remedy}") from None
+        raise MamError(f"{source}:{_explain(text.split(chr(10)), line, error)}") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, max(text.find(chr(error.character)), 0)) + 1
         raise MamError(f"{source}:{line}: holds a control character. Remove it.") from None
+
+
+def _explain(lines: list[str], at: int, error: yaml.MarkedYAMLError) -> str:
+    """The line and cause of a syntax error, in plain words for the causes that are hard to see."""
+    if lines[at].lstrip(" ").startswith("\t"):
+        return f"{at + 1}: indented with a tab. Use spaces."
+    if lines[at].startswith("```"):
+        return f"{at + 1}: a Markdown code fence, which is not YAML. Remove it."
+    for near in range(max(at - 1, 0), at + 1):
+        if re.search(r"(^ *|[:-])[\xa0\u3000]", lines[near]):
+            return f"{near + 1}: has a no-break or wide space. Type a plain one."
+    return f"{at + 1}: not valid YAML ({error.problem}). Mend that line."
 
 
 class _Builder:

@@ -12,7 +12,7 @@ from libtmux.exc import LibTmuxException
 from mam_invoke import files
 from mam_invoke.agents.tmux import AGENT_OPTION, PROJECT_OPTION, TIMEOUT, Pane
 from mam_invoke.errors import MamError
-from mam_invoke.text import one_line
+from mam_invoke.text import one_line, to_os
 
 # Until someone attaches. Roomy, so that the pointer line seldom wraps.
 _COLUMNS, _ROWS = 160, 48
@@ -57,7 +57,7 @@ def _command(socket: str | None, *words: str) -> None:
 
     def run() -> None:
         try:
-            answer = libtmux.Server(socket_path=socket).cmd(*words)
+            answer = libtmux.Server(socket_path=socket).cmd(*map(to_os, words))
             complaints.append(answer.stderr if answer.returncode else [])
         except (LibTmuxException, OSError) as error:
             complaints.append([str(error)])

@@ -22,7 +22,7 @@ class Entry(NamedTuple):
     pane: str = ""
 
     def has_role(self, role: str) -> bool:
-        return any(role in own.lower() for own in self.roles)
+        return any(role in plain_key(own) for own in self.roles)
 
     @property
     def role(self) -> str:
@@ -125,4 +125,6 @@ def _entry(written: dict[Any, Any], key: str | None, path: Path) -> Entry:
     pane = fields["pane"].strip() if isinstance(fields.get("pane"), str) else ""
     if socket:
         socket = os.path.join(path.parent.parent, os.path.expanduser(socket))
-    return Entry(name, tuple(filter(None, roles)), status.lower(), agent.lower(), socket, pane)
+    return Entry(
+        name, tuple(filter(None, roles)), plain_key(status).rstrip("."), agent.lower(), socket, pane
+    )

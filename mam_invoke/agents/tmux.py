@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from mam_invoke import programs
 from mam_invoke.errors import MamError
+from mam_invoke.text import to_os
 
 TIMEOUT = 10.0
 TYPED_OPTION = "@mam_typed"
@@ -97,7 +98,9 @@ class Tmux:
         values = text.split(self._mark)[1:]
         rows = (values[at : at + len(names)] for at in range(0, len(values), len(names)))
         return [
-            Pane(name, id_, int(pid or 0), dead == "1", tty, socket, bool(mark), tag, cwd[:-1])
+            Pane(
+                name, id_, int(pid or 0), dead == "1", tty, socket, bool(mark), tag, to_os(cwd[:-1])
+            )
             for name, id_, pid, dead, tty, socket, mark, tag, cwd in rows
         ]
 

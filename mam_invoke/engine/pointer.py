@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mam_invoke.agents.profiles.base import Profile
 from mam_invoke.runs import locks
-from mam_invoke.text import printable
+from mam_invoke.text import from_os, printable
 
 # What a shell would act on, should the agent exit just as the line arrives; and the mark that
 # opens a file picker in several CLIs.
@@ -14,7 +14,7 @@ _UNSAFE_TO_TYPE = re.compile(r"[$`;&|<>!\\\x00-\x1f\x7f-\x9f]| @")
 
 
 def text_to_type(profile: Profile, turn: str, path: Path, request: str) -> str:
-    line = f"mam-turn {turn} - read {_typeable(path)} and follow it"
+    line = f"mam-turn {turn} - read {from_os(str(_typeable(path)))} and follow it"
     return f"{line}\n\n{printable(request).expandtabs(4).rstrip()}" if profile.inline else line
 
 

@@ -88,7 +88,7 @@ def _read_document(path: str, what: str) -> str:
         text = files.read_text(Path(path), limits.TASK_BYTES)
     if not text.strip():
         raise MamError(f"The {what} in {'stdin' if path == '-' else path} is empty. Write one.")
-    return text.strip("\n")
+    return text.rstrip().lstrip("\n")
 
 
 def _merged_profiles(layers: Sequence[Layer]) -> dict[str, dict[str, Any]]:

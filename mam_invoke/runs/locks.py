@@ -23,7 +23,9 @@ def private_folder() -> Path:
 
 
 def private_path(key: str, suffix: str = "") -> Path:
-    return private_folder() / (hashlib.sha256(os.fsencode(key)).hexdigest()[:20] + suffix)
+    return private_folder() / (
+        hashlib.sha256(key.encode("utf-8", "surrogateescape")).hexdigest()[:20] + suffix
+    )
 
 
 class InUse(MamError):

@@ -175,12 +175,15 @@ def test_a_send_that_tmux_fails_ends_the_run_with_its_error(world):
     assert world.resume().result["outcome"] == "approved"
 
 
-def test_korean_arrives_byte_for_byte_under_an_ascii_locale(make_world):
+@pytest.mark.parametrize("python_helps", ["1", "0"])
+def test_korean_arrives_byte_for_byte_under_an_ascii_locale(make_world, python_helps):
     world = make_world(repo_name="내 프로젝트")
     task = "로그인 버그를 고쳐 주세요 🙏"
     creator = world.agent("creator")
     world.agent("리뷰어", "reviewer", review=["[FINDING] 테스트가 없습니다\n[VERDICT: FAIL]", PASS])
-    done = world.loop("--reviewer", "리뷰어", task=task, env={"LC_ALL": "C", "LANG": "C"})
+    done = world.loop(
+        "--reviewer", "리뷰어", task=task, env={"LC_ALL": "C", "PYTHONUTF8": python_helps}
+    )
     assert done.result["reviewers"] == ["리뷰어"]
     assert task in creator.requests("build")[0]
     assert "테스트가 없습니다" in creator.requests("fix")[0]

@@ -116,6 +116,8 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" fo
         ("mam:\n  creator: [a, b]\n", r":2: mam.creator must be text"),
         ("mam:\n  reviewer: ','\n", r":2: mam.reviewer names nobody"),
         ("mam:\n  check: [task: test]\n", r":2: mam.check must be text"),
+        ("mam:\n  creator:\xa0a\n  plan: on\n", r":2: has a no-break or wide space"),
+        ("```yaml\nmam:\n```\n", r":1: a Markdown code fence"),
         ("mam: builder\n", r":1: 'mam' must hold options"),
         ("mam:\n  team:\n  - {name: a, rol: b}\n", r":3: team member has no field 'rol'"),
         ("mam:\n  creator: a\x07\n", r":2: holds a control character"),
