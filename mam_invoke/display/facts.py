@@ -3,12 +3,10 @@
 from collections import Counter
 from typing import NamedTuple
 
-from mam_invoke.runs.following import Sighting
 from mam_invoke.runs.state import NEEDS_USER, PASSES_BY_ITSELF, Finding, Round, RunState, Turn
 from mam_invoke.text import one_line
 
 FATES = ("open", "upheld", "fixed", "withdrawn", "superseded", "note")
-CRASHED = "Its process is gone, without an outcome. The work so far is kept."
 
 
 class Member(NamedTuple):
@@ -29,13 +27,14 @@ def title(state: RunState) -> str:
     return one_line(state.task.strip().split("\n")[0].lstrip("# "), 120)
 
 
-def reason(run: Sighting) -> str:
+def reason(state: RunState, live: bool) -> str:
     """Why the run stands as it does, also when it has no outcome."""
-    state = run.state
-    if run.live:
-        where = f" of round {len(state.rounds)}" if state.rounds else ""
-        return f"Still running, in the {state.phase or 'first'} phase{where}."
-    return state.reason or CRASHED
+    where = f"the {state.phase or 'first'} phase" + (
+        f" of round {state.round.number}" if state.round else ""
+    )
+    if live:
+        return f"Still running, in {where}."
+    return state.reason or f"Its process died in {where}. The work so far is kept."
 
 
 def last_snapshot(state: RunState) -> Round | None:

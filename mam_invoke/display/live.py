@@ -78,7 +78,7 @@ class LiveView:
             with self._drawing:
                 if self._closed.is_set():
                     return
-                self._draw(with_board=in_foreground(self._stream))
+                self._draw(with_board=True)
             if self._news.wait(TICK if time.monotonic() - stirred_at < SLOW_AFTER else SLOW_TICK):
                 stirred_at = time.monotonic()
                 self._closed.wait(GATHER)
@@ -90,6 +90,8 @@ class LiveView:
         while self._events:
             fold.apply(self._state, self._events.popleft())
         columns, rows = size_of(self._stream)
+        if not in_foreground(self._stream):
+            with_board = self._board_is_up = False  # the rows are the shell's now
         output = [_ERASE_ROW + _ERASE_BELOW] if self._board_is_up and self._lines else []
         while self._lines:
             output.append(painted(self._lines.popleft(), columns) + "\n")

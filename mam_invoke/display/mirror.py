@@ -24,7 +24,7 @@ from mam_invoke.text import one_line, printable
 QUICK, SLOW = 0.2, 1.0  # between two looks, after a change and when all is still
 _CLOSING_KEYS = (b"q", b"Q", b"\x03", b"\x04", b"")
 _COLOUR = re.compile(r"(\x1b\[[0-9;:]*m)")
-_RESET, _TITLE, _ALARM = "\x1b[0m", "\x1b[0;7m", "\x1b[0;1;30;43m"
+_RESET, _TITLE, _ALARM = "\x1b[0m", "\x1b[0;1;7m", "\x1b[0;1;30;43m"
 
 
 class Subject(NamedTuple):

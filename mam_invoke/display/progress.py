@@ -40,6 +40,8 @@ class Progress:
                 f"[!] '{turn.session}' needs you: {NEEDS_USER[turn.waiting]}{shown}\n"
                 f"    {turn.attach}"
             )
+        elif self._console.live and name in ("run_started", "resumed"):
+            self._console.show([line(_title(name, state))])
         elif self._verbose or not (self._console.live and name in _SHOWN_BY_THE_LIVE_VIEW):
             self._console.show(_turn_lines(event, turn) if turn else _run_lines(event, state))
         if self._verbose and turn and name == "turn_opened":
@@ -85,8 +87,7 @@ def _run_lines(event: Event, state: RunState) -> list[Line]:
         roles = [("planner", state.planner), ("creator", state.creator)]
         roles.append(("reviewers", listed(state.reviewers) or "self-review"))
         team = "; ".join(f"{role}: {who}" for role, who in roles if who)
-        title = f"Run {state.id}{' resumed' if name == 'resumed' else ''} "
-        return [line(Part(title, STRONG), Part(f"({team})", QUIET))]
+        return [line(_title(name, state), f" ({team})")]
     if name == "phase_started" and event["phase"] == "plan" and not state.rounds:
         return [line(Part("Planning", STRONG))]
     if name == "round_started":
@@ -105,6 +106,10 @@ def _run_lines(event: Event, state: RunState) -> list[Line]:
     if name == "round_ended" and event["outcome"] == "changed":
         return [line("  ", Part("the creator changed files, so this round cannot approve", BAD))]
     return []
+
+
+def _title(event_name: str, state: RunState) -> Part:
+    return Part(f"Run {state.id}{' resumed' if event_name == 'resumed' else ''}", STRONG)
 
 
 def _check_line(event: Event) -> Line:

@@ -24,7 +24,7 @@ def run_row(run: Sighting) -> Row:
         "status": run.status,
         "live": run.live,
         "outcome": state.outcome or None,
-        "reason": run.problem or facts.reason(run),
+        "reason": run.problem or facts.reason(state, run.live),
         "task": one_line(state.task) if state.id else None,
         "started": started if state.id else None,
         "seconds": round(facts.Clock(state, run.now).total, 1),

@@ -41,7 +41,7 @@ def as_json(run: Sighting, console: Console) -> dict[str, Any]:
     return {
         **result_of(state, run.stored.folder).as_dict(),
         "outcome": state.outcome or None,
-        "reason": facts.reason(run),
+        "reason": facts.reason(state, run.live),
         "status": run.status,
         "live": run.live,
         "task": state.task,

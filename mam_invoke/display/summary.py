@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from mam_invoke.display.facts import CRASHED, last_snapshot
+from mam_invoke.display.facts import last_snapshot, reason
 from mam_invoke.display.lines import ACTIVE, BAD, QUIET, STRONG, WAITING, Line, Part, line, tone
 from mam_invoke.runs.state import FINISHED, RunState
 from mam_invoke.text import duration, listed, one_line
@@ -13,12 +13,14 @@ def summary_lines(state: RunState, unread: Iterable[str] = (), cleaned: bool = F
     outcome = state.outcome or "crashed"
     headline = line(
         Part(f"{outcome.upper()}: ", f"{STRONG} {tone(outcome)}"),
-        state.reason or CRASHED,
+        reason(state, live=False),
         fit="wrap" if outcome in FINISHED else "whole",  # the others give paths and commands
         advice=True,
     )
     lines = [headline, *fact_lines(state)]
-    if working := [turn.session for turn in state.open_turns if turn.delivered_at]:
+    if working := [
+        turn.session for turn in state.open_turns if turn.delivered_at or not turn.waiting
+    ]:
         words = f"Agents are still working, and their replies will be kept: {listed(working)}"
         lines.append(line("  ", words))
     label = Part("  [!] No agent has seen your guidance: ", WAITING)

@@ -14,7 +14,7 @@ def apply(state: RunState, event: Event) -> None:
     """An event that is unknown here, from a later release of the same format, changes nothing."""
     if handler := _HANDLERS.get(event["event"]):
         handler(state, event)
-    state.updated_at = event["at"]
+    state.updated_at = float(event["at"])
 
 
 def _event(handler: _Handler) -> _Handler:

@@ -38,8 +38,8 @@ def sight(stored: StoredRun) -> Sighting:
     # Asked on both sides of the reading, since a run may end or be resumed meanwhile.
     was_live = stored.is_live
     state = stored.read()
-    if not state.id:
-        raise MamError(f"{stored.journal} does not start a run. Delete its folder.")
+    if not (isinstance(state.options, dict) and {"task", "max_loop"} <= state.options.keys()):
+        raise MamError(f"{stored.journal}:1: this line starts no run. Delete the run's folder.")
     status = state.outcome or ("live" if was_live or stored.is_live else "crashed")
     return Sighting(stored, state, status)
 

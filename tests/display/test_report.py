@@ -98,9 +98,11 @@ def test_hostile_text_stays_text_even_without_the_policy(browser, page):
     unfold(browser)
     text = browser.evaluate("document.body.innerText")
     shown = ATTACKS.replace("\x1b[31m\u202e ", "").rstrip("w")  # a check's long lines are cut
+    in_code = ATTACKS.replace("\x1b", "<U+001B>").replace("\u202e", "<U+202E>")
     for field in FIELDS:
-        assert f"{field}-{shown}" in " ".join(text.split()), field
-    assert REVIEWER in text and "<svg onload=owned=1>" in text and "[r]: javascript:1" in text
+        expected = f"{field}-{in_code if field == 'code' else shown}"
+        assert expected in " ".join(text.split()), field
+    assert REVIEWER in text and FILE in text and "[r]: javascript:1" in text
     assert not re.search("[\x1b\u202e]", page.read_text())
     assert browser.evaluate("window.owned") is None
     assert browser.each("script, img, svg, iframe, object, embed, form, base, body style") == []

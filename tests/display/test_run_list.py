@@ -17,11 +17,13 @@ def test_each_run_has_its_status_and_a_bad_journal_hides_no_other(world):
     Story(world.repo, 3).add("turn_working", turn="unknown").end()
     newer = Story(world.repo, 4).end().stored.journal
     newer.write_text(newer.read_text().replace('"format": 1', '"format": 99'))
-    live = Story(world.repo, 5).go_live()
+    Story(world.repo, 5).add("noted", text="x", at=None).end()
+    Story(world.repo, 6).end().stored.journal.write_text('{"event": "x", "at": 1, "format": 1}\n')
+    live = Story(world.repo, 7).go_live()
 
     listed = world.inv("mam.runs", "--json")
     statuses = [row["status"] for row in listed.result]
-    assert statuses == ["live", "unreadable", "unreadable", "crashed", "approved"]
+    assert statuses == ["live", *["unreadable"] * 4, "crashed", "approved"]
     assert "Upgrade mam_invoke" in listed.stderr and "journal.jsonl:2: " in listed.stderr
     oldest = world.inv("mam.runs").stdout.splitlines()[-1]
     assert " ".join(oldest.split()[1:]) == "approved 3d 1 1m30s 고쳐 주세요 [red] now"

@@ -12,6 +12,7 @@ from mam_invoke.text import printable
 MOST_BYTES, MOST_ROWS, MOST_FILES = 500_000, 5000, 300  # of each patch; a browser slows beyond
 _HUNK = re.compile(r"@@ -(\d{1,12})(?:,\d+)? \+(\d{1,12})")
 _NAMES = re.compile(r'diff --git "?a/(.*) "?b/\1$')
+_NOT_ASCII_TEXT = re.compile(r"[^\t\n -~]")
 _WORTH_SAYING = ("new file", "deleted file", "new mode", "rename from", "Binary files")
 _KINDS = {"+": "add", "-": "del", " ": "same"}
 
@@ -41,11 +42,17 @@ def read_patch(path: Path, highlighter: Highlighter) -> Patch | None:
         return None
     with path.open("rb") as file:
         data = file.read(MOST_BYTES + 1)
-    rows = printable(data[:MOST_BYTES].decode("utf-8", "replace")).removesuffix("\n").split("\n")
+    text = data[:MOST_BYTES].decode("utf-8", "replace").replace("\r\n", "\n")
+    rows = _NOT_ASCII_TEXT.sub(_visible, text).removesuffix("\n").split("\n")
     sections = _split(rows[:MOST_ROWS], "diff --git ")[1:]
     is_cut = len(data) > MOST_BYTES or len(rows) > MOST_ROWS or len(sections) > MOST_FILES
     files = [_file(section, highlighter) for section in sections[:MOST_FILES]]
     return Patch(files, path.name if is_cut else "")
+
+
+def _visible(match: re.Match[str]) -> str:
+    """In code, a control character or a mark that reverses text is worth seeing."""
+    return printable(match[0]) or f"<U+{ord(match[0]):04X}>"
 
 
 def _split(rows: list[str], start: str) -> list[list[str]]:
@@ -62,7 +69,9 @@ def _file(section: list[str], highlighter: Highlighter) -> File:
     header, *hunks = _split(section, "@@ ")
     same_name = _NAMES.match(header[0])
     renamed = (row.removeprefix("rename to ") for row in header if row.startswith("rename to "))
-    name = next(renamed, same_name[1] if same_name else header[0]).strip('"')
+    name = next(renamed, same_name[1] if same_name else header[0])
+    if name.endswith('"'):  # git quoted it
+        name = re.sub(r'\\(["\\])', r"\1", name.removeprefix('"').removesuffix('"'))
     remarks = (_remark(row) for row in header if row.startswith(_WORTH_SAYING))
     rows = [row for hunk in hunks for row in _rows(hunk, name.rpartition("/")[2], highlighter)]
     return File(name, ", ".join(remarks), rows)

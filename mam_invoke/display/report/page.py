@@ -44,7 +44,7 @@ def as_html(run: Sighting, spell: Callable[[str], str]) -> str:
         state=state,
         clock=clock,
         title=facts.title(state),
-        reason=facts.reason(run),
+        reason=facts.reason(state, run.live),
         started=time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(state.started_at)),
         next_step="" if run.status in ("live", "approved") else next_step(state),
         last=facts.last_snapshot(state),

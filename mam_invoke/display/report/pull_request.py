@@ -20,7 +20,7 @@ def as_markdown(run: Sighting, spell: Callable[[str], str]) -> str:
     spent = duration(facts.Clock(state, run.now).total)
     blocks = [
         f"## {run.status.capitalize()}: {_text(facts.title(state))}",
-        f"**Why:** {_text(spell(facts.reason(run)))}",
+        f"**Why:** {_text(spell(facts.reason(state, run.live)))}",
         f"**Team:** {team}. {counted(len(state.rounds), 'round')} in {spent}.",
         *_rounds(state),
         *_findings(state),
@@ -38,7 +38,7 @@ def _rounds(state: RunState) -> list[str]:
 
 def _cells(round_: Round) -> list[str]:
     checks = (
-        f"{_text(c.command, 80)}: {'passed' if c.passed else 'FAILED'}" for c in round_.checks
+        f"{_code(c.command, 80)}: {'passed' if c.passed else 'FAILED'}" for c in round_.checks
     )
     verdicts = (f"{_text(name)}: {_text(verdict)}" for name, verdict in round_.verdicts.items())
     result = round_.outcome.replace("_", " ") or "unfinished"
@@ -60,8 +60,8 @@ def _files(state: RunState) -> list[str]:
     if not (last := facts.last_snapshot(state)):
         return []
     words = {"A": "Added", "D": "Deleted"}
-    items = [f"{words.get(status, 'Changed')} {_text(path)}" for status, path in last.changes]
-    items += [f"Not reviewed: {_text(path)}" for path in last.unreviewed]
+    items = [f"{words.get(status, 'Changed')} {_code(path)}" for status, path in last.changes]
+    items += [f"Not reviewed: {_code(path)}" for path in last.unreviewed]
     return ["### Files", _items(items)] if items else []
 
 
@@ -74,6 +74,11 @@ def _identity(state: RunState) -> str:
 def _items(items: list[str]) -> str:
     more = [f"and {len(items) - _MOST_ITEMS} more"] if len(items) > _MOST_ITEMS else []
     return "\n".join(f"- {item}" for item in [*items[:_MOST_ITEMS], *more])
+
+
+def _code(text: str, width: int = 500) -> str:
+    text = one_line(text, width)
+    return _text(text) if "`" in text or "|" in text else f"`{text}`"
 
 
 def _text(text: str, width: int = 500) -> str:
