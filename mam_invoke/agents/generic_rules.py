@@ -19,7 +19,8 @@ _BOX_START = re.compile(r"\s*[│┃]?\s*[>❯›](\s|$)")
 _RULE = re.compile(r"[\s\u2500-\u259f=_-]*")
 _CHOICES = re.compile(
     r"\by(es)?\s*/\s*no?\b|\b\d[.)\]]\s*(yes|no|allow|approve|accept|trust|deny|reject|cancel)\b"
-    r"|^\W*[❯›●]\s*\d+[.)]\s|permission required|\ballow (once|always)\b",
+    r"|^\W*[❯›●]\s*\d+[.)]\s|permission required|\ballow (once|always)\b"
+    r"|↑/?↓ to select",
     re.IGNORECASE,
 )
 _QUESTION = re.compile(
@@ -69,6 +70,8 @@ def read(
         return Reading(Activity.DIALOG, None, "it hides what is typed, as for a password")
     if dialog := _dialog(screen, box, prompt, profile, seen):
         return Reading(Activity.DIALOG, box.text, dialog)
+    if box.text and profile.placeholder and re.match(profile.placeholder, box.text):
+        box = box._replace(text="")
     # A CLI whose patterns stopped matching has an input box: type only where it shows.
     bare = not box.prompted and (profile.tells_state or screen.alternate or not screen.cursor_shown)
     return Reading(Activity.UNKNOWN, None if bare and not box.ours else box.text)
