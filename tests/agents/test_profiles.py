@@ -4,6 +4,8 @@ import time
 
 import pytest
 
+from mam_invoke.agents import generic_rules
+from mam_invoke.agents.processes import Terminal
 from mam_invoke.agents.profile_rules import read
 from mam_invoke.agents.profiles import recognise, with_user_profiles
 from mam_invoke.agents.screen import Activity, plain_lines, squeeze
@@ -89,6 +91,15 @@ def test_a_box_without_the_cursor_is_not_typed_into(cli):
 @pytest.mark.parametrize("cli", [*CLIS, "agy"])
 def test_a_redesigned_cli_is_unknown(cli):
     assert read(drawn("Welcome to version 9", "λ ‸"), PROFILES[cli]).activity is Activity.UNKNOWN
+
+
+@pytest.mark.parametrize(
+    ("cli", "scene"), [(cli, scene) for cli, scene in CAPTURED if scene in ("approval", "trust")]
+)
+def test_a_dialog_is_still_one_when_the_generic_rules_take_over(cli, scene):
+    terminal = Terminal(line_mode=False, echoes=False, unread=0)
+    reading = generic_rules.read(screens.load(cli, scene), terminal, PROFILES["generic"], "", None)
+    assert reading.activity is Activity.DIALOG
 
 
 @pytest.mark.parametrize(

@@ -57,3 +57,25 @@ def test_shell_lets_a_creator_run_anything(stage, model, cli):
     stage.inv("mam.build", "--creator=builder", "--task=Shout").finish()
 
     assert (stage.project / "shouted.txt").read_text() == "HELLO\n"
+
+
+def test_a_claude_reviewer_gets_the_projects_rules_but_not_its_permissions(stage, model):
+    (stage.project / "CLAUDE.md").write_text("Greetings are polite.\n")
+    for folder in (stage.project, Path(stage.environment["HOME"])):
+        (folder / ".claude").mkdir(exist_ok=True)
+        (folder / ".claude/settings.json").write_text(
+            '{"permissions": {"allow": ["Edit", "Bash"]}}'
+        )
+
+    def script(turn):
+        yield Write(stage.project / "edited.txt", "By the reviewer.\n")
+        yield Shell("touch shelled.txt")
+        yield from agree(turn)
+
+    model.script = script
+    stage.up({"name": "critic", "role": "reviewer", "agent": "claude"})
+
+    stage.inv("mam.review", "--reviewer=critic").finish()
+
+    assert [path.name for path in stage.project.glob("*.txt")] == ["greeting.txt"]
+    assert "Greetings are polite." in model.bodies[0]

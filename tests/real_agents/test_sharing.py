@@ -25,9 +25,12 @@ def test_a_session_started_by_hand(stage, model, cli):
         keeps_a_draft,
         is_not_interrupted,
         is_waited_for_at_a_limit,
+        takes_a_request_inline,
+        is_not_typed_at_blindly_when_its_patterns_stop_matching,
         is_noticed_when_killed,
     ):
         model.script = agree
+        stage.configure()
         case(stage, model, pane, build)
 
 
@@ -100,6 +103,29 @@ def is_waited_for_at_a_limit(stage, model, pane, build):
 
     run.finish()
     assert len(model.turns) == 1
+
+
+def takes_a_request_inline(stage, model, pane, build):
+    stage.configure(profiles={pane.cli: {"inline": True}})
+
+    build().finish()
+
+    assert deliveries(model) == [1]
+    assert all("Mend the greeting" in turn.message for turn in model.turns.values())
+
+
+def is_not_typed_at_blindly_when_its_patterns_stop_matching(stage, model, pane, build):
+    fields = ("box", "idle", "busy", "busy_title", "dialog", "dialog_title", "retrying", "limit")
+    stage.configure(profiles={pane.cli: dict.fromkeys(fields, "(?P<text>no longer drawn)")})
+
+    if pane.cli == "opencode":
+        # It draws no prompt, so without its profile nothing shows where typing is safe.
+        assert "no input box" in build("--wait-timeout=5s").finish(status=3).output
+        assert not model.turns
+    else:
+        assert "generic rules apply" in build().finish().output
+        assert deliveries(model) == [1]
+    pane.wait_for(Activity.IDLE, "")
 
 
 def is_noticed_when_killed(stage, model, pane, build):

@@ -12,9 +12,12 @@ _MODE = ("--permission-mode", "dontAsk")
 def launch(seat: Seat) -> Launch:
     if not seat.edits:
         # The user's own allow rules would widen this one, so their settings are not loaded.
+        # That drops the project's CLAUDE.md too, which comes back as that of an added folder.
+        settings = ("--setting-sources", "", "--add-dir", str(seat.root))
         return Launch(
-            ("--allowedTools", "Edit(/.mam/**)", "--setting-sources", "", *_MODE),
+            ("--allowedTools", "Edit(/.mam/**)", *settings, *_MODE),
             "may read, and write only under .mam/; your settings.json files are not loaded",
+            env={"CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD": "1"},
         )
     if seat.shell:
         commands, may = ["Bash"], "may edit the project, and run any command"

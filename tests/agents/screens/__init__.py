@@ -11,7 +11,7 @@ POINTER = (
     "request.md and follow it"
 )
 _FACTS = ("cursor_x", "cursor_y", "cursor_shown", "title")
-_BLANK = dict.fromkeys(Screen._fields, 0) | {"pid": 1, "typed": "", "title": ""}
+_BLANK = dict.fromkeys(Screen._fields, 0) | {"pid": 1, "width": 80, "typed": "", "title": ""}
 
 
 def save(cli, scene, screen):
