@@ -1,6 +1,7 @@
 """A user's terminal: a real tmux pane with a shell in it."""
 
 import itertools
+import re
 import shlex
 
 from tests.harness.waiting import until
@@ -49,7 +50,9 @@ class Terminal:
         return until(shown, lambda: f"{texts} in:\n{self.capture()}")
 
     def finish(self, code=0):
-        screen = self.wait_for("exit code ")
-        assert f"exit code {code}\n" in screen + "\n", screen
+        """Wait for the prompt, too, so that the screen has stopped changing."""
+        until(lambda: re.search(r"exit code \d+\n\$", self.capture()), self.capture)
+        screen = self.capture()
+        assert f"exit code {code}\n" in screen, screen
         assert "Traceback" not in screen
         return screen

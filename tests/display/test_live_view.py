@@ -87,7 +87,7 @@ def test_piped_output_is_plain_and_never_loads_rich(world):
     world.agent("creator")
     done = world.inv("loop", "--creator=creator", "--task=x", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert done.stdout.isascii() and "\x1b" not in done.stdout and "APPROVED" in done.stdout
-    assert "mam_invoke.display.live" in done.stderr
+    assert "mam_invoke.display.console" in done.stderr
     assert not re.search(r"\| +rich\b", done.stderr)
 
 

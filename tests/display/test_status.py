@@ -21,6 +21,8 @@ def test_a_live_run_is_told_from_a_crashed_one(world):
     assert (agent["state"], agent["kind"], agent["waiting"]) == ("needs_user", "build", "dialog")
     text = world.inv("mam.status").stdout
     assert ": live" in text and "NEEDS YOU" in text and agent["attach"] in text
+    page = world.inv("mam.report", "--out", "-").stdout
+    assert "Still running, in the build phase of round 1." in page
 
     follower.wait_for("needs you")
     run.stop()
