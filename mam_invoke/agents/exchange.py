@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from mam_invoke.agents.delivery import Delivery, Hold, Stage, Undeliverable
-from mam_invoke.agents.observer import Observer
+from mam_invoke.agents.observer import PATIENCE, Observer
 from mam_invoke.agents.screen import Activity, Reading, last_lines
 from mam_invoke.agents.tmux import Screen, Typing
 from mam_invoke.errors import MamError
@@ -187,7 +187,9 @@ class Exchange:
         if (hold and hold.reason) != (self._hold and self._hold.reason):
             self._held_since = self.stirred_at = now
         self._hold = hold
-        if hold and now - self._held_since >= SETTLED_AFTER:
+        # A screen that matches nothing may yet be read by the generic rules.
+        settled = SETTLED_AFTER + (PATIENCE if hold and hold.reason == "screen" else 0)
+        if hold and now - self._held_since >= settled:
             if hold.reason == "dialog":
                 self._observer.remember_dialog()
             if not self._told or self._told.reason != hold.reason:

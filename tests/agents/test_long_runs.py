@@ -63,6 +63,7 @@ def test_a_profile_that_stopped_matching_falls_back_and_says_so(world):
     creator = world.agent("creator", known=True)
     done = world.loop()
     assert done.stderr.count("the generic rules apply") == 1
+    assert "needs you" not in done.stderr
     assert creator.kinds == ["build", "review"]
 
 
