@@ -9,7 +9,6 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -41,11 +40,8 @@ def main():
     if not any(Path(argument.split("::")[0]).suffix == ".py" for argument in for_pytest):
         for_pytest.append(str(Path(__file__).parent))
     os.environ[INSTALLED_VARIABLE] = json.dumps(installed)
-    # In its namespace every user is root, and pytest's usual folder may be the real root's.
-    with tempfile.TemporaryDirectory() as scratch:
-        defaults = ["--basetemp", scratch, "--numprocesses", WORKERS]
-        command = offline(sys.executable, "-m", "pytest", *defaults, *for_pytest)
-        return subprocess.run(command, check=False).returncode
+    command = offline(sys.executable, "-m", "pytest", "--numprocesses", WORKERS, *for_pytest)
+    return subprocess.run(command, check=False).returncode
 
 
 if __name__ == "__main__":

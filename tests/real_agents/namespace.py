@@ -17,11 +17,15 @@ def offline(*command):
     It has its own processes too: when the command ends, the kernel ends all that it left behind.
     The shell stays as process 1 because it collects orphans.
     """
-    as_user = [] if os.geteuid() == 0 else ["--user", "--map-root-user"]
+    as_root, as_user_again = [], []
+    if os.geteuid() != 0:
+        # Root only to bring loopback up: later it would take the real root's folders for its own.
+        as_root = ["--user", "--map-root-user"]
+        as_user_again = ["unshare", f"--map-user={os.geteuid()}", f"--map-group={os.getegid()}"]
     return [
-        *("unshare", *as_user, "--net", "--pid", "--mount-proc", "--fork", "--kill-child"),
+        *("unshare", *as_root, "--net", "--pid", "--mount-proc", "--fork", "--kill-child"),
         *("sh", "-c", '"$0" -I "$1" && shift && "$@"; exit $?'),
-        *(sys.executable, str(Path(__file__).resolve()), *map(str, command)),
+        *(sys.executable, str(Path(__file__).resolve()), *as_user_again, *map(str, command)),
     ]
 
 

@@ -7,6 +7,8 @@ import sys
 
 import yaml
 
+from mam_invoke.agents.tmux import Tmux
+
 from .home import fresh_environment
 from .invocation import Invocation
 from .namespace import require_offline
@@ -84,8 +86,8 @@ class Stage:
         return self._invocations[-1]
 
     def panes_in_words(self):
-        sessions = self.tmux("list-sessions", "-F", "#{session_name}").split()
-        return "".join(self.tmux("capture-pane", "-p", "-t", f"={name}:") for name in sessions)
+        panes = Tmux(str(self.socket)).panes()
+        return "".join(self.tmux("capture-pane", "-p", "-t", pane.id) for pane in panes)
 
     def close(self):
         for invocation in self._invocations:
