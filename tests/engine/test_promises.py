@@ -45,14 +45,29 @@ class Life(RuleBasedStateMachine):
         self.stage.chance = random.Random(seed)
         self.way_back = None
 
-    @rule()
-    def run_to_an_ending(self):
+    @rule(calm=st.booleans())
+    def run_to_an_ending(self, calm):
+        """When it is calm all agents are willing, so whatever slipped through gets approved."""
+        self.stage.calm = calm
         self._live()
+        self.stage.calm = False
 
-    @rule(faults=st.lists(st.tuples(st.sampled_from(FAULTS), st.integers(0, 12)), max_size=6))
-    def run_into_faults(self, faults):
-        for fault, writes in faults:
-            self._live(fault, writes)
+    @rule(seed=SEEDS)
+    def run_into_faults(self, seed):
+        """Most slips show only when something happens in the very gap that a crash leaves."""
+        chance = self.stage.chance = random.Random(seed)
+        meanwhile = [
+            self.agents_work_on_alone,
+            self.the_user_restores,
+            lambda: self.the_user_edits(chance.random() < 0.3),
+            lambda: self.an_agent_dies(chance.random() < 0.5),
+        ]
+        for _ in range(chance.randint(1, 3)):
+            self._live(chance.choice(FAULTS))
+            for happening in meanwhile:
+                if chance.random() < 0.5:
+                    happening()
+        self.run_to_an_ending(calm=chance.random() < 0.7)
 
     @rule()
     def agents_work_on_alone(self):
@@ -101,12 +116,12 @@ class Life(RuleBasedStateMachine):
         finally:
             shutil.rmtree(self.stage.root)
 
-    def _live(self, fault=None, writes=0):
+    def _live(self, fault=None):
         stage, self.way_back = self.stage, None
         for name, agent in stage.agents.items():
             stage.agents[name] = agent if agent.alive else Agent(name, stage)
         try:
-            result = stage.live(fault, writes, **self._flags())
+            result = stage.live(fault, **self._flags())
         except MamError as refusal:
             # It was approved just before a crash, and the files or the team have changed since.
             assert re.search("approved other files|is approved, and takes no", str(refusal))
@@ -118,6 +133,8 @@ class Life(RuleBasedStateMachine):
             return self._next_run()
         if result.outcome == "stalled":
             stage.model.check_stall()
+        if result.outcome == "rejected" and stage.chance.random() < 0.8:
+            self.the_user_grants_a_round()
         if result.outcome == "failed":
             stage.model.tries_start_anew()
             self.way_back = next(iter(re.findall(r"--to (\S+)", result.reason)), None)
@@ -142,5 +159,5 @@ class Life(RuleBasedStateMachine):
 
 TestLife = Life.TestCase
 TestLife.settings = settings(
-    max_examples=int(os.environ.get("MAM_EXAMPLES", 60)), stateful_step_count=30
+    max_examples=int(os.environ.get("MAM_EXAMPLES", 100)), stateful_step_count=30
 )

@@ -53,7 +53,7 @@ class Agent:
 
     def _meddle(self):
         is_creator = self.name.startswith("creator")
-        if self.stage.happens(0.2 if is_creator else 0.1):
+        if self.stage.happens(0.3 if is_creator else 0.1):
             self._edit()
             if not is_creator:
                 self.stage.model.disturbed()

@@ -24,6 +24,7 @@ from tests.engine.simulation.model import Model, Turn
 from tests.engine.simulation.workspace import Workspace
 
 FAULTS = ("killed before", "killed during", "killed after", "interrupted", "disk full")
+_DECISIVE = re.compile(rb'"(judged|rebutted|review_voided|round_ended|rebut|rejudge)"')
 _PHASES = Phases(planning.plan, building.build, reviewing.review)
 _TEMPLATES = Templates()
 
@@ -40,14 +41,14 @@ class Stage:
         names = filter(None, [options["creator"], options["planner"], *options["reviewer"]])
         self.agents = {name: Agent(name, self) for name in names}
         self.chance, self.calm = None, False
-        self._fault, self._writes_left = None, 0
+        self._fault, self._has_struck = None, False
 
     def happens(self, probability):
         return not self.calm and self.chance.random() < probability
 
-    def live(self, fault=None, writes=0, **flags):
-        """Start or resume. The fault strikes after so many journal lines, and gives no result."""
-        self._fault, self._writes_left = fault, writes
+    def live(self, fault=None, **flags):
+        """Start or resume. A fault may strike at any journal line; most leave no result."""
+        self._fault, self._has_struck = fault, False
         has_begun = any(Store(self.project.folder).newest_first())
         goal, flags = ("resume", flags) if has_begun else ("loop", {"task": "Do", **self.options})
         flags = {name: value for name, value in flags.items() if value not in (None, [])}
@@ -76,8 +77,8 @@ class Stage:
         return Cast(options, {name: self.agents[name] for name in names})
 
     def _write(self, descriptor, line):
-        self._writes_left -= 1
-        fault = self._fault if self._writes_left < 0 else None
+        self._has_struck |= self.chance.random() < (0.35 if _DECISIVE.search(line) else 0.04)
+        fault = self._fault if self._has_struck else None
         share = {"killed before": 0, "killed during": 0.5, "disk full": 0.5}.get(fault, 1)
         os.write(descriptor, line[: int(len(line) * share)])
         if fault == "disk full":
