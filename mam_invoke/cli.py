@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from invoke.config import Config
-from invoke.exceptions import Exit
+from invoke.exceptions import Exit, UnknownFileType
 from invoke.executor import Executor
 from invoke.program import Program
 
 from mam_invoke.tasks import phases, run_loop_flags
 from mam_invoke.tasks.namespace import TASKS, MamCollection
 
-_MARKERS = ("tasks.py", "tasks/__init__.py", "invoke.yaml", "invoke.yml", "invoke.json")
+_TASKS = ("tasks.py", "tasks/__init__.py")
+_CONFIGS = ("invoke.yaml", "invoke.yml", "invoke.json", "invoke.py")
 
 
 class _Config(Config):
@@ -22,15 +23,26 @@ class _Config(Config):
         os.stat(path)
         return {}
 
+    _load_yml = _load_yaml
+
+    def _load_json(self, path: os.PathLike[str]) -> Any:
+        try:
+            return super()._load_json(path)
+        except ValueError as error:
+            raise Exit(f"ERROR: {path} is not valid JSON ({error}). Mend it.") from None
+
 
 class _Program(Program):
     def parse_collection(self) -> None:
         super().parse_collection()
         self.config.set_project_location(_config_folder())
+        self.config.load_project()
+
+    def update_config(self, merge: bool = True) -> None:
         try:
-            self.config.load_project()
-        except ValueError as error:
-            raise Exit(f"ERROR: The project's Invoke config is not valid: {error}") from None
+            super().update_config(merge)
+        except UnknownFileType:
+            raise Exit("ERROR: -f takes a .yaml, .yml, .json or .py file.") from None
 
     def print_version(self) -> None:
         from importlib.metadata import version
@@ -50,12 +62,15 @@ class _RunLoop(_Program):
 
 
 def _config_folder() -> Path:
-    """Where `inv` would find its config, or else the nearest one."""
-    here = Path.cwd()
-    for folder in (here, *here.parents):
-        if any((folder / marker).exists() for marker in _MARKERS) or (folder / ".git").exists():
-            return folder
-    return here
+    """Where `inv` would find its config; with no tasks, the nearest one in this checkout."""
+    folders = [Path.cwd(), *Path.cwd().parents]
+    top = next((at for at, folder in enumerate(folders) if (folder / ".git").exists()), None)
+    within = folders if top is None else folders[: top + 1]
+    for names in (_TASKS, _CONFIGS):
+        for folder in within:
+            if any((folder / name).is_file() for name in names):
+                return folder
+    return folders[top or 0]
 
 
 def main(argv: list[str] | None = None) -> None:

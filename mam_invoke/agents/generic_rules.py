@@ -17,20 +17,24 @@ _PROMPT = (
 )
 _BOX_START = re.compile(r"\s*[│┃]?\s*[>❯›](\s|$)")
 _RULE = re.compile(r"[\s\u2500-\u259f=_-]*")
+_OPTION = r"(yes|no|allow|approve|accept|trust|deny|reject|cancel)"
 _CHOICES = re.compile(
-    r"\by(es)?\s*/\s*no?\b|\b\d[.)\]]\s*(yes|no|allow|approve|accept|trust|deny|reject|cancel)\b"
-    r"|^\W*[❯›●]\s*\d+[.)]\s|permission required|\ballow (once|always)\b"
-    r"|↑/?↓ to select",
+    r"\by(es)?\s*/\s*no?\b|permission required|\ballow (once|always)\b"
+    # "1. Yes, always", but not the "1. Allow empty names" of an agent's own list.
+    rf"|\b[\da-d][.)\]]\s*{_OPTION}(?=\s*($|[^\w\s]|\d\b|[a-d][.)\]])|\s\s)"
+    rf"|^\s[\s○◯]+{_OPTION}(,.*)?$|^\W*[❯›●]\s*\d+[.)]\s"
+    r"|↑/?↓ to select|\benter to (confirm|continue|select|accept|approve)\b",
     re.IGNORECASE,
 )
 _QUESTION = re.compile(
-    r"\bpress (enter|return|any key|\w to)\b|\benter to (confirm|continue|select)\b"
-    r"|\b(do you (want|trust)|are you sure|would you like)\b"
+    r"(?<!and )(?<!then )\bpress (enter|return|any key|\w(?= to))\b(?! to (send|submit))"
+    r"|\b(do you (want|trust)|are you sure|would you like to)\b"
     r"|\b(allow|approve|confirm|continue|overwrite|proceed|run|trust)\b.*\?\W*$"
     r"|\b(password|passphrase|choose|select|pick)\b.*[:?]\W*$",
     re.IGNORECASE,
 )
-_ANSWER = re.compile(r"(^|[\]:?>]\s*|(?<!\d)\)\s*|\bno\s*)(y|n|yes|no|\d)$", re.IGNORECASE)
+# What a user typed at the end of a line; not the last of the options "[1] Yes [2] No".
+_ANSWER = re.compile(r"(^|[:?>]\s*|(?<!\b[\da-d])[)\]]\s*|\bno\s*)(y|n|yes|no|\d)$", re.IGNORECASE)
 
 
 class SeenDialog(NamedTuple):
@@ -95,6 +99,8 @@ def _box(screen: Screen, terminal: Terminal, prompt: re.Pattern[str], ours: str)
         drafting = _BOX_START.match(rows[top]) and "mam-turn" not in text and top == bottom - 1
         if terminal.line_mode or not drafting:
             return _Box("", bottom, bottom, prompted=False)
+    if top < bottom and _RULE.fullmatch(text):  # an empty frame
+        return _Box("", top + 1, bottom, prompted=True)
     if prompt.fullmatch(text):
         return _Box("", top, bottom, prompted=True)
     start = _BOX_START.match(rows[top])

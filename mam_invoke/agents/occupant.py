@@ -42,10 +42,8 @@ def occupant(pane: Pane, profiles: Mapping[str, Profile], script: bool) -> Occup
     if not members:
         return "its program has exited"
     foreground = [member for member in members if member.in_foreground]
-    if script:
-        for member in filter(_is_shell, foreground):
-            if any(not word.startswith("-") for word in processes.arguments(member.pid)[1:]):
-                return Occupant(member, None)
+    if script and (running := next(filter(_runs_a_script, foreground), None)):
+        return Occupant(running, None)
     programs = [member for member in foreground if not _passes_input_on(member)]
     candidates = [
         Occupant(member, recognise(_names(member), profiles))
@@ -60,7 +58,14 @@ def occupant(pane: Pane, profiles: Mapping[str, Profile], script: bool) -> Occup
         return candidates[0]
     if any(member.stopped for member in members):
         return "its agent is suspended"
+    if any(map(_runs_a_script, foreground)):
+        return "it holds only a shell script (if that is the agent, give it `agent: script`)"
     return f"it runs {programs[0].name}" if programs else "it holds only a shell"
+
+
+def _runs_a_script(process: Process) -> bool:
+    words = processes.arguments(process.pid)[1:]
+    return _is_shell(process) and any(not word.startswith("-") for word in words)
 
 
 def _is_shell(process: Process) -> bool:

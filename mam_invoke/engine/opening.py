@@ -26,6 +26,10 @@ NO_GIT = "This folder is not in git: reviewers get no diff, and no approval is t
 Warn = Callable[[str], None]
 
 
+class Outdated(MamError):
+    """The files are no longer those that the run approved."""
+
+
 def rehearse(job: Job, warn: Warn) -> tuple[Cast, Templates]:
     """Every check that changes nothing; this is all that `--dry` does."""
     options, checkout = job.options, job.project.checkout
@@ -132,7 +136,7 @@ def _check_can_go_on(earlier: RunState, run: Run) -> None:
         quiet = Snapshots(run.snapshots.git, run.options.ignore)
         changes = run.changes(state.round.tree, quiet.take().tree)
         if paths := [c.path for c in changes if c.path not in state.round.unreviewed]:
-            raise MamError(
+            raise Outdated(
                 f"Run {state.id} approved other files than these; changed since: {listed(paths)}. "
                 "Have them judged with `inv mam.review`, or go back with "
                 f"`inv mam.restore --run {state.id} --to {state.round.snapshot}`."

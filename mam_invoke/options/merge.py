@@ -57,7 +57,8 @@ def _settle_planning(
     layers: Sequence[Layer], values: dict[str, Any], origins: dict[str, str]
 ) -> None:
     layer = _highest(layers, "plan", "planner")
-    values["plan"], origins["plan"] = layer.values.get("plan", True), layer.name
+    implied = bool(layer.values.get("planner")) or layer.name == FLAG_LAYER
+    values["plan"], origins["plan"] = layer.values.get("plan", implied), layer.name
     if not values["plan"]:
         if layer.name == FLAG_LAYER and "planner" in layer.values:
             raise MamError("--planner and --no-plan contradict each other. Give one of them.")

@@ -40,7 +40,8 @@ def await_readiness(
                 say(f"{name}: ready")
             elif now - started > timeout:
                 problems.append(
-                    f"Session '{name}' is not ready after {duration(timeout)}.{shown}"
+                    f"Session '{name}' is not ready after {duration(timeout)}{newcomer.absence}."
+                    f"{shown}"
                     f"See to it with `{attach}`, and run `inv mam.up` again."
                 )
             else:
@@ -58,6 +59,7 @@ def await_readiness(
 class _Newcomer:
     def __init__(self, entry: Entry, pane: Pane) -> None:
         self.pane = pane
+        self.absence = ""  # why no agent is seen
         self._entry = entry
         self._observer: Observer | None = None
         self._state, self._since, self._asked = "", 0.0, ""
@@ -71,8 +73,9 @@ class _Newcomer:
         if self.unseen:
             try:
                 self._observer = Observer(roster.agent(self._entry))
-            except NotRunning:
-                self._observer = None
+                self.absence = ""
+            except NotRunning as absent:
+                self._observer, self.absence = None, f": {absent.why}"
         if self._observer:
             reading = self._observer.read(screen, now)
             if reading.activity is Activity.DIALOG:

@@ -62,9 +62,7 @@ def adopt(
     try:
         agent = roster.agent(entry)
     except NotRunning as absent:
-        raise MamError(
-            f"{absent} Start its agent first; for one that is a shell script, add --agent script."
-        ) from None
+        raise MamError(f"{absent} Start its agent there first.") from None
     if dry:
         say(f"Would register '{name}' as {entry.role} ({agent.profile.name}).")
         return

@@ -28,13 +28,17 @@ _BANNER = re.compile(
     r"(?!s\b|\s+(is|are|was|now|no longer|errors?|responses?|handling)\b)",
     re.IGNORECASE,
 )
+_TALK_OF_WORK = re.compile(
+    r"verdict|\[finding|\b(added|fixed|handled|implemented|removed|updated|created|changed)\b",
+    re.IGNORECASE,
+)
 
 
 def is_error_banner(text: str) -> bool:
     """Whether the text is only what a CLI prints when its model call fails."""
     lines = text.strip().split("\n", 4)
-    tagged = re.search(r"verdict|\[finding", text[:2000], re.IGNORECASE)
-    return len(text) < 1000 and len(lines) <= 3 and not tagged and bool(_BANNER.match(lines[0]))
+    is_short = len(text) < 1000 and len(lines) <= 3
+    return is_short and bool(_BANNER.match(lines[0])) and not _TALK_OF_WORK.search(text)
 
 
 class ReplyFile:

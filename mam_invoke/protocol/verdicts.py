@@ -16,11 +16,23 @@ _COLON = r" ?\]? ?[:：=–—-] ?"
 _WHOLE_LINE = re.compile(rf"\[? ?{_LABEL}{_COLON}{_WORD}[.!]?", _FLAGS)
 _HEADING = re.compile(rf"\[?{_LABEL}\]? ?[:：]?", _FLAGS)
 _WORD_LINE = re.compile(rf"{_WORD}[.!]?", _FLAGS)
-_OBJECTION = re.compile(rf"[-+\d.) ]*\[? ?{_LABEL}{_COLON}\[? ?({_AGAINST}|re-?plan)\b", _FLAGS)
-_STARTS_AGAINST = re.compile(rf"[-+ \[]*({_AGAINST}|re-?plan)\b", _FLAGS)
+# Any line that is labelled as this review's verdict, however it is worded.
+_LABELLED = re.compile(
+    rf"[^\w\"'“‘]*(?:\d+[.)] )?\[? ?(?!previous|earlier|prior|last)(?:\w+ ){{0,2}}verdict"
+    rf"(?:{_COLON}(?P<rest>.*)|\]?)",
+    _FLAGS,
+)
+_STARTS_AGAINST = re.compile(rf"\W*({_AGAINST}|re-?plan)\b", _FLAGS)
+_ONLY_AGAINST = re.compile(rf"[^\w\"'“‘]*({_AGAINST}|re-?plan)[]. !]*", _FLAGS)
+_FAVOUR = re.compile(
+    r"\b(pass(ed)?|approved?|accept(ed)?|lgtm|ok|good|fine|correct|ready)\b", _FLAGS
+)
+_NEGATION = re.compile(r"\b(not?|never|cannot)\b|n't", _FLAGS)
 _CONDITION = re.compile(r"(if|unless|only|but|once|when|provided|would|is not)\b")
+_PROVISO = re.compile(r"(only (if|when|once|after)|provided that|on condition)\b", _FLAGS)
 _UNDERLINE = re.compile(r"[-= ]*")
-_SIGNS = re.compile("[✅✔✓❌✗✘🟢🔴\ufe0f]")
+_SIGNS_AGAINST = "❌✗✘🔴⚠🚫⛔"
+_SIGNS = re.compile("[✅✔✓🟢\ufe0f" + _SIGNS_AGAINST + "]")
 _AGREEMENT = re.compile(r"\[? ?plan ?: ?agreed? ?\]?\.?", _FLAGS)
 
 
@@ -29,12 +41,12 @@ def read_verdict(reply: str, task: str = "") -> str | None:
     lines = lines_of(reply)
     echoed = _echo_of(task, lines)
     said: set[str] = set()
-    objection = under_heading = False
+    objection = under_heading = under_label = False
     for row, line in enumerate(lines):
         if _UNDERLINE.fullmatch(line.text):
             continue
         if line.voice is Voice.QUOTED or row in echoed:
-            under_heading = False
+            under_heading = under_label = False
             continue
         words = _words(line.text)
         match = _WHOLE_LINE.fullmatch(words) or (under_heading and _WORD_LINE.fullmatch(words))
@@ -42,8 +54,11 @@ def read_verdict(reply: str, task: str = "") -> str | None:
             said.add(str(match.lastgroup))
         elif match and match.lastgroup == PASS:
             said |= {PASS} if _stands_alone(lines, row) else set()
-        elif _OBJECTION.match(words) or (under_heading and _STARTS_AGAINST.match(words)):
-            objection = True
+        labelled = _LABELLED.fullmatch(words)
+        rest = (labelled["rest"] or "") if labelled else ""
+        against = (_STARTS_AGAINST.match if under_label else _ONLY_AGAINST.fullmatch)(words)
+        objection = objection or bool(against) or _speaks_against(rest)
+        under_label = bool(labelled and not rest)
         under_heading = line.voice is Voice.OWN and bool(_HEADING.fullmatch(words))
     if PASS in said:
         return PASS if said == {PASS} and not objection else None
@@ -69,13 +84,21 @@ def _words(line: str) -> str:
     return " ".join(_SIGNS.sub("", undecorated(text)).split()) + cut
 
 
+def _speaks_against(verdict: str) -> bool:
+    """For the words after a label. A few that we do not know count as against."""
+    if _STARTS_AGAINST.match(verdict):
+        return True
+    in_favour = _FAVOUR.search(verdict) and not _NEGATION.search(verdict)
+    return 0 < len(re.findall(r"\w+", verdict)) <= 3 and not in_favour
+
+
 def _stands_alone(lines: Sequence[Line], row: int) -> bool:
     """Whether a pass line is plain: not indented, crossed out, or part of a wrapped sentence."""
     text = lines[row].text
     if (
         lines[row].voice is not Voice.OWN
         or re.match(r" {4}| *\t", text)
-        or set(text) & set("❌✗✘🔴")
+        or set(text) & set(_SIGNS_AGAINST)
     ):
         return False
     before = lines[row - 1].text.strip() if row else ""
@@ -83,7 +106,9 @@ def _stands_alone(lines: Sequence[Line], row: int) -> bool:
     in_quotes = before.endswith(('"', "“", "`")) and after.startswith(('"', "”", "`"))
     mid_sentence = after[:1].islower() and (before[-1:].isalpha() or before.endswith(","))
     fenced = before.endswith("```") and after.startswith("```")
-    return not ((in_quotes and not fenced) or mid_sentence or _CONDITION.match(after))
+    following = next((line.text.strip() for line in lines[row + 1 : row + 4] if line.text), "")
+    conditional = _CONDITION.match(after) or _PROVISO.match(following)
+    return not ((in_quotes and not fenced) or mid_sentence or conditional)
 
 
 def _echo_of(task: str, lines: Sequence[Line]) -> set[int]:

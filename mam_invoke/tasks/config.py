@@ -8,6 +8,8 @@ from invoke.config import Config
 from invoke.env import Environment
 from invoke.exceptions import UncastableEnvVar
 
+from mam_invoke.errors import MamError
+
 if TYPE_CHECKING:
     from mam_invoke.options.layers import Layer
     from mam_invoke.options.value import Options
@@ -25,6 +27,9 @@ def layers_of(config: Config) -> "list[Layer]":
         folder = path.parent if path else None
         return layers.from_config(str(path or level), getattr(config, f"_{level}"), folder)
 
+    # Invoke passes over it in silence, and its reviewers and checks would go with it.
+    if config._runtime_path and not config._runtime_found:
+        raise MamError(f"The config file {config._runtime_path} does not exist. Check the path.")
     return [
         layers.from_config("Python", config._modifications),
         layers.from_config("Python", config._overrides),

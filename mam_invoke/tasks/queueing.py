@@ -9,20 +9,19 @@ from invoke.context import Context
 
 from mam_invoke import files
 from mam_invoke.engine.job import Job
+from mam_invoke.engine.opening import Outdated
 from mam_invoke.errors import MamError
 from mam_invoke.options import layers
 from mam_invoke.options.merge import merge
 from mam_invoke.project import checklist
 from mam_invoke.project.checklist import Item
-from mam_invoke.runs.result import Result
+from mam_invoke.runs.result import EXIT_CODES, Result
 from mam_invoke.runs.store import Store
 from mam_invoke.tasks.base import RunExit, console
 from mam_invoke.tasks.config import layers_of, project_of
 from mam_invoke.tasks.phases import carry_out, normalize
 from mam_invoke.text import counted, one_line
 from mam_invoke.workspace.git import Git
-
-_GOES_ON_AFTER = ("rejected", "stalled", "failed", "uncommitted")
 
 
 class Queue:
@@ -50,12 +49,12 @@ class Queue:
             for number, item in enumerate(todo, 1):
                 self._out.say(f"Item {number} of {len(todo)}: {one_line(item.title)}")
                 code = self._do(item, results)
-                exit_code = exit_code or code
-                if code and not (keep_going and results[-1].outcome in _GOES_ON_AFTER):
-                    exit_code = code if code > 128 else exit_code
+                exit_code = code if code > 128 else exit_code or code
+                awaits_user = code > 128 or (results and results[-1].outcome == "paused")
+                if code and (awaits_user or not keep_going):
                     break
                 if code and number < len(todo):
-                    self._out.warn(f"The unapproved changes of run {results[-1].run} stay in place")
+                    self._out.warn(f"The changes made for item {number} stay in place")
                 self._out.say()
         finally:
             if self._options.json:
@@ -64,7 +63,9 @@ class Queue:
         self._out.say(f"{approved} of {counted(len(todo), 'open item')} approved.")
         if exit_code:
             self._out.advise("Run `inv mam.queue` again to carry the others on.")
-            raise RunExit(None, exit_code, next(r for r in results if r.outcome != "approved"))
+            raise RunExit(
+                None, exit_code, next((r for r in results if r.outcome != "approved"), None)
+            )
         return results
 
     def _do(self, item: Item, results: list[Result]) -> int:
@@ -84,6 +85,9 @@ class Queue:
             carry_out(self._c, job, on_result=settle, print_json=False)
         except RunExit as ended:
             return ended.code
+        except Outdated as refusal:
+            self._out.warn(f"{refusal} Or, if the item is done, tick it yourself.")
+            return EXIT_CODES["uncommitted"]
         return 0
 
     def _job(self, item: Item) -> Job:

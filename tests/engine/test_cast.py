@@ -52,7 +52,7 @@ def test_an_agent_written_in_bash_needs_the_script_profile(world):
     )
     world.session("creator", "bash", str(agent))
     world.register("creator", "creator")
-    world.loop(code=1)
+    assert "`agent: script`" in world.loop(code=1).stderr
     world.register("creator", "creator", agent="script")
     assert world.loop().result["outcome"] == "approved"
 

@@ -72,5 +72,18 @@ def test_after_a_crash_no_turn_is_repeated(world):
     assert world.read("todo.md") == "- [x] One\n"
 
 
+def test_an_approved_item_whose_files_changed_since_does_not_block_the_rest(world):
+    world.write("todo.md", "- [ ] One\n- [ ] Two\n")
+    hook = world.write(".git/hooks/pre-commit", "#!/bin/sh\nexit 1\n", executable=True)
+    world.agent("creator", build=ADDS_A_FILE)
+    world.agent("reviewer")
+    world.inv("mam.queue", "todo.md", *TEAM, "--commit", code=4)
+    hook.unlink()
+    world.write("mine.txt", "x")
+    done = world.inv("mam.queue", "todo.md", *TEAM, "--commit", "--keep-going", code=4)
+    assert "tick it yourself" in done.stderr
+    assert world.read("todo.md") == "- [ ] One\n- [x] Two\n"
+
+
 def test_a_file_with_no_checklist_is_no_success(world):
     assert "has no checklist" in world.inv("mam.queue", "app.py", *TEAM, code=1).stderr

@@ -25,10 +25,16 @@ NOT_A_PASS = [
     "Verdict: PASS, once the tests exist", "[VERDICT: PASS|FAIL]", "Verdict: PASSABLE", "PASS",
     "[VERDICT: PAſſ]", "Previous verdict: PASS", "## Verdict\n\nThe tests\n\nPASS",
     "I could give\nVERDICT: PASS\nif it had tests.", "+[VERDICT: PASS]", "| Verdict: PASS |",
+    "[VERDICT: PASS]\n\nOnly if the test is fixed.",
     "Verdict: PASS" + " " * 400 + "not", "1. item\n   ```\n   [VERDICT: PASS]\n   ```",
 ]  # fmt: skip
 AGAINST = [d.format(w) for d in DRESSES for w, meaning in MEANINGS.items() if meaning != "PASS"]
 AGAINST += ["Verdict: FAIL, as it has no tests", "- Verdict: FAIL", "> quote\n[VERDICT: FAIL]"]
+AGAINST += [
+    "⚠️ [VERDICT: FAIL]", "⏸ Verdict: FAIL", "Updated verdict: FAIL", "## Revised verdict\n\nFAIL",
+    "[VERDICT: NEEDS WORK]", "[VERDICT: DO NOT PASS]", "CHANGES REQUESTED", "**REJECT**",
+    "Verdict: 불합격",
+]  # fmt: skip
 prose = st.sampled_from(
     [
         "Looks fine.",
@@ -79,6 +85,21 @@ def test_a_task_repeated_word_for_word_is_not_the_reviewers_verdict():
     assert read_verdict(f"{task}\n\n[VERDICT: FAIL]", task) == "FAIL"
 
 
+@pytest.mark.parametrize("against", AGAINST[-12:])
+def test_a_pass_beside_an_objection_in_other_words_is_no_verdict(against):
+    assert read_verdict(f"[VERDICT: PASS]\n\n{against}") is None
+
+
+@pytest.mark.parametrize(
+    "before",
+    ["## Verdict", "## Verdict\n\nLooks good.", "## 판정 Verdict\n\n문제 없습니다.",
+     "Verdict: APPROVED",
+     "## Verdict\n\nNo blocking issues.", "Previous verdict: FAIL", "My verdict is below."],
+)  # fmt: skip
+def test_a_pass_below_words_about_the_verdict_passes(before):
+    assert read_verdict(f"{before}\n\n[VERDICT: PASS]") == "PASS"
+
+
 def test_fail_with_replan_is_replan_and_a_quoted_fail_does_not_block():
     assert read_verdict("[VERDICT: FAIL]\n[VERDICT: REPLAN]") == "REPLAN"
     assert read_verdict("> [VERDICT: FAIL]\n\nThat is mended.\n[VERDICT: PASS]") == "PASS"
@@ -117,6 +138,7 @@ def test_rebuttals_and_agreement():
         ('{"error": {"code": 429}}', True),
         ("API error handling now retries.", False),
         ("API Error: 500 is now retried.", False),
+        ("Error 404 page added in app.py.", False),
         ("Connection errors are logged.", False),
         ("Error messages name the file.", False),
         ("API Error: 500 appears in the log.\n[VERDICT: FAIL]", False),

@@ -54,6 +54,21 @@ def test_a_broken_registry_or_variable_gets_one_line(world):
     assert "Did you mean 'INVOKE_MAM_REVIEWER'?" in refused.stderr
 
 
+@pytest.mark.parametrize(
+    ("program", "name", "content", "message"),
+    [
+        ("inv", "stirct.yaml", None, "stirct.yaml does not exist"),
+        ("mam", "c.yml", "mam:\n\tplan: on", "c.yml:2: indented with a tab"),
+        ("mam", "c.json", "{", "c.json is not valid JSON"),
+        ("mam", "c.txt", "", "-f takes a .yaml"),
+    ],
+)
+def test_a_runtime_config_that_cannot_be_read_stops_the_run(world, program, name, content, message):
+    if content is not None:
+        world.write(name, content)
+    assert message in world.inv("-f", name, "loop", *TEAM, program=program, code=1).stderr
+
+
 def test_missing_tmux_gets_the_install_command(world):
     (world.folder / "bin").mkdir()
     (world.folder / "bin/git").symlink_to(world.sh("sh", "-c", "command -v git"))
@@ -110,8 +125,9 @@ def test_the_target_agent_key_gets_one_deprecation_line(world):
 def test_an_empty_section_is_no_config(world):
     (world.home / ".invoke.yaml").unlink()
     world.agent("creator")
-    world.write("invoke.yaml", "mam:\n")
-    assert "built" in world.inv("mam.build", *TEAM).stdout.lower()
+    for config in ("mam:\n", "mam:\n  planner: ''\n"):
+        world.write("invoke.yaml", config)
+        assert world.inv("mam.build", *TEAM, "--json").result["outcome"] == "built"
 
 
 def test_every_flag_has_help_and_no_short_form(world):

@@ -140,3 +140,12 @@ def test_the_script_needs_no_tasks_file_and_reads_the_same_config(world):
     assert "APPROVED" in done.stdout
     assert "inv " not in done.stdout
     assert "doctor" in world.inv("--help", program="mam").stdout
+
+
+def test_the_script_and_inv_take_the_config_beside_the_tasks_file(world):
+    world.agent("creator")
+    world.configure(check=["false"])
+    below = world.write("sub/invoke.yaml", "run: {echo: true}").parent
+    for program in ("inv", "mam"):
+        done = world.inv("--dry", "loop", *TEAM, "--json", program=program, cwd=below)
+        assert done.result["options"]["check"] == ["false"]
