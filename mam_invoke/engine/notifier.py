@@ -3,7 +3,6 @@
 import contextlib
 import json
 import threading
-from collections.abc import Callable
 from pathlib import Path
 
 from mam_invoke import programs
@@ -12,13 +11,13 @@ from mam_invoke.limits import MIB
 from mam_invoke.runs.fold import Event
 from mam_invoke.runs.result import Result
 from mam_invoke.runs.state import NEEDS_USER, RunState
-from mam_invoke.text import one_line
+from mam_invoke.text import Say, one_line
 
 TIMEOUT = 10.0
 
 
 class Notifier:
-    def __init__(self, command: str | None, root: Path, warn: Callable[[str], None]) -> None:
+    def __init__(self, command: str | None, root: Path, warn: Say) -> None:
         self._command, self._root, self._warn = command, root, warn
         self._threads: list[threading.Thread] = []
 

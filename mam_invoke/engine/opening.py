@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import glob
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,21 +16,20 @@ from mam_invoke.errors import MamError
 from mam_invoke.protocol.requests import Templates
 from mam_invoke.runs import journal, locks
 from mam_invoke.runs.state import RunState
-from mam_invoke.text import listed
+from mam_invoke.text import Say, listed
 from mam_invoke.workspace import commits
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.project import Project
 from mam_invoke.workspace.snapshots import Snapshots
 
 NO_GIT = "This folder is not in git: reviewers get no diff, and no approval is tied to the files"
-Warn = Callable[[str], None]
 
 
 class Outdated(MamError):
     """The files are no longer those that the run approved."""
 
 
-def rehearse(job: Job, warn: Warn) -> tuple[Cast, Templates]:
+def rehearse(job: Job, warn: Say) -> tuple[Cast, Templates]:
     """Every check that changes nothing; this is all that `--dry` does."""
     options, checkout = job.options, job.project.checkout
     if not checkout and (options.commit or options.branch or job.base):
@@ -60,7 +59,7 @@ def rehearse(job: Job, warn: Warn) -> tuple[Cast, Templates]:
 
 @contextlib.contextmanager
 def open_run(
-    job: Job, listeners: Sequence[Listener], warn: Warn, plan_gate: PlanGate | None = None
+    job: Job, listeners: Sequence[Listener], warn: Say, plan_gate: PlanGate | None = None
 ) -> Iterator[Run]:
     (options, agents), templates = rehearse(job, warn)
     ignore = dict.fromkeys([*options.ignore, *own_output_files(job.project)])
@@ -94,7 +93,7 @@ def hold_tree(project: Project, holder: str) -> contextlib.AbstractContextManage
     return locks.hold(f"tree {project.tree}", f"The working tree {project.tree}", holder)
 
 
-def _starting_point(job: Job, warn: Warn) -> tuple[dict[str, Any], list[str]]:
+def _starting_point(job: Job, warn: Say) -> tuple[dict[str, Any], list[str]]:
     if not job.project.checkout:
         return {"start": None, "base": None}, [NO_GIT]
     git = Git(job.project.checkout)

@@ -3,18 +3,16 @@
 import contextlib
 import itertools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from mam_invoke.engine.opening import hold_tree, own_output_files
 from mam_invoke.errors import MamError, os_problem
 from mam_invoke.runs.store import Store
-from mam_invoke.text import counted, listed
+from mam_invoke.text import Say, counted, listed
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.project import Project
 from mam_invoke.workspace.restore import Restoration, carry_out, prepare
 from mam_invoke.workspace.snapshots import Snapshots
-
-Say = Callable[[str], None]
 
 
 class Rewinder:

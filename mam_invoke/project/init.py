@@ -5,12 +5,12 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from mam_invoke import files, limits
-from mam_invoke.text import decode, detect_encoding
+from mam_invoke.text import Say, decode, detect_encoding
 from mam_invoke.yamltext import scalar
 
 SKILL = Path(".agents/skills/multi-agent-mux-loop")
@@ -37,7 +37,7 @@ _INSTALL_LINE = re.compile(r"^installed_in=.*$", re.MULTILINE)
 class _Setup(NamedTuple):
     root: Path
     dry: bool
-    say: Callable[[str], None]
+    say: Say
 
     def report(self, action: str, path: Path, note: str = "") -> None:
         shown = path.relative_to(self.root) if path.is_relative_to(self.root) else path
@@ -53,9 +53,7 @@ class _Setup(NamedTuple):
         self.report(f"would {verb} " if self.dry else done, path)
 
 
-def init(
-    root: Path, tasks_folder: Path, force: bool, dry: bool, say: Callable[[str], None]
-) -> None:
+def init(root: Path, tasks_folder: Path, force: bool, dry: bool, say: Say) -> None:
     """`force` never applies to tasks.py or the config, which are only ever added to."""
     setup = _Setup(root, dry, say)
     for name, text in _agent_files():

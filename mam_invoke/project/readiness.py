@@ -1,22 +1,19 @@
 """Waiting until newly started agents can take a turn. No key is ever pressed here."""
 
 import time
-from collections.abc import Callable
 
 from mam_invoke.agents.observer import Observer
 from mam_invoke.agents.registry import Entry
 from mam_invoke.agents.roster import NotRunning, Roster
 from mam_invoke.agents.screen import Activity, last_lines
 from mam_invoke.agents.tmux import Pane, Screen, Tmux
-from mam_invoke.text import duration, one_line
+from mam_invoke.text import Say, duration, one_line
 
 # Codex draws its input box shortly before its trust dialog, and before it exits on a bad flag.
 STEADY_FOR = 0.8
 
 
-def await_readiness(
-    ours: dict[str, Pane], first: Roster, timeout: float, say: Callable[[str], None]
-) -> list[str]:
+def await_readiness(ours: dict[str, Pane], first: Roster, timeout: float, say: Say) -> list[str]:
     """Watch all the panes side by side, and return a message for each that did not get ready."""
     tmux, started = Tmux(), time.monotonic()
     waiting = {name: _Newcomer(first.entries[name], pane) for name, pane in ours.items()}

@@ -4,7 +4,7 @@ import contextlib
 import os
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mam_invoke.agents import ignore_file, lifecycle, registry_edit
@@ -17,10 +17,8 @@ from mam_invoke.engine.cast import lock_key
 from mam_invoke.errors import MamError, did_you_mean
 from mam_invoke.project.lineup import project_tag
 from mam_invoke.runs import locks
-from mam_invoke.text import listed, one_line
+from mam_invoke.text import Say, listed, one_line
 from mam_invoke.workspace.project import Project
-
-Say = Callable[[str], None]
 
 
 class Status(NamedTuple):

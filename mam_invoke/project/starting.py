@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from mam_invoke import files
 from mam_invoke.agents import lifecycle, registry_edit
@@ -16,9 +16,8 @@ from mam_invoke.project.lineup import Recruit, lineup, project_tag, require_prog
 from mam_invoke.project.readiness import await_readiness
 from mam_invoke.project.sessions import let_read_requests
 from mam_invoke.runs import locks
+from mam_invoke.text import Say
 from mam_invoke.workspace.project import Project
-
-Say = Callable[[str], None]
 
 
 def up(project: Project, options: Options, timeout: float, dry: bool, say: Say) -> None:

@@ -4,7 +4,7 @@ import contextlib
 import os
 import stat
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from mam_invoke import limits
 from mam_invoke.programs import TooMuchOutput
-from mam_invoke.text import listed
+from mam_invoke.text import Say, listed
 from mam_invoke.workspace.git import Git, nul_separated
 
 _DIFF_TREE = ("diff-tree", "-r", "--ignore-submodules=none")  # whatever .gitmodules says
@@ -41,9 +41,7 @@ def scratch_index() -> Iterator[Path]:
 
 
 class Snapshots:
-    def __init__(
-        self, git: Git, ignore: Sequence[str] = (), warn: Callable[[str], None] = lambda text: None
-    ) -> None:
+    def __init__(self, git: Git, ignore: Sequence[str] = (), warn: Say = lambda text: None) -> None:
         self.git = git
         self._ignore = ignore
         self._warn = warn
