@@ -88,7 +88,8 @@ class Model:
             last = self.check_runs[-len(checks) :]
             assert [run[:2] for run in last] == [(command, True) for command in checks]
             assert last[-1][2] == approved, "the checks ran on other files"
-        for judge in self.options["reviewer"] or [self.options["creator"]]:
+        # A creator that is replaced after a crash may have passed its own work just before it.
+        for judge in self.options["reviewer"] or [result.creator]:
             turn, files_at_the_end, passes = self.opinions[judge]
             assert passes and not self.objections[judge], f"{judge} still objects"
             assert (turn.round, turn.checks_before) == (result.rounds, len(self.check_runs))
