@@ -161,9 +161,9 @@ class Snapshots:
 
     def _update(self, index: Path, *options: str, paths: Sequence[str]) -> None:
         if paths:
-            self.git(
-                "update-index", *options, "-z", "--stdin", index=index, stdin=nul_separated(paths)
-            )
+            # Git writes the whole index here and in write-tree, and version 4 is a third shorter.
+            command = ("update-index", "--index-version=4", *options, "-z", "--stdin")
+            self.git(*command, index=index, stdin=nul_separated(paths))
 
     def _is_left_out(self, path: str) -> bool:
         parts = path.rstrip("/").split("/")
