@@ -1,6 +1,7 @@
 """Lines as a terminal shows them. The one module that imports rich, so plain output need not."""
 
 import io
+from functools import lru_cache
 
 from rich.cells import cell_len, chop_cells
 from rich.console import Console
@@ -19,6 +20,8 @@ def painted(line: Line, columns: int) -> str:
         return _coloured(_text(line.parts))
     if line.fit == "wrap":
         return "\n".join(map(_coloured, _wrapped(line, columns)))
+    if line.fit == "cut" and cell_len("".join(part.text for part in line.parts)) <= columns:
+        return "".join(map(_painted_part, line.parts))
     text = _text(line.parts)
     if line.fit == "rule":
         rest = min(columns, _WIDEST_RULE) - text.cell_len - 4
@@ -46,6 +49,11 @@ def _wrapped(line: Line, columns: int) -> list[Text]:
     rows = list(_text(line.parts[1:]).wrap(_RICH, columns - hang, overflow="fold"))
     heads = [_text(line.parts[:1]), *[Text(" " * hang)] * (len(rows) - 1)]
     return [head + row for head, row in zip(heads, rows, strict=True)]
+
+
+@lru_cache(512)  # the board is drawn every second, and only its clocks change
+def _painted_part(part: Part) -> str:
+    return _coloured(_text((part,)))
 
 
 def _text(parts: tuple[Part, ...]) -> Text:
