@@ -1,6 +1,7 @@
 """Following one agent's screen over time, with its profile or else the generic rules."""
 
 import re
+from functools import lru_cache, partial
 
 from mam_invoke.agents import generic_rules, processes, profile_rules
 from mam_invoke.agents.generic_rules import SeenDialog
@@ -22,13 +23,15 @@ class Observer:
         self.screen: Screen | None = None
         self.still_since = 0.0
         self._dialog: SeenDialog | None = None
+        # The look that follows typing mostly shows the screen as it was, but for our note.
+        self._by_profile = lru_cache(1)(partial(profile_rules.read, profile=agent.profile))
 
     def read(self, screen: Screen, now: float, ours: str = "") -> Reading:
         if screen != self.screen:
             self.screen, self.still_since = screen, now
         profile = self.agent.profile
         if profile.tells_state:
-            reading = profile_rules.read(screen, profile)
+            reading = self._by_profile(screen._replace(typed=""))
             if reading.activity is not Activity.UNKNOWN and (
                 reading.box is not None or reading.activity is not Activity.IDLE
             ):
