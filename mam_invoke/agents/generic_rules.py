@@ -99,7 +99,7 @@ def _box(screen: Screen, terminal: Terminal, prompt: re.Pattern[str], ours: str)
         drafting = _BOX_START.match(rows[top]) and "mam-turn" not in text and top == bottom - 1
         if terminal.line_mode or not drafting:
             return _Box("", bottom, bottom, prompted=False)
-    if top < bottom and _RULE.fullmatch(text):  # an empty frame
+    if top < bottom and text and _RULE.fullmatch(text):  # an empty frame
         return _Box("", top + 1, bottom, prompted=True)
     if prompt.fullmatch(text):
         return _Box("", top, bottom, prompted=True)

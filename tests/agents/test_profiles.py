@@ -102,6 +102,13 @@ def test_a_dialog_is_still_one_when_the_generic_rules_take_over(cli, scene):
     assert reading.activity is Activity.DIALOG
 
 
+@pytest.mark.parametrize("cli", CLIS)
+def test_a_cli_that_has_drawn_nothing_yet_has_no_box(cli):
+    terminal = Terminal(line_mode=False, echoes=False, unread=0)
+    blank = drawn("", "", "")._replace(cursor_x=79)
+    assert generic_rules.read(blank, terminal, PROFILES[cli], "", None).box is None
+
+
 @pytest.mark.parametrize(
     ("cli", "lines"),
     [
