@@ -27,11 +27,10 @@ def test_creator_edits_and_reviewer_cannot(stage, model, cli):
         yield from agree(turn)
 
     model.script = script
-    stage.up(
-        {"name": "builder", "role": "creator", "agent": cli},
-        {"name": "critic", "role": "reviewer", "agent": cli},
-        check=[CHECK],
-    )
+    builder = {"name": "builder", "role": "creator", "agent": cli}
+    if cli == "opencode":  # two first starts at once race to create its database
+        stage.up(builder, check=[CHECK])
+    stage.up(builder, {"name": "critic", "role": "reviewer", "agent": cli}, check=[CHECK])
     loop = ("loop", "--creator=builder", "--reviewer=critic", "--task=Add a file", "--json")
 
     assert stage.inv(*loop).finish().result()["outcome"] == "approved"
