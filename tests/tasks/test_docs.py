@@ -73,4 +73,7 @@ def test_every_link_task_and_flag_in_a_page_exists(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
     flags = {each.name: each.flag_names() for each in mam_invoke.ns.to_contexts()}
     for task, rest in re.findall(r"\binv (?:--dry )?(loop|mam\.\w+)([^`|#\n]*)", text):
-        assert set(re.findall(r"(?<![\w-])--[a-z-]+", rest)) <= {*flags[task], "--help"}, task
+        assert set(re.findall(r"(?<![\w-])--[a-z-]+", re.sub('".*"', "", rest))) <= {
+            *flags[task],
+            "--help",
+        }, task
