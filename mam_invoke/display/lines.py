@@ -1,10 +1,9 @@
 """Lines of text with styles, which read just as well without them. No markup is ever parsed."""
 
-import unicodedata
 from collections.abc import Container, Sequence
 from typing import Literal, NamedTuple
 
-from mam_invoke.text import printable
+from mam_invoke.text import printable, width
 
 GOOD, BAD, WAITING, ACTIVE, QUIET, STRONG = "green", "red", "yellow", "cyan", "dim", "bold"
 ALARM = "bold black on yellow"
@@ -45,16 +44,6 @@ def line(*parts: str | Part, fit: Fit = "wrap", advice: bool = False) -> Line:
 def tone(word: str) -> str:
     """The style of a verdict, an outcome or a finding's fate."""
     return _TONES.get(word, QUIET)
-
-
-def width(text: str) -> int:
-    """In terminal columns, of which a Korean syllable takes two."""
-    if text.isascii():
-        return len(text)
-    return sum(
-        0 if unicodedata.combining(each) else 2 if unicodedata.east_asian_width(each) in "WF" else 1
-        for each in text
-    )
 
 
 def aligned(rows: Sequence[Sequence[Part]], right: Container[int] = ()) -> list[list[Part]]:

@@ -25,7 +25,7 @@ def run_row(run: Sighting) -> Row:
         "live": run.live,
         "outcome": state.outcome or None,
         "reason": run.problem or facts.reason(state, run.live),
-        "task": one_line(state.task) if state.id else None,
+        "task": facts.title(state) if state.id else None,
         "started": started if state.id else None,
         "seconds": round(facts.Clock(state, run.now).total, 1),
         "rounds": len(state.rounds),

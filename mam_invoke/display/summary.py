@@ -7,6 +7,8 @@ from mam_invoke.display.lines import ACTIVE, BAD, QUIET, STRONG, WAITING, Line, 
 from mam_invoke.runs.state import FINISHED, RunState
 from mam_invoke.text import duration, listed, one_line
 
+CHECK_LINES = 5
+
 
 def summary_lines(state: RunState, unread: Iterable[str] = (), cleaned: bool = False) -> list[Line]:
     """For a run that is not live. `unread` is the guidance that no request carried."""
@@ -42,6 +44,11 @@ def fact_lines(state: RunState, now: float | None = None) -> list[Line]:
         lines.append(line("  ", label, listed(round_.unreviewed)))
     if state.commit:
         lines.append(_fact("Commit", state.commit[:12]))
+    if state.round and (failed := state.round.failed_check):
+        ending = [text for text in failed.excerpt.split("\n") if text.strip()][-CHECK_LINES:]
+        lines.append(_fact("Failed check", f"{one_line(failed.command)}, whose output ends"))
+        lines += [line(Part("    | ", QUIET), one_line(text)) for text in ending]
+        lines.append(_fact("Its log", f".mam/runs/{state.id}/{failed.log}"))
     for found in state.open_findings:
         lines.append(
             _fact("Open", Part(f"{found.id} {found.reviewer}: ", BAD), one_line(found.text))
@@ -62,9 +69,13 @@ def next_step(state: RunState) -> str:
         return f"inv mam.report {run}"
     if state.outcome == "paused":
         return f"edit the plan if you like, then accept it with: inv mam.resume {run}"
+    resume = f"inv mam.resume {run}"
+    if state.outcome == "uncommitted":
+        return f"commit the work yourself, or if a hook refused it, mend that and: {resume}"
     if state.outcome in ("rejected", "stalled") and len(state.rounds) >= state.options["max_loop"]:
-        return f"inv mam.resume {run} --max-loop {len(state.rounds) + 2}"
-    return f"inv mam.resume {run}"
+        resume += f" --max-loop {len(state.rounds) + 2}"
+    mend_first = state.review_only and state.outcome == "rejected"
+    return f"mend the work, then: {resume}" if mend_first else resume
 
 
 def _fact(label: str, *words: str | Part) -> Line:

@@ -111,6 +111,11 @@ def _starting_point(job: Job, warn: Say) -> tuple[dict[str, Any], list[str]]:
             notes.append("The review includes uncommitted changes, which a push would not send")
     elif job.options.branch:
         commits.start_branch(git, branch := job.options.branch)
+    if job.options.commit and (own := snapshots.changes(git.tree_of(first.head), first.tree)):
+        notes.append(
+            "--commit will not commit if the run changes a file that holds uncommitted work of "
+            f"yours: {listed([change.path for change in own], 5)}"
+        )
     snapshots.keep(job.stored.id, "start", first.tree)
     start = commits.Start(first.tree, first.head, branch, first.staged)
     return {"start": start._asdict(), "base": base}, notes
@@ -118,7 +123,7 @@ def _starting_point(job: Job, warn: Say) -> tuple[dict[str, Any], list[str]]:
 
 def _fork_point(git: Git, ref: str) -> str:
     if not (commit := git.resolve(f"{ref}^{{commit}}")):
-        raise MamError(f"--base '{ref}' names no commit. Give a branch, such as origin/main.")
+        raise MamError(f"--base '{ref}' names no commit. `git branch -a` lists the branches.")
     output = git.attempt("merge-base", commit, "HEAD")
     if output.status != 0:
         raise MamError(f"--base '{ref}' shares no history with HEAD. Give another, or fetch more.")

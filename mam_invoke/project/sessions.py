@@ -20,6 +20,8 @@ from mam_invoke.runs import locks
 from mam_invoke.text import Say, listed, one_line
 from mam_invoke.workspace.project import Project
 
+ROLES = ("planner", "creator", "reviewer")
+
 
 class Status(NamedTuple):
     name: str
@@ -67,6 +69,8 @@ def adopt(
     project.make_folder()
     registry_edit.update(project.registry, {name: fields})
     say(f"Registered '{name}' as {entry.role} ({agent.profile.name}). It keeps its permissions.")
+    if not any(map(entry.has_role, ROLES)):
+        say(f"--plan and --all-reviewer will pass it over. {did_you_mean(entry.role, ROLES)}")
     if let_read_requests(agent.profile, project, say):
         say(f"Restart the agent in '{name}', since it reads that file only as it starts.")
 

@@ -51,7 +51,7 @@ def up(project: Project, options: Options, timeout: float, dry: bool, say: Say) 
                 (lifecycle.stop if pane.dead else lifecycle.let_close)(pane)
     if problems:
         raise MamError("\n".join(problems))
-    if absent:
+    if any(recruit.profile.launch for recruit in absent):
         say(
             "To change what an agent may do, give it `shell: true` or `args` under mam.team in "
             "invoke.yaml, then run `inv mam.down` and `inv mam.up`."

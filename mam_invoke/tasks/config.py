@@ -28,7 +28,7 @@ def layers_of(config: Config) -> "list[Layer]":
         return layers.from_config(str(path or level), getattr(config, f"_{level}"), folder)
 
     # Invoke passes over it in silence, and its reviewers and checks would go with it.
-    if config._runtime_path and not config._runtime_found:
+    if config._runtime_path and not _file_of(config, "runtime"):
         raise MamError(f"The config file {config._runtime_path} does not exist. Check the path.")
     return [
         layers.from_config("Python", config._modifications),
@@ -47,8 +47,10 @@ def config_files(config: Config) -> list[Path]:
 
 
 def _file_of(config: Config, level: str) -> Path | None:
-    found = getattr(config, f"_{level}_found")
-    return Path(getattr(config, f"_{level}_path")).absolute() if found else None
+    path = getattr(config, f"_{level}_path")
+    # Invoke also counts a `.py` file as found when there is none.
+    found = getattr(config, f"_{level}_found") and os.path.exists(path)
+    return Path(path).absolute() if found else None
 
 
 def tasks_folder(config: Config) -> Path | None:

@@ -23,8 +23,8 @@ from mam_invoke.tasks.config import layers_of, project_of, tasks_folder
 from mam_invoke.workspace.checks import TASK_PREFIX
 
 REVIEW_TASK = (
-    "No task was given. Work out what this change is meant to do, and judge whether it does that "
-    "correctly and is fit to merge."
+    "Review the change\n\nNo task was given. Work out what this change is meant to do, and judge "
+    "whether it does that correctly and is fit to merge."
 )
 
 
@@ -134,6 +134,7 @@ def task_commands(config: Config, options: Options) -> dict[str, str]:
             raise MamError(f"The check '{check}' names no task. Write task:NAME.")
         if (asked := programs.run([*invoke, f"--help={words[0]}"], timeout=120)).status != 0:
             names = programs.run([*invoke, "--complete"], timeout=120).text.split()
+            names = [name for name in names if name != "loop" and "mam." not in name]
             hint = did_you_mean(words[0], names) if names else f"Invoke says: {asked.complaint}"
             raise MamError(f"The check '{check}' names no task of this project. {hint}")
         commands[check] = shlex.join([*invoke, *words])

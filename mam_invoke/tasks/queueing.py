@@ -60,7 +60,8 @@ class Queue:
             if self._options.json:
                 self._out.json([result.as_dict() for result in results])
         approved = sum(result.outcome == "approved" for result in results)
-        self._out.say(f"{approved} of {counted(len(todo), 'open item')} approved.")
+        tally = f"{approved} of {counted(len(todo), 'open item')} approved."
+        self._out.say(tally if todo else "Every item is ticked already.")
         if exit_code:
             self._out.advise("Run `inv mam.queue` again to carry the others on.")
             raise RunExit(

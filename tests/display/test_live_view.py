@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from mam_invoke.display import paint
-from mam_invoke.display.lines import Part, line, width
+from mam_invoke.display.lines import Part, line
+from mam_invoke.text import width
 from tests.display.story import Story
 from tests.display.terminal import Terminal
 from tests.harness.waiting import until

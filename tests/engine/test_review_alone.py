@@ -39,7 +39,10 @@ def test_a_branch_is_judged_from_where_it_forked(world):
 def test_a_failed_check_rejects_with_no_review(world):
     reviewer = world.agent("reviewer")
     world.write("new.py", "x\n")
-    assert "exited with 1" in world.inv(*REVIEW, "--check", "false", code=2).result["reason"]
+    done = world.inv(*REVIEW, "--check", "pytset -q", code=2)
+    assert "exited with 127" in done.result["reason"]
+    assert "pytset: command not found" in done.stderr
+    assert "mend the work, then: inv mam.resume" in done.stderr
     assert reviewer.lines == []
 
 

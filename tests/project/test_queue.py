@@ -37,7 +37,7 @@ def test_each_item_gets_a_loop_and_a_commit_on_one_new_branch(world):
     ).split()
     assert len(done.result) == 2
     assert world.read("todo.md") == "- [x] Same\n- [x] Same\n"
-    assert "0 of 0" in world.inv("mam.queue", "todo.md", *TEAM).stdout
+    assert "ticked already" in world.inv("mam.queue", "todo.md", *TEAM).stdout
 
 
 def test_it_stops_at_a_rejection_and_carries_that_run_on(world):

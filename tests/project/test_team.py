@@ -150,6 +150,7 @@ def test_adopt_registers_a_live_agent_and_keeps_the_file(world):
     )
     assert "only a shell" in world.inv("mam.adopt", "shell", "--role", "x", code=1).stderr
     assert "--role" in world.inv("mam.adopt", "mine", code=1).stderr
+    assert "Did you mean 'reviewer'" in world.inv("mam.adopt", "mine", "--role", "reviwer").stdout
     world.inv("mam.adopt", "mine", "--role", "creator")
     assert world.read(".mam/agent-sessions.yaml").startswith("# my notes\n")
     world.inv("loop", "--creator", "mine", "--task", "x")
@@ -182,7 +183,9 @@ def test_attach_works_outside_and_inside_tmux(world, make_world):
 
 def test_doctor_gives_a_remedy_for_each_fault(world):
     world.agent("creator")
-    assert "FAULT" not in world.inv("mam.doctor").stdout
+    healthy = world.inv("mam.doctor").stdout
+    assert "FAULT" not in healthy
+    assert "invoke.py" not in healthy
     world.register("gone", "reviewer")
     world.configure(planner="ghost")
     found = world.inv("mam.doctor", code=1).stdout

@@ -61,6 +61,12 @@ def test_what_cannot_be_committed_exactly_is_uncommitted(world, prepare, reason)
     assert world.runs
 
 
+def test_the_users_uncommitted_files_are_named_before_the_first_turn(world):
+    world.write("app.py", "mine\n")
+    world.agent("creator")
+    assert "uncommitted work of yours: app.py" in world.loop("--commit").stderr.split("Round 1")[0]
+
+
 def test_a_refused_commit_is_made_on_resume(world):
     hook(world, "pre-commit", "exit 1")
     creator = world.agent("creator")
