@@ -1,7 +1,9 @@
 """Install the product, measure it beside its baselines, and print each target as met or missed."""
 
 import argparse
+import multiprocessing
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks import install, report
@@ -26,7 +28,9 @@ def main() -> int:
     rows: list[Row] = []
     for name in options.measures or MEASURES:
         _tell(f"measuring: {name}")
-        rows += MEASURES[name].measure(bench)
+        # Linux counts a parent's peak memory towards its child's, so each starts from a small one.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+            rows += fresh.submit(MEASURES[name].measure, bench).result()
     print(f"\n{machine}\n\n{report.table(rows)}")
     return int(any(row.met is False for row in rows))
 
