@@ -26,7 +26,7 @@ def test_each_run_has_its_status_and_a_bad_journal_hides_no_other(world):
     assert statuses == ["live", *["unreadable"] * 4, "crashed", "approved"]
     assert "Upgrade mam_invoke" in listed.stderr and "journal.jsonl:2: " in listed.stderr
     oldest = world.inv("mam.runs").stdout.splitlines()[-1]
-    assert " ".join(oldest.split()[1:]) == "approved 3d 1 1m30s 고쳐 주세요 [red] now"
+    assert " ".join(oldest.split()[1:]) == "approved 3d 1 1m30s 고쳐 주세요 [red]"
     live.crash()
 
 
