@@ -4,7 +4,7 @@ import codecs
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 Say = Callable[[str], None]  # how the layers below `display` reach the user
 
@@ -71,17 +71,6 @@ def width(text: str) -> int:
         0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
         for c in text
     )
-
-
-def columns(rows: Sequence[Sequence[str]]) -> str:
-    """Rows of cells as aligned lines."""
-    cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
-    padded = (
-        (cell + " " * (most - width(cell)) for cell, most in zip(row, widths, strict=True))
-        for row in cells
-    )
-    return "\n".join("  ".join(row).rstrip() for row in padded)
 
 
 def plain_key(key: object) -> str:

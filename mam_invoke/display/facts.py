@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from mam_invoke.runs.state import NEEDS_USER, PASSES_BY_ITSELF, Finding, Round, RunState, Turn
+from mam_invoke.runs.state import NEEDS_USER, PASSES_BY_ITSELF, Finding, RunState, Turn
 from mam_invoke.text import one_line
 
 FATES = ("open", "upheld", "fixed", "withdrawn", "superseded", "note")
@@ -24,7 +24,7 @@ class Stretch(NamedTuple):
 
 
 def title(state: RunState) -> str:
-    return one_line(state.task.strip().split("\n")[0].lstrip("# "), 120)
+    return one_line(state.headline, 120)
 
 
 def reason(state: RunState, live: bool) -> str:
@@ -35,11 +35,6 @@ def reason(state: RunState, live: bool) -> str:
     if live:
         return f"Still running, in {where}."
     return state.reason or f"Its process died in {where}. The work so far is kept."
-
-
-def last_snapshot(state: RunState) -> Round | None:
-    """The latest round that knows which files have changed."""
-    return next((round_ for round_ in reversed(state.rounds) if round_.snapshot), None)
 
 
 def roles(state: RunState) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 from typing import Literal, NamedTuple
 
-from mam_invoke.text import printable, width
+from mam_invoke.text import one_line, printable, width
 
 GOOD, BAD, WAITING, ACTIVE, QUIET, STRONG = "green", "red", "yellow", "cyan", "dim", "bold"
 ALARM = "bold black on yellow"
@@ -56,3 +56,9 @@ def aligned(rows: Sequence[Sequence[Part]], right: Container[int] = ()) -> list[
         return cell._replace(text=text + "  " if column < len(widths) - 1 else text.rstrip())
 
     return [[padded(cell, column) for column, cell in enumerate(row)] for row in rows]
+
+
+def columns(rows: Sequence[Sequence[str]]) -> str:
+    """Rows of plain cells as aligned lines."""
+    cells = [[Part(one_line(cell)) for cell in row] for row in rows]
+    return "\n".join(line(*row).plain.rstrip() for row in aligned(cells))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from mam_invoke.display.facts import last_snapshot, reason
+from mam_invoke.display.facts import reason
 from mam_invoke.display.lines import ACTIVE, BAD, QUIET, STRONG, WAITING, Line, Part, line, tone
 from mam_invoke.runs.state import FINISHED, RunState
 from mam_invoke.text import duration, listed, one_line
@@ -36,7 +36,7 @@ def summary_lines(state: RunState, unread: Iterable[str] = (), cleaned: bool = F
 def fact_lines(state: RunState, now: float | None = None) -> list[Line]:
     """What holds for a live run, too: the files, the open findings and the time."""
     lines = []
-    round_ = last_snapshot(state)
+    round_ = state.last_snapshot
     if round_ and state.base:
         lines.append(_fact("Files changed", listed([path for _, path in round_.changes]) or "none"))
     if round_ and round_.unreviewed:

@@ -53,10 +53,6 @@ def cast(job: Job, warnings: list[str]) -> Cast:
     return Cast(named, agents)
 
 
-def lock_key(socket: str, session: str) -> str:
-    return f"session {socket} {session}"
-
-
 def _planner(roster: Roster, options: Options, warnings: list[str]) -> str | None:
     if options.planner:
         roster.require(options.planner, "planner")

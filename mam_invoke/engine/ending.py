@@ -139,7 +139,7 @@ def _commit(run: Run) -> None:
 
 def _commit_message(state: RunState) -> str:
     """The task's first line, the creator's account, and who passed it."""
-    subject = one_line(state.task.strip().split("\n")[0].lstrip("# "), 72) or "Apply the task"
+    subject = one_line(state.headline, 72) or "Apply the task"
     body = printable("\n\n".join(r.report for r in state.rounds if r.report))
     if len(body) > _LONGEST_COMMIT_BODY:
         body = body[:_LONGEST_COMMIT_BODY].rpartition("\n")[0] + "\n[...]"

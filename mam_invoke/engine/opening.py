@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mam_invoke.engine import rounds
-from mam_invoke.engine.cast import Cast, cast, lock_key
+from mam_invoke.engine.cast import Cast, cast
 from mam_invoke.engine.job import Job, Listener, PlanGate
 from mam_invoke.engine.run import Run
 from mam_invoke.errors import MamError
@@ -67,8 +67,7 @@ def open_run(
     holder = f"run {job.stored.id} in {job.project.root}"
     with contextlib.ExitStack() as stack:
         for name, agent in sorted(agents.items()):
-            key = lock_key(agent.pane.socket, name)
-            stack.enter_context(locks.hold(key, f"Session '{name}'", holder))
+            stack.enter_context(locks.hold_session(agent.pane.socket, name, holder))
         stack.enter_context(hold_tree(job.project, holder))
         start, notes = ({}, []) if job.earlier else _starting_point(job, warn)
         job.project.make_folder()

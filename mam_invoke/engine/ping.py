@@ -9,7 +9,6 @@ from mam_invoke.agents import switchboard
 from mam_invoke.agents.exchange import Exchange, Message, Timeouts
 from mam_invoke.agents.observer import Observer
 from mam_invoke.agents.roster import Agent
-from mam_invoke.engine.cast import lock_key
 from mam_invoke.engine.pointer import text_to_type
 from mam_invoke.protocol.replies import ReplyFile
 from mam_invoke.protocol.requests import Request, Templates, new_turn_id
@@ -27,9 +26,8 @@ def ping(project: Project, agents: Sequence[Agent], timeout: float) -> dict[str,
     project.make_folder()
     with contextlib.ExitStack() as stack:
         for agent in agents:
-            key, what = lock_key(agent.pane.socket, agent.name), f"Session '{agent.name}'"
             try:
-                stack.enter_context(locks.hold(key, what, "mam.doctor"))
+                stack.enter_context(locks.hold_session(agent.pane.socket, agent.name, "mam.doctor"))
             except locks.InUse as use:
                 outcomes[agent.name] = str(use)
                 continue

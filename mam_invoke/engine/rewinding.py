@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from mam_invoke.engine.opening import hold_tree, own_output_files
 from mam_invoke.errors import MamError, os_problem
-from mam_invoke.runs.store import Store
+from mam_invoke.runs.store import Store, fits
 from mam_invoke.text import Say, counted, listed
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.project import Project
@@ -98,9 +98,7 @@ def _find_run(project: Project, git: Git, wanted: str | None) -> str:
         raise MamError("This repository has no snapshots. Each `inv loop` makes some.")
     if wanted is not None:
         wanted = wanted.strip()
-        fitting = [
-            run for run in runs if wanted and wanted in (run[: len(wanted)], run[-len(wanted) :])
-        ]
+        fitting = [run for run in runs if fits(run, wanted)]
         if len(fitting) != 1:
             problem = "fits several runs" if fitting else "is no run that has snapshots"
             raise MamError(

@@ -13,7 +13,6 @@ from mam_invoke.agents.profiles.base import Profile
 from mam_invoke.agents.registry import Entry
 from mam_invoke.agents.roster import NotRunning, Roster
 from mam_invoke.agents.screen import Activity
-from mam_invoke.engine.cast import lock_key
 from mam_invoke.errors import MamError, did_you_mean
 from mam_invoke.project.lineup import project_tag
 from mam_invoke.runs import locks
@@ -131,11 +130,8 @@ def down(
     ours = [pane for pane in ours if not only or pane.session in only]
     with contextlib.ExitStack() as held:
         for pane in [] if force else ours:
-            what = f"Session '{pane.session}'"
             try:
-                held.enter_context(
-                    locks.hold(lock_key(pane.socket, pane.session), what, "mam.down")
-                )
+                held.enter_context(locks.hold_session(pane.socket, pane.session, "mam.down"))
             except locks.InUse as use:
                 raise MamError(f"{use} Nothing was stopped; --force stops it anyway.") from None
         for pane in ours:

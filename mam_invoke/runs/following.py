@@ -1,10 +1,8 @@
 """Reading runs from outside, while another process may be writing them."""
 
-import fcntl
 import os
 import time
 from collections.abc import Iterator
-from io import BufferedReader
 from typing import NamedTuple
 
 from mam_invoke.errors import MamError, os_problem
@@ -65,19 +63,10 @@ def follow(reader: journal.Reader) -> Iterator[Event]:
     while True:
         # Held open, so that the end of a run is seen although `--cleanup` deletes it at once.
         with reader.path.open("rb") as file:
-            while _has_writer(file):
+            while journal.has_writer(file):
                 yield from reader.events_in(file)
                 time.sleep(PAUSE)
             yield from reader.events_in(file)
             was_deleted = os.fstat(file.fileno()).st_nlink == 0
         if not (was_deleted and reader.path.exists()):  # a run writes a deleted journal again
             return
-
-
-def _has_writer(file: BufferedReader) -> bool:
-    try:
-        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    fcntl.flock(file, fcntl.LOCK_UN)
-    return False

@@ -124,11 +124,17 @@ def is_being_written(path: Path) -> bool:
     """Whether the run is live. The lock of a crashed one died with it."""
     try:
         with path.open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            return has_writer(file)
+    except FileNotFoundError:
+        return False
+
+
+def has_writer(file: BufferedReader) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except BlockingIOError:
         return True
-    except FileNotFoundError:
-        pass
+    fcntl.flock(file, fcntl.LOCK_UN)
     return False
 
 

@@ -47,6 +47,10 @@ def hold(key: str, what: str, holder: str) -> Iterator[None]:
         os.close(descriptor)
 
 
+def hold_session(socket: str, name: str, holder: str) -> contextlib.AbstractContextManager[None]:
+    return hold(f"session {socket} {name}", f"Session '{name}'", holder)
+
+
 def _acquire(path: Path, what: str) -> int:
     deadline = time.monotonic() + 0.5
     while True:

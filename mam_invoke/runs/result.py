@@ -49,7 +49,7 @@ class Result:
 
 def result_of(state: RunState, folder: Path) -> Result:
     judged = next((r for r in reversed(state.rounds) if r.verdicts), None)
-    last = next((r for r in reversed(state.rounds) if r.snapshot), None)
+    last = state.last_snapshot
     return Result(
         run=state.id,
         outcome=state.outcome,

@@ -139,12 +139,22 @@ class RunState:
         return self.rounds[-1] if self.rounds else None
 
     @property
+    def last_snapshot(self) -> Round | None:
+        """The latest round that knows which files have changed."""
+        return next((round_ for round_ in reversed(self.rounds) if round_.snapshot), None)
+
+    @property
     def phase(self) -> str:
         return self.spans[-1].phase if self.spans else ""
 
     @property
     def task(self) -> str:
         return str(self.options["task"])
+
+    @property
+    def headline(self) -> str:
+        """The task's first line, without a heading's mark."""
+        return self.task.strip().split("\n")[0].lstrip("# ")
 
     @property
     def creator(self) -> str | None:

@@ -91,12 +91,17 @@ class Store:
         wanted = wanted.strip()
         if run := self.get(wanted):
             return run
-        runs = [r for r in self.newest_first() if r.id.startswith(wanted) or r.id.endswith(wanted)]
-        if not runs or not wanted:
+        runs = [r for r in self.newest_first() if fits(r.id, wanted)]
+        if not runs:
             raise MamError(f"There is no run '{wanted}'. `inv mam.runs` lists them.")
         if len(runs) > 1:
             raise MamError(f"'{wanted}' fits {listed([r.id for r in runs], 3)}. Give a whole id.")
         return runs[0]
+
+
+def fits(run_id: str, wanted: str) -> bool:
+    """The start or the end of an id is enough to name a run."""
+    return bool(wanted) and (run_id.startswith(wanted) or run_id.endswith(wanted))
 
 
 def _has_begun(run: StoredRun) -> bool:

@@ -31,8 +31,8 @@ class MamTask(Task[Body]):
     # Whether `inv mam.resume` exists here. If not, advice names the `mam` script.
     namespace_is_mounted = False
 
-    def __init__(self, body: Body, flags: Sequence[Argument] = (), **settings: Any) -> None:
-        super().__init__(body, positional=[], auto_shortflags=False, **settings)
+    def __init__(self, body: Body, flags: Sequence[Argument]) -> None:
+        super().__init__(body, positional=[], auto_shortflags=False)
         self.flags = list(flags)
 
     def get_arguments(self, ignore_unknown_help: bool | None = None) -> list[Argument]:
@@ -87,8 +87,8 @@ class RunTask(MamTask):
         return super().perform(c, self.normalize(c, task, goal=self.name, **flags))
 
 
-def mam_task(*flags: Argument, name: str | None = None) -> Callable[[Body], MamTask]:
-    return lambda body: MamTask(body, flags, name=name)
+def mam_task(*flags: Argument) -> Callable[[Body], MamTask]:
+    return lambda body: MamTask(body, flags)
 
 
 def run_task(*flags: Argument, pre: list[MamTask]) -> Callable[[Body], RunTask]:

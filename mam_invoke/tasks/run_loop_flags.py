@@ -5,8 +5,9 @@ from typing import Any
 
 from invoke.exceptions import Exit
 
+from mam_invoke.display.lines import columns
 from mam_invoke.options.table import FLAGS, LIST_KINDS, flag_of
-from mam_invoke.text import columns, printable
+from mam_invoke.text import printable
 
 _KINDS = {flag_of(option.name): option.kind for option in FLAGS} | {"--dry": "switch"}
 

@@ -64,8 +64,8 @@ def adopt(c: Context, name: str, **flags: str | None) -> None:
 @mam_task(_JSON)
 def agents(c: Context, json: bool | None = None) -> None:
     """List the registered sessions, with their role, CLI and live state."""
+    from mam_invoke.display.lines import columns
     from mam_invoke.project.sessions import status_of
-    from mam_invoke.text import columns
 
     roster, out = _team(c)[1], console()
     found = [status_of(roster, entry) for entry in roster.entries.values()]

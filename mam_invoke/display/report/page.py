@@ -47,7 +47,7 @@ def as_html(run: Sighting, spell: Callable[[str], str]) -> str:
         reason=facts.reason(state, run.live),
         started=time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(state.started_at)),
         next_step="" if run.status in ("live", "approved") else next_step(state),
-        last=facts.last_snapshot(state),
+        last=state.last_snapshot,
         fates=facts.fate_counts(state),
         timeline=Timeline(state, clock),
         turns=turns,

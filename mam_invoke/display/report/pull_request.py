@@ -57,7 +57,7 @@ def _finding(finding: Finding) -> str:
 
 
 def _files(state: RunState) -> list[str]:
-    if not (last := facts.last_snapshot(state)):
+    if not (last := state.last_snapshot):
         return []
     words = {"A": "Added", "D": "Deleted"}
     items = [f"{words.get(status, 'Changed')} {_code(path)}" for status, path in last.changes]
