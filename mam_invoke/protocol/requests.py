@@ -45,7 +45,7 @@ class FailedCheck(NamedTuple):
 
 @dataclass(frozen=True)
 class Request:
-    """What a template can use. docs/templates.md describes each field."""
+    """What a template can use. docs/protocol.md describes each field."""
 
     turn: str
     kind: str

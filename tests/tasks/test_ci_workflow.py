@@ -1,7 +1,6 @@
-"""The workflow of docs/ci.md."""
+"""The workflow that reviews pull requests."""
 
 import json
-import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -12,8 +11,7 @@ import yaml
 from tests.harness.bare_machine import fake_claude, keep_only_git
 from tests.harness.world import PASS, failing
 
-PAGE = Path(__file__).parents[2] / "docs/ci.md"
-WORKFLOW = re.search(r"```yaml\n(.*?)```", PAGE.read_text(), re.DOTALL)[1]
+WORKFLOW = (Path(__file__).parents[2] / "docs/review-workflow.yml").read_text()
 TITLE = '--dry "$(touch injected)" `x`'
 
 
