@@ -1,5 +1,10 @@
 """Telling that another round would only repeat the last."""
 
+import contextlib
+from pathlib import Path
+
+from mam_invoke import limits
+from mam_invoke.lazy_regex import regex
 from mam_invoke.protocol.verdicts import PASS
 from mam_invoke.runs.round import Check
 from mam_invoke.runs.state import RunState
@@ -7,29 +12,58 @@ from mam_invoke.runs.words import RoundOutcome, TurnKind
 
 # How a shell says that there is no such command, or that it cannot be run.
 _NEVER_STARTED = ("exited with 127", "exited with 126")
+# What differs between two runs of a check that is no nearer to passing. Other numbers, such as a
+# count of errors or a coverage, may show progress.
+_NOISE = regex(
+    rb"""(?xm)
+    \b(\d+m\ ?)?\d+(\.\d+)?\ ?([mun]?s|secs?|seconds?)\b           # durations
+    | \b\d{4}[-/]\d\d[-/]\d\dT? | \d\d?:\d\d:\d\d([.,]\d+)?        # dates and times
+    | \b0x[0-9a-f]{6,} | \b(?i:seed|pid)\W{1,2}\d+
+    | /tmp[.\w]{8,} | /pytest-\d+                                  # scratch files
+    # A creator adds tests that pass, beside the one that cannot.
+    | (?<=\ failed),\ \d+\ passed | ^collected\ \d+\ items? | ^Ran\ \d+\ tests?
+    | ^(\S+\.py\ )?[.FEsx]+(\ +\[\ *\d+%\])?\n | ={3,}
+    """
+)
 
 
-def is_stalled(state: RunState) -> bool:
-    """Of the latest round, once its gates have run."""
+def is_stalled(state: RunState, logs: Path) -> bool:
+    """Of the latest round, once its gates have run. `logs` is the folder of their output."""
     round_ = state.rounds[-1]
     if not round_.report or len(state.rounds) == 1 or round_.verdicts:
         return False
-    if failure := round_.failed_check:
-        return _fails_as_before(state, failure)
+    if round_.failed_check:
+        return _fails_as_before(state, round_.failed_check, logs)
     return _was_rejected_before(state) and not _reviewers_have_news(state)
 
 
-def _fails_as_before(state: RunState, failure: Check) -> bool:
+def _fails_as_before(state: RunState, failure: Check, logs: Path) -> bool:
     previous, round_ = state.rounds[-2:]
     if not previous.failed_check or previous.failed_check.command != failure.command:
         return False
     if round_.tree and round_.tree == previous.tree:
         return True
-    # No edit helps a misspelled command, however busy the creator is.
-    earlier = [previous.failed_check, *(state.baseline or [])[-1:]]
-    alike = [c for c in earlier if (c.command, c.status) == (failure.command, failure.status)]
-    has_rounds_left = len(state.rounds) < state.round_limit
-    return failure.status in _NEVER_STARTED and len(alike) == 2 and has_rounds_left
+    if not state.baseline or len(state.rounds) >= state.round_limit:
+        return False
+    return _is_hopeless([state.baseline[-1], previous.failed_check, failure], logs)
+
+
+def _is_hopeless(checks: list[Check], logs: Path) -> bool:
+    """However busy the creator is, its edits make no difference to how the check fails."""
+    if len({(check.command, check.status) for check in checks}) > 1:
+        return False
+    if checks[0].status in _NEVER_STARTED:
+        return True
+    outputs = {_output_without_noise(logs / check.log) for check in checks}
+    return len(outputs) == 1 and None not in outputs
+
+
+def _output_without_noise(log: Path) -> bytes | None:
+    """All of it, since progress may lie outside an excerpt. None if it is gone, or too long."""
+    with contextlib.suppress(OSError):
+        if log.stat().st_size <= limits.MIB:
+            return _NOISE.sub(b"", log.read_bytes())
+    return None
 
 
 def _was_rejected_before(state: RunState) -> bool:

@@ -1,5 +1,7 @@
 """A check that is red before the run: said at once, and never worth more than two turns."""
 
+import pytest
+
 from tests.harness.world import PASS
 
 IDLE = ["I changed nothing."]
@@ -44,9 +46,32 @@ def test_a_misspelled_check_stalls_even_a_busy_creator_and_can_be_corrected(worl
     assert creator.kinds == ["build", "fix", "review"]
 
 
-def test_slow_progress_on_a_red_check_is_no_stall(world):
+@pytest.mark.parametrize("check", ["false", 'echo "$(date +%T.%N) refused after 0.$$s"; false'])
+def test_a_check_that_fails_just_as_at_first_stalls_a_busy_creator(world, check):
+    creator = world.headless_agent("creator")
+    result = world.loop("--check", check, "--max-loop", 9, code=2).result
+    assert (result["outcome"], creator.kinds) == ("stalled", ["build", "fix"])
+
+
+def test_new_tests_that_pass_do_not_hide_that_pytest_fails_as_at_first(world):
+    world.write("test_a.py", "def test_it(tmp_path):\n    assert object() is None\n")
+    adding = [[["sh", "echo 'def test_it(): pass' > test_b$$.py"], ["reply", "Done."]]]
+    world.headless_agent("creator", build=adding, fix=adding)
+    result = world.loop("--check", "pytest", "--max-loop", 9, code=2).result
+    assert (result["outcome"], result["rounds"]) == ("stalled", 2)
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        'test "$(grep -c fixed work.txt)" = 2',
+        'seq 500; n=$(cat *.txt | grep -c fixed || true); echo "$n of 2"; seq 500; test $n = 2',
+    ],
+)
+def test_slow_progress_on_a_red_check_is_no_stall(world, check):
+    world.write("other.txt", "")
     world.headless_agent("creator")
-    assert world.loop("--check", 'test "$(grep -c fixed work.txt)" = 2').result["rounds"] == 3
+    assert world.loop("--check", check, "--max-loop", 9).result["rounds"] == 3
 
 
 def test_the_last_round_is_checked_again_without_more_rounds(world):

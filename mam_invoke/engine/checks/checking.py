@@ -27,7 +27,7 @@ def check(run: Run) -> None:
     if round_.checked_with is None:
         file_changes.report_voiding_changes(run)
         _run_gates(run)
-    if stalls.is_stalled(run.state):
+    if stalls.is_stalled(run.state, run.stored.folder):
         run.record(RoundEnded(outcome=RoundOutcome.STALLED))
     elif round_.failed_check:
         run.record(RoundEnded(outcome=RoundOutcome.CHECK_FAILED))
