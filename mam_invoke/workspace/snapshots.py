@@ -96,7 +96,7 @@ class Snapshots:
         return Snapshot(
             tree, found.head, found.branch, found.staged, blind_spots,
             uncommitted=sorted(path for path in uncommitted if not is_ours(path)),
-            only_staged=found.only_staged,
+            only_staged={p: entry for p, entry in found.only_staged.items() if p not in withheld},
             left_out=[path for path in left_out if not is_ours(path)],
         )  # fmt: skip
 

@@ -126,6 +126,15 @@ def test_an_ignored_file_is_never_sent_or_committed(busy, command):
     assert busy.read(".env") == SECRET
 
 
+@pytest.mark.parametrize("then", ["rm .env", "echo A=1 > .env"])
+def test_an_ignored_file_that_only_the_index_holds_stays_out_of_later_runs(busy, then):
+    team(busy, f"git add -f .env; {then}; {WORK}")
+    for _ in range(2):
+        busy.loop()
+    trees = busy.git("for-each-ref", "--format=%(refname)", "refs/mam").split()
+    assert busy.git("grep", "hunter2", *trees, check=False) == ""
+
+
 def test_a_renamed_file_of_the_user_is_not_committed(busy):
     _, reviewer = team(busy, "mv notes.txt kept.txt")
     assert "notes.txt" in busy.loop("--commit", code=4).result["reason"]

@@ -105,7 +105,8 @@ def still_withheld(snapshots: Snapshots) -> list[str]:
         return []
     committed = snapshots.git.attempt("ls-tree", "-r", "-z", "--name-only", "HEAD").stdout
     paths = set(known).difference(os.fsdecode(committed).split("\0"))
-    present = sorted(path for path in paths if os.path.lexists(snapshots.git.top / path))
+    staged = set(snapshots.git("ls-files", "-z").split("\0"))
+    present = sorted(p for p in paths if p in staged or os.path.lexists(snapshots.git.top / p))
     records.write(file, present)
     return present
 
