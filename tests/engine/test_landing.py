@@ -281,3 +281,24 @@ def test_what_passes_only_with_undeclared_packages_does_not_land(world, team):
     build = "mkdir node_modules; touch a node_modules/lib"
     start(world, "a", build, "--check", "test ! -e a || test -e node_modules/lib").finish(4)
     assert (subjects(world), creator.kinds) == (["ignore"], ["build", "fix"])
+
+
+@pytest.mark.parametrize("venv", [".venv", "../elsewhere"])
+def test_what_passes_only_with_a_package_in_its_own_virtualenv_does_not_land(world, team, venv):
+    world.sh("python", "-m", "venv", "--without-pip", venv)
+    user(world, "echo .venv > .gitignore; git add .; git commit -qm ignore")
+    creator, _ = team(fix=["It works for me."])
+    world.open_gate("go")
+    world.env["PATH"] = f"{(world.repo / venv).resolve()}/bin:{world.env['PATH']}"
+    build = "touch a; cd $VIRTUAL_ENV/lib/*/site-packages && touch extra.py"
+    start(world, "a", build, "--check", "test ! -e a || python -c 'import extra'").finish(4)
+    assert "No module named 'extra'" in creator.requests("fix")[0]
+    assert subjects(world) == ["ignore"]
+
+
+def test_what_passes_only_with_the_setup_of_the_old_code_does_not_land(world, team):
+    team(fix=["It works for me."])
+    world.open_gate("go")
+    flags = ("--setup", "cp app.py installed.py", "--check", "python installed.py")
+    start(world, "a", "echo '(' > app.py", *flags).finish(4)
+    assert subjects(world) == []

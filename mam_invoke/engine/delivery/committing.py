@@ -22,8 +22,8 @@ from mam_invoke.text import listed
 from mam_invoke.workspace import mentions, ticks
 from mam_invoke.workspace.committing import commits
 from mam_invoke.workspace.landing import merges
+from mam_invoke.workspace.own_checkouts import built_files
 from mam_invoke.workspace.snapshots import Snapshots
-from mam_invoke.workspace.user_work import generated
 
 HOOK_REFUSED, HOOK_REWROTE, MARKERS_LEFT = "hook_refused", "hook_rewrote", "markers_left"
 MOST_REWORDS = 3
@@ -45,7 +45,7 @@ def commit(run: Run) -> None:
         return
     if made:
         _warn_of_files_left_behind(run, made)
-        beside_built_files = bool(state.branch) and generated.has_built_files(snapshots.git)
+        beside_built_files = bool(state.branch) and built_files.are_in(run.checkout)
         run.record(Committed(commit=made, beside_built_files=beside_built_files))
     commits.forget(snapshots.git, state.id)
 

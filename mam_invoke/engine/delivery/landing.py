@@ -118,7 +118,8 @@ def _offer(run: Run, commit: str) -> Offer:
     state = run.state
     passed = run.round.tree
     # It may have passed in its own checkout only thanks to a file that no commit holds.
-    has_other_files = state.own_work_notes or state.delivery.beside_built_files
+    # What --setup made there is of the code before the change.
+    has_other_files = state.own_work_notes or state.delivery.beside_built_files or run.options.setup
     if has_other_files or any(each.cause == COMBINATION for each in state.rounds):
         passed = None
     return Offer(state.id, str(state.delivery.fork), commit, passed)

@@ -36,16 +36,24 @@ class Paths:
         self._python = os.path.realpath(os.path.dirname(os.__file__))
 
     def moved(self, path: str) -> str | None:
-        """Where the checkout has `path`, if that is project code in one of the user's folders."""
+        """Where the checkout has `path`, if that is project code in another checkout."""
         real = os.path.realpath(path)
+        if _is_within(real, self.checkout):
+            return None
+        ours = os.path.dirname(self.checkout)
+        if _is_within(real, ours):  # `pip install -e .` has run in another checkout of ours
+            parts = real[len(ours) :].split(os.sep)[2:]
+            return self._moved(real, self.sources[0], parts)
         for source in self.sources:
             if _is_within(real, source):
-                parts = real[len(source) :].split(os.sep)[1:]
-                is_library = _is_within(real, self._python) or _INSTALLED.intersection(parts)
-                if is_library or self.is_ignored(source, parts):
-                    return None
-                return os.path.join(self.checkout, *parts)
+                return self._moved(real, source, real[len(source) :].split(os.sep)[1:])
         return None
+
+    def _moved(self, real: str, source: str, parts: list[str]) -> str | None:
+        is_library = _is_within(real, self._python) or _INSTALLED.intersection(parts)
+        if is_library or self.is_ignored(source, parts):
+            return None
+        return os.path.join(self.checkout, *parts)
 
     def is_ignored(self, source: str, parts: list[str]) -> bool:
         ignored = self._ignored[source]

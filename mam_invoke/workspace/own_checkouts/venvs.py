@@ -12,10 +12,16 @@ from pathlib import Path
 _LONGEST_SHEBANG = 127
 _LARGEST_SCRIPT = 200_000
 _LIBRARY_FOLDERS = ("lib", "lib64")
+_OUR_FILE = "zz_mam_checkout.pth"
 
 
 def is_venv(folder: Path) -> bool:
     return os.path.isfile(folder / "pyvenv.cfg") and os.path.isdir(folder / "bin")
+
+
+def has_packages(venv: Path) -> bool:
+    """Of its own: a layer has none until something is installed in it."""
+    return any(path.name != _OUR_FILE for path in venv.glob("lib*/*/site-packages/*"))
 
 
 def make_layer(venv: Path, layer: Path, start_code: str) -> None:
@@ -31,7 +37,7 @@ def make_layer(venv: Path, layer: Path, start_code: str) -> None:
             own = layer / packages.relative_to(venv)
             own.mkdir(parents=True)
             line = f"import site, sys; site.addsitedir({str(packages)!a}); {start_code}\n"
-            (own / "zz_mam_checkout.pth").write_text(line)
+            (own / _OUR_FILE).write_text(line)
     for name in ("share", "etc", "include"):
         if (venv / name).is_dir():
             (layer / name).symlink_to(venv / name)

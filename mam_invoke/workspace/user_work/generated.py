@@ -3,8 +3,6 @@
 import re
 from pathlib import Path
 
-from mam_invoke.workspace.git import Git
-
 _DEPENDENCIES = {"node_modules", "bower_components", ".venv", ".pnpm-store", ".terraform", "Pods"}
 # Not compiled here, since every run imports this and many never need it.
 _CACHES = r"""(?x)
@@ -59,13 +57,6 @@ def holds_packages(top: Path, folder: str) -> bool:
 
 def is_build_folder(folder: str) -> bool:
     return Path(folder).name in _BUILD_FOLDERS
-
-
-def has_built_files(git: Git) -> bool:
-    """Whether git ignores packages or a build here. Every checkout of ours may have a `.venv`."""
-    listing = git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    names = {Path(path).name for path in listing.split("\0") if path.endswith("/")}
-    return bool(names & (_DEPENDENCIES - {".venv"} | _BUILD_FOLDERS))
 
 
 def is_rewritten_by_tools(path: str) -> bool:
