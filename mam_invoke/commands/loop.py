@@ -51,7 +51,7 @@ def run_job(
     view = LiveView(out)
     listeners = (view, Progress(out, job.stored.folder, options.verbose), notifier, *listeners)
     person = person_at_terminal(out, view, waits_for_answers)
-    services = Services(find_team, process.end, out.warn, listeners, person)
+    services = Services(find_team, process.end, out.warn, listeners, person, say=out.say)
     with (
         signals_interrupt(),
         opening.open_run(job, services) as run,

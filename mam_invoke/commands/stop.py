@@ -4,15 +4,17 @@ import contextlib
 import os
 import signal
 import time
+from pathlib import Path
 
 import psutil
 
 from mam_invoke.errors import MamError
 from mam_invoke.naming import invocation
-from mam_invoke.runs.following import Sighting, live_run, sight, sight_all
-from mam_invoke.runs.store import Store, StoredRun
+from mam_invoke.runs.following import Sighting, live_runs, several_live, sight, sight_all
+from mam_invoke.runs.store import Store, StoredRun, fits
 from mam_invoke.text import Say, duration
 from mam_invoke.transports.headless import process
+from mam_invoke.workspace.own_checkouts.worktrees import Worktrees
 from mam_invoke.workspace.repository import Repository
 
 PATIENCE = 60.0  # seconds; a commit hook is given time to put things back
@@ -20,9 +22,17 @@ PATIENCE = 60.0  # seconds; a commit hook is given time to put things back
 
 def stop(repository: Repository, run_id: str | None, dry: bool, say: Say) -> None:
     store = Store(repository.folder)
-    stored = live_run(store) if run_id is None else store.find(run_id)
-    if stored and stored.is_live:
-        _stop_live_run(stored, dry, say)
+    starting = _starting_runs(repository, store)
+    if run_id is None:
+        meant = [*starting.values(), *live_runs(store)]
+    else:
+        meant = [run for run in starting.values() if fits(run.id, run_id.strip())]
+        meant = meant or [store.find(run_id)]
+    if len(meant) > 1:
+        raise several_live(meant)
+    stored = next(iter(meant), None)
+    if stored and (stored.id in starting or stored.is_live):
+        _stop_live_run(repository, stored, dry, say)
         return
     runs = [sight(stored)] if stored else sight_all(store)
     ended = [_end_agents(seen, dry, say) for seen in runs if not seen.live]
@@ -31,13 +41,34 @@ def stop(repository: Repository, run_id: str | None, dry: bool, say: Say) -> Non
         say(f"{subject}, and no agent is still working.")
 
 
-def _stop_live_run(stored: StoredRun, dry: bool, say: Say) -> None:
+def _starting_runs(repository: Repository, store: Store) -> dict[str, StoredRun]:
+    """Those whose checkout is still being set up, so that they write no journal yet."""
+    names = (
+        [record.name for record in Worktrees(repository).records.all()] if repository.top else []
+    )
+    runs = [store.get(name) or StoredRun(store.folder / name) for name in names]
+    return {run.id: run for run in runs if not run.is_live and _maker(repository, run)}
+
+
+def _maker(repository: Repository, stored: StoredRun) -> int | None:
+    """The process that is making the run's checkout."""
+    if not repository.top:
+        return None
+    records = Worktrees(repository).records
+    record = records.get(stored.id)
+    if not record or record.scratch or (record.ready and stored.journal.exists()):
+        return None
+    return record.maker if _has_open(record.maker, records.lock_file(stored.id)) else None
+
+
+def _stop_live_run(repository: Repository, stored: StoredRun, dry: bool, say: Say) -> None:
     if dry:
         say(f"Would stop run {stored.id}.")
         return
+    had_begun = stored.is_live
     deadline, signalled = time.monotonic() + PATIENCE, False
-    while stored.is_live:
-        signalled = signalled or _signal_loop(stored)
+    while (maker := _maker(repository, stored)) or stored.is_live:
+        signalled = signalled or _signal(maker or _writer(stored))
         if time.monotonic() > deadline:
             raise MamError(
                 f"Run {stored.id} is still live after {duration(PATIENCE)}. "
@@ -45,7 +76,7 @@ def _stop_live_run(stored: StoredRun, dry: bool, say: Say) -> None:
             )
         time.sleep(0.02)
     if not stored.journal.exists():
-        say(f"Run {stored.id} finished just now.")
+        say(f"Run {stored.id} {'finished just now' if had_begun else 'stopped in its setup'}.")
         return
     seen = sight(stored)
     _end_agents(seen, dry, say)
@@ -54,16 +85,26 @@ def _stop_live_run(stored: StoredRun, dry: bool, say: Say) -> None:
         say(f"Go on with it: {invocation('resume')} --run {stored.id}")
 
 
-def _signal_loop(stored: StoredRun) -> bool:
-    """The pid in the journal counts only while that process holds the journal open."""
+def _writer(stored: StoredRun) -> int | None:
     pid = stored.read().pid
-    journal = os.path.realpath(stored.journal)
+    return pid if _has_open(pid, stored.journal) else None
+
+
+def _has_open(pid: int | None, path: Path) -> bool:
+    """A stored pid counts only while that process holds the run's file open."""
+    real = os.path.realpath(path)
     with contextlib.suppress(psutil.Error):
-        if pid and any(file.path == journal for file in psutil.Process(pid).open_files()):
-            os.kill(pid, signal.SIGTERM)
-            os.kill(pid, signal.SIGCONT)  # it may be suspended
-            return True
+        return bool(pid) and any(file.path == real for file in psutil.Process(pid).open_files())
     return False
+
+
+def _signal(pid: int | None) -> bool:
+    if not pid:
+        return False
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(pid, signal.SIGTERM)
+        os.kill(pid, signal.SIGCONT)  # it may be suspended
+    return True
 
 
 def _end_agents(seen: Sighting, dry: bool, say: Say) -> bool:

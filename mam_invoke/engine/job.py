@@ -79,3 +79,4 @@ class Services(NamedTuple):
     gates_for: Callable[[Options, Mapping[str, str]], Gates] = gates_for
     load_templates: Callable[[str | None], Templates] = Templates
     open_journal: Callable[[Path], Writer] = Writer
+    say: Say = lambda text: None  # for progress before the run has a journal

@@ -75,7 +75,8 @@ def open_run(job: Job, services: Services) -> Iterator[Run]:
 
         if found.agents:
             team()
-        place = stack.enter_context(own_checkout.open_place(job, own_output, warnings.append))
+        opened = own_checkout.open_place(job, own_output, warnings.append, services.say)
+        place = stack.enter_context(opened)
         checkout = place.checkout
         stack.enter_context(hold_tree(checkout, holder))
         if job.earlier:

@@ -64,12 +64,12 @@ def clear_leftovers(job: Job) -> None:
 
 
 @contextlib.contextmanager
-def open_place(job: Job, own_output: Sequence[str], warn: Say) -> Iterator[Place]:
+def open_place(job: Job, own_output: Sequence[str], warn: Say, say: Say) -> Iterator[Place]:
     if not has_own(job):
         yield Place(job.repository.checkout)
         return
     worktrees = Worktrees(job.repository)
-    recipe = recipe_of(job.options, job.repository.tasks_folder, warn)
+    recipe = recipe_of(job.options, job.repository.tasks_folder, warn, say)
     with worktrees.in_use(job.stored.id):
         if job.earlier:
             place = Place(reopen(worktrees, job.earlier, recipe), is_own=True)
@@ -82,6 +82,7 @@ def open_place(job: Job, own_output: Sequence[str], warn: Say) -> Iterator[Place
             place = _start_on_new_branch(job, worktrees, recipe)
             _tell_left_behind(worktrees, job.stored.id, [*job.options.ignore, *own_output], warn)
         try:
+            _tell_of_missed_hook(job.options.check, place.checkout, warn)
             yield place
         except BaseException:
             if not job.earlier and not job.stored.journal.exists():
@@ -210,6 +211,19 @@ def _tell_left_behind(worktrees: Worktrees, name: str, ignore: Sequence[str], wa
     paths = ticks.without_ticked_checklists(worktrees.git, paths)
     if paths:
         warn(f"The run starts from HEAD, without your uncommitted changes in {listed(paths)}")
+
+
+def _tell_of_missed_hook(checks: Sequence[str], checkout: Checkout, warn: Say) -> None:
+    from mam_invoke.workspace.own_checkouts import missed_hook  # most runs have no such checkout
+
+    for check in checks:
+        python = missed_hook.python_of(check, checkout)
+        if python:
+            warn(
+                f"The check `{one_line(check, 80)}` may test your folder, not the run's checkout: "
+                f"it runs {python} without the run's PYTHONPATH. Use a virtualenv's `python`, or "
+                "keep that variable"
+            )
 
 
 def _commits_to_review(git: Git, head: str, base: str | None) -> tuple[str, str]:

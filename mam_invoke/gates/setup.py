@@ -18,16 +18,19 @@ class SetupFailed(MamError):
     """Its text holds the command's output."""
 
 
-def recipe_of(options: Options, tasks_folder: Path | None, warn: Say) -> Recipe:
+def recipe_of(
+    options: Options, tasks_folder: Path | None, warn: Say, say: Say = lambda text: None
+) -> Recipe:
     if not options.setup:
         return Recipe(tasks_folder, None, warn)
     makes_venv = any(map(_MAKES_VENV.search, options.setup))
-    return Recipe(tasks_folder, partial(_run_setup, options), warn, makes_venv)
+    return Recipe(tasks_folder, partial(_run_setup, options, say), warn, makes_venv)
 
 
-def _run_setup(options: Options, checkout: Checkout) -> None:
+def _run_setup(options: Options, say: Say, checkout: Checkout) -> None:
     for command in options.setup:
         log = checkout.folder / "setup.log"
+        say(f"Setting up {checkout.tree.name}: {one_line(command, 200)}")
         result = run_check(command, checkout, log, options.check_timeout)
         if not result.passed:
             raise SetupFailed(

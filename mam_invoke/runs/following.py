@@ -59,16 +59,27 @@ def sight_all(store: Store) -> Iterator[Sighting]:
 
 
 def live_run(store: Store) -> StoredRun | None:
-    """The one that a command without --run means: this checkout's before another's."""
-    live = [stored for stored in store.newest_first() if stored.is_live]
-    meant = [stored for stored in live if store.is_local(stored)] or live
+    """The one that a command without --run means."""
+    meant = live_runs(store)
     if len(meant) > 1:
-        choices = "".join(f"\n  --run {stored.id}  {_title(stored)}" for stored in meant)
-        raise SeveralLive(f"{len(meant)} runs are live. Which one? Add one of these:{choices}")
+        raise several_live(meant)
     return next(iter(meant), None)
 
 
+def live_runs(store: Store) -> list[StoredRun]:
+    """This checkout's, or if it has none, those of the others."""
+    live = [stored for stored in store.newest_first() if stored.is_live]
+    return [stored for stored in live if store.is_local(stored)] or live
+
+
+def several_live(runs: list[StoredRun]) -> SeveralLive:
+    choices = "".join(f"\n  --run {stored.id}  {_title(stored)}" for stored in runs)
+    return SeveralLive(f"{len(runs)} runs are live. Which one? Add one of these:{choices}")
+
+
 def _title(stored: StoredRun) -> str:
+    if not stored.journal.exists():
+        return "(in its setup)"
     try:
         return one_line(sight(stored).state.task, 60)
     except (MamError, OSError):

@@ -115,6 +115,41 @@ def test_a_start_that_was_killed_in_its_setup_can_be_repeated(world):
     assert checkouts(world) == []
 
 
+@pytest.mark.parametrize("by_name", [False, True])
+def test_a_setup_is_shown_and_can_be_stopped(world, by_name):
+    team(world)
+    loop = world.start_loop("--worktree", "--setup", "sleep 600")
+    loop.wait_for(": sleep 600")
+    (checkout,) = checkouts(world)
+    assert f"Setting up {checkout.name}" in loop.stderr
+    stopped = world.inv("mam.stop", *(["--run", checkout.name[-4:]] if by_name else []))
+    assert f"Run {checkout.name} stopped in its setup" in stopped.stdout
+    loop.finish(143)
+    assert (checkouts(world), world.git("branch")) == ([], "* main")
+
+
+def test_a_start_that_was_killed_as_git_made_its_branch_can_be_repeated(world):
+    team(world)
+    kill = 'case "$*" in *"worktree add"*) kill -9 $PPID;; esac'
+    shim = world.write(
+        ".git/shim/git", f'#!/bin/sh\n{shutil.which("git")} "$@" || exit\n{kill}', True
+    )
+    path = {"PATH": f"{shim.parent}:{world.env['PATH']}"}
+    world.loop("--worktree", "--branch", "feature", env=path, code=-signal.SIGKILL)
+    assert world.git("branch", "--list", "feature")
+    assert world.loop("--worktree", "--branch", "feature").result["branch"] == "feature"
+
+
+def test_a_check_that_would_import_the_users_code_gets_a_warning(world):
+    team(world)
+    world.sh(sys.executable, "-m", "venv", "--without-pip", "../venv")
+    (packages,) = world.folder.glob("venv/lib/*/site-packages")
+    (packages / "shop.pth").write_text(str(world.repo))
+    check = f"{world.folder}/venv/bin/python -I -c 'import app'"
+    (warning,) = world.loop("--worktree", "--check", check).result["warnings"][-1:]
+    assert "may test your folder" in warning
+
+
 def test_a_killed_run_resumes_from_another_checkout(world):
     creator, _ = team(world, build=WAITING_BUILD)
     world.git("worktree", "add", "-q", "../side")

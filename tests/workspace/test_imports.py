@@ -1,6 +1,8 @@
 """Python in a checkout of ours imports that checkout's code, with real editable installs."""
 
+import json
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -8,7 +10,7 @@ import sysconfig
 import pytest
 
 from mam_invoke.workspace import repository
-from mam_invoke.workspace.own_checkouts import environment
+from mam_invoke.workspace.own_checkouts import environment, missed_hook
 from mam_invoke.workspace.own_checkouts.worktrees import Recipe, Worktrees
 from tests.harness.world import BIN
 
@@ -139,3 +141,51 @@ def test_pytest_does_not_take_the_config_of_the_folder_above(world, snapshots):
     world.write("pytest.ini", "[pytest]\n")
     world.write("conftest.py", "raise SystemExit('the main checkout')\n")
     assert "1 passed" in last_line(make_checkout(world), f"{sys.executable} -m pytest -q")
+
+
+@pytest.mark.parametrize("layout", ["src", "."])
+def test_an_install_that_points_at_another_checkout_of_ours_is_moved(world, snapshots, layout):
+    venv = make_project(world, layout=layout, venv="../shared")
+    other = Worktrees(repository.find(world.repo)).make("other", "HEAD", Recipe())
+    install(world, "uv", venv, cwd=other.root)
+    checkout = make_checkout(world)
+    write_package(checkout.root / layout, "checkout")
+    assert last_line(checkout, f"{venv}/bin/shop") == "checkout"
+
+
+@pytest.mark.parametrize("layout", ["src", "."])
+def test_a_python_that_misses_the_hook_is_found(world, snapshots, layout):
+    venv = make_project(world, layout=layout)
+    install(world, "uv", venv)
+    checkout = make_checkout(world)
+    write_package(checkout.root / layout, "checkout")
+    code, users = "-c 'import shop; shop.main()'", f"{venv}/bin/python"
+    (checkout.root / "test.sh").write_text(f"cd /; PYTHONPATH=tools {users} {code}")
+    for check in (f"{users} -I {code}", f"cd /; env -i {users} {code}", "sh test.sh"):
+        assert last_line(checkout, check) == "main"
+        assert missed_hook.python_of(check, checkout) == users
+    for check in (f"{users} {code}", f".venv/bin/python -I {code}", f"PYTHONPATH=a {users} {code}"):
+        assert (
+            last_line(checkout, environment.keeping_hook(check, checkout.variables)) == "checkout"
+        )
+        assert missed_hook.python_of(check, checkout) is None
+
+
+@pytest.mark.skipif(not shutil.which("npm"), reason="needs Node.js")
+@pytest.mark.parametrize("included", ["", "node_modules"])
+def test_an_npm_workspace_gives_the_checkouts_code(world, snapshots, included):
+    manifest = {"workspaces": ["packages/*"], "scripts": {"test": "cart"}}
+    world.write("package.json", json.dumps(manifest))
+    world.write("packages/cart/package.json", '{"name": "@shop/cart", "bin": {"cart": "index.js"}}')
+    program = "#!/usr/bin/env node\nconsole.log(require('library') + 'main')"
+    world.write("packages/cart/index.js", program, executable=True)
+    world.write(".gitignore", "node_modules\n")
+    world.write(".worktreeinclude", included)
+    world.sh("npm", "install", "--offline", "--no-audit", "--no-update-notifier")
+    world.commit()
+    world.write("node_modules/library/index.js", "module.exports = 'from '")
+    (world.repo / "node_modules/alias").symlink_to(world.repo / "packages/cart")
+    checkout = make_checkout(world)
+    (checkout.root / "packages/cart/index.js").write_text(program.replace("main", "checkout"))
+    for command in ("npm test --silent", "node -r @shop/cart -e 0", "node -r alias -e 0"):
+        assert last_line(checkout, command) == "from checkout"

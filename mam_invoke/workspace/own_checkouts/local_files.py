@@ -53,7 +53,7 @@ def release(git: Git, tree: str) -> None:
 
 def copy_included(origin: Path, top: Path) -> list[str]:
     """Copy the untracked files that `.worktreeinclude` names."""
-    return [path for path in _included(origin) if _copy(origin / path, top, path)]
+    return [path for path in _included(origin) if _copy(origin, path, top, path)]
 
 
 def refresh_included(origin: Path, top: Path, git_folder: Path) -> None:
@@ -65,7 +65,7 @@ def refresh_included(origin: Path, top: Path, git_folder: Path) -> None:
         # What --setup has rewritten has a newer stamp than the user's file.
         if is_unedited and _stamp(origin / path)[1:] > stamps[path][1:]:
             (top / path).unlink(missing_ok=True)
-        if _copy(origin / path, top, path):
+        if _copy(origin, path, top, path):
             stamps[path] = _stamp(top / path)
     if stamps != before:
         files.replace_file(git_folder / _LIST, json.dumps(stamps).encode())
@@ -81,9 +81,10 @@ def _included(origin: Path) -> list[str]:
         return []
     paths = Git(origin)("ls-files", "-z", "--others", "--ignored", *options).split("\0")[:-1]
     wanted = [path for path in paths if "/.mam/" not in f"/{path}"]
-    links = [path for path in wanted if (origin / path).is_symlink()]
-    others = [path for path in wanted if not (origin / path).is_symlink()]
-    return [*others, *links]
+    # What a link leads to or through comes before it, as node_modules/.bin needs.
+    return sorted(
+        wanted, key=lambda path: ((origin / path).is_symlink(), (origin / path).is_file())
+    )
 
 
 def copy_tasks(origin: Path, top: Path, tasks_folder: Path) -> list[str]:
@@ -100,7 +101,7 @@ def copy_tasks(origin: Path, top: Path, tasks_folder: Path) -> list[str]:
     if name == UNCOMMITTED_TASKS or not any((top / path).exists() for path in paths):
         for file in tasks:
             targets[str(folder / file)] = str(folder / file.replace("tasks", name, 1))
-    return [target for path, target in targets.items() if _copy(origin / path, top, target)]
+    return [target for path, target in targets.items() if _copy(origin, path, top, target)]
 
 
 def _task_files(tasks_folder: Path) -> list[str]:
@@ -123,9 +124,9 @@ def _has_other_version(origin: Path, top: Path, paths: list[str]) -> bool:
     return bool(Git(origin)("status", "--porcelain", "--untracked-files=all", "--", *literal))
 
 
-def _copy(source: Path, top: Path, path: str) -> bool:
+def _copy(origin: Path, original: str, top: Path, path: str) -> bool:
     """The commit's own files stay, and nothing is written through a link."""
-    target = top / path
+    source, target = origin / original, top / path
     if not (source.is_file() or source.is_symlink()) or os.path.lexists(target):
         return False
     for folder in Path(path).parents[:-1]:
@@ -133,13 +134,23 @@ def _copy(source: Path, top: Path, path: str) -> bool:
             return False
     target.parent.mkdir(parents=True, exist_ok=True)
     if source.is_symlink():
-        target.symlink_to(os.readlink(source))
+        target.symlink_to(_moved_link(source, origin, top))
         # A link to a file must lead into the checkout, or an edit would reach the user's file.
         if not source.is_file() or (target.exists() and target.resolve().is_relative_to(top)):
             return True
         target.unlink()
     shutil.copy2(source, target)
     return True
+
+
+def _moved_link(link: Path, origin: Path, top: Path) -> str:
+    """One that names the user's folder by its full path gets the same place in the checkout."""
+    text = os.readlink(link)
+    if os.path.isabs(text) and link.is_dir() and link.resolve().is_relative_to(origin):
+        moved = top / link.resolve().relative_to(origin)
+        if moved.exists():
+            return str(moved)
+    return text
 
 
 def _stamp(path: Path) -> list[int]:

@@ -27,6 +27,7 @@ class Record(NamedTuple):
     head: str = ""  # the commit or branch that it was made on
     new_branch: tuple[str, str] | None = None  # and its commit, until the checkout is ready
     submodules: dict[str, str] = {}  # noqa: RUF012
+    maker: int | None = None  # the id of the process that made it
 
     @property
     def holds_no_work(self) -> bool:
@@ -50,11 +51,16 @@ class Records:
         found = (self.get(file.stem) for file in sorted(self.folder.glob("[!.]*.json")))
         return [record for record in found if record]
 
-    def add(self, name: str, top: Path, scratch: bool) -> Record:
+    def lock_file(self, name: str) -> Path:
+        return self.folder / f"{name}.lock"
+
+    def add(
+        self, name: str, top: Path, scratch: bool, new_branch: tuple[str, str] | None
+    ) -> Record:
         """Call it `alone`. The checkout gets the lowest number that no other has."""
         taken = {record.number for record in self.all()}
         number = next(number for number in itertools.count(1) if number not in taken)
-        record = Record(name, str(top), number, scratch)
+        record = Record(name, str(top), number, scratch, new_branch=new_branch, maker=os.getpid())
         self.save(record)
         return record
 
@@ -72,13 +78,13 @@ class Records:
             yield
 
     def is_used_here(self, name: str) -> bool:
-        return (threading.get_ident(), self.folder / f"{name}.lock") in _held
+        return (threading.get_ident(), self.lock_file(name)) in _held
 
     @contextlib.contextmanager
     def using(self, name: str, wait: bool = True) -> Iterator[bool]:
         """Whether we got the lock that keeps others from removing a checkout."""
         self.folder.mkdir(exist_ok=True)
-        path = self.folder / f"{name}.lock"
+        path = self.lock_file(name)
         held = (threading.get_ident(), path)
         if self.is_used_here(name):
             yield True

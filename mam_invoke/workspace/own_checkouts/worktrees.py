@@ -13,7 +13,7 @@ from mam_invoke.text import Say
 from mam_invoke.workspace.checkout import Checkout
 from mam_invoke.workspace.committing.commits import scratch_commit
 from mam_invoke.workspace.git import Git
-from mam_invoke.workspace.own_checkouts import environment, local_files, submodules
+from mam_invoke.workspace.own_checkouts import environment, local_files, node_links, submodules
 from mam_invoke.workspace.own_checkouts.worktree_records import Record, Records
 from mam_invoke.workspace.repository import Repository
 from mam_invoke.workspace.snapshots import Snapshot, Snapshots
@@ -179,10 +179,10 @@ class Worktrees:
         top = self.top_of(name)
         try:
             with self.records.alone():
-                record = self.records.add(name, top, scratch)
+                if new_branch and self.git.resolve(f"refs/heads/{new_branch[0]}"):
+                    raise MamError(f"A branch {new_branch[0]} exists already. Give another name.")
+                record = self.records.add(name, top, scratch, new_branch)
                 self.git("worktree", "add", "--quiet", "--no-checkout", str(top), *target)
-            if new_branch:
-                self.records.save(record._replace(new_branch=new_branch))
             Git(top)("read-tree", "--reset", "-u", "--no-recurse-submodules", tree or "HEAD")
             record = record._replace(submodules=submodules.fill(top, self._origin, recipe.warn))
             checkout = self._furnish(record, recipe)
@@ -191,7 +191,7 @@ class Worktrees:
         except BaseException:
             self._delete(name)
             raise
-        self.records.save(record._replace(ready=True, head=target[-1]))
+        self.records.save(record._replace(ready=True, head=target[-1], new_branch=None))
         return checkout
 
     def _set_aside(self, name: str, warn: Say) -> None:
@@ -203,12 +203,15 @@ class Worktrees:
 
     def _refuse_if_checked_out(self, branch: str) -> None:
         with self.records.alone():
-            listing = self.git("for-each-ref", "--format=%(worktreepath)", f"refs/heads/{branch}")
-        if listing:
+            folder = self._checkout_of(branch)
+        if folder:
             raise MamError(
-                f"The run's branch {branch} is checked out in {listing}, and git allows it in "
+                f"The run's branch {branch} is checked out in {folder}, and git allows it in "
                 "only one place. Switch to another branch there, then try again."
             )
+
+    def _checkout_of(self, branch: str) -> str:
+        return self.git("for-each-ref", "--format=%(worktreepath)", f"refs/heads/{branch}")
 
     def _furnish(self, record: Record, recipe: Recipe) -> Checkout:
         top = Path(record.top)
@@ -217,6 +220,7 @@ class Worktrees:
         local = local_files.copy_included(self._origin, top)
         if recipe.tasks_folder:
             local += local_files.copy_tasks(self._origin, top, recipe.tasks_folder)
+        node_links.make(top, self._root_in(top), self._origin)
         checkout = self._checkout(record, recipe)
         checkout.make_folder()
         if recipe.setup:
@@ -263,14 +267,14 @@ class Worktrees:
         if not record:
             return
         if record.ready:
-            self.records.save(record._replace(ready=False))
+            self.records.save(record._replace(ready=False, maker=None))
         if self._is_ours(Path(record.top)):
             _remove_folder(Path(record.top))
         _remove_folder(self.records.support_folder(name))
         with self.records.alone():
             # Not `git worktree prune`, which would also forget the user's unmounted worktrees.
             _remove_folder(self._git_folder(name))
-            if record.new_branch:
+            if record.new_branch and not self._checkout_of(record.new_branch[0]):
                 branch, commit = record.new_branch
                 self.git.attempt("update-ref", "-d", f"refs/heads/{branch}", commit)
             self.records.delete(name)
