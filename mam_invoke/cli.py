@@ -9,7 +9,7 @@ from invoke.program import Program
 
 from mam_invoke.tasks import phases, run_loop_flags
 from mam_invoke.tasks.invoke_internals import ScriptConfig
-from mam_invoke.tasks.namespace import TASKS, MamCollection
+from mam_invoke.tasks.namespace import GROUPS, TASKS, MamCollection
 
 _TASKS = ("tasks.py", "tasks/__init__.py")
 _CONFIGS = ("invoke.yaml", "invoke.yml", "invoke.json", "invoke.py")
@@ -26,6 +26,11 @@ class _Program(Program):
             super().update_config(merge)
         except UnknownFileType:
             raise Exit("ERROR: -f takes a .yaml, .yml, .json or .py file.") from None
+
+    def print_help(self) -> None:
+        from mam_invoke.tasks.help import script_help
+
+        print(script_help(GROUPS))
 
     def print_version(self) -> None:
         from importlib.metadata import version

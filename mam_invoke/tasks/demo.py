@@ -28,7 +28,7 @@ def demo(
     verbose: bool | None = None,
     json: bool | None = None,
 ) -> "Result | None":
-    """See the loop at work on a throwaway repo, with scripted agents. Needs no account."""
+    """Show a run with scripted agents. Needs no account."""
     from mam_invoke.demo import setup
     from mam_invoke.engine.job import Job
     from mam_invoke.engine.signals import signals_interrupt

@@ -27,7 +27,7 @@ _OPTIONS = ("check", "check_timeout", "check_retries", "setup", "json")
 def land(
     c: Context, run: str | None = None, branch: str | Sequence[str] | None = None, **flags: Any
 ) -> "Result | list[BranchResult] | None":
-    """Bring an approved run, or branches, onto the current branch, if the checks pass there."""
+    """Bring an approved run or a branch onto the current branch."""
     import dataclasses
 
     from mam_invoke.commands import land as command

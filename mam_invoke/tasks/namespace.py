@@ -7,13 +7,14 @@ from invoke.collection import Collection
 from mam_invoke.options.table import OPTIONS
 from mam_invoke.tasks import demo, land, phases, queue, repo, restore, team, viewing
 
-TASKS = (
-    *(phases.plan, phases.build, phases.review, phases.resume, team.stop, restore.restore),
-    *(team.up, team.down, team.adopt, team.agents, team.attach, team.doctor),
-    *(repo.init, queue.queue, land.land),
-    *viewing.TASKS,
-    demo.demo,
-)
+GROUPS = {
+    "Set up": (demo.demo, repo.init, team.doctor),
+    "Start work": (phases.loop, queue.queue, phases.review, phases.plan, phases.build),
+    "During a run": (viewing.status, viewing.watch, viewing.say, team.stop),
+    "After a run": (phases.resume, viewing.report, land.land, restore.restore, viewing.runs),
+    "Agents": (team.up, team.down, team.adopt, team.agents, team.attach),
+}
+TASKS = tuple(task for tasks in GROUPS.values() for task in tasks if task is not phases.loop)
 _DEFAULTS = {name: option.default for name, option in OPTIONS.items()}
 
 

@@ -57,13 +57,13 @@ def normalize(c: Context, task: str | None = None, goal: str = "loop", **flags: 
 
 @run_task(pre=[normalize])
 def loop(c: Context, job: "Job") -> "Result | None":
-    """Plan, build and review with your coding agents, until all approve."""
+    """Have agents build and review a task, until all approve."""
     return run_with_phases(c, job)
 
 
 @run_task(_EARLIER_RUN, pre=[normalize])
 def plan(c: Context, work: "Job | Run") -> "Result | None":
-    """Have the planner write a plan, and discuss it with the creator."""
+    """Have the planner write a plan, and stop there."""
     from mam_invoke.engine import planning
 
     return _phase(c, work, planning.plan)
@@ -71,7 +71,7 @@ def plan(c: Context, work: "Job | Run") -> "Result | None":
 
 @run_task(_EARLIER_RUN, pre=[normalize])
 def build(c: Context, work: "Job | Run") -> "Result | None":
-    """Have the creator build or fix, and run the checks."""
+    """Have the creator build, run the checks, and stop there."""
     from mam_invoke.engine import building
 
     return _phase(c, work, building.build)
@@ -85,7 +85,7 @@ def build(c: Context, work: "Job | Run") -> "Result | None":
     unlisted=_NOT_FOR_A_REVIEW,
 )
 def review(c: Context, work: "Job | Run") -> "Result | None":
-    """Have reviewers judge your uncommitted changes, a branch, or a run's work."""
+    """Review your uncommitted changes, a branch, or a run's work."""
     from mam_invoke.engine import reviewing
 
     return _phase(c, work, reviewing.review)
@@ -93,14 +93,14 @@ def review(c: Context, work: "Job | Run") -> "Result | None":
 
 @run_task(
     Value("run", "The run to continue (default: the latest)."),
-    Values("replace", "OLD=NEW: give a session's place to another. Repeatable."),
+    Values("replace", "Give an agent's place to another. Repeatable."),
     Value("say", "Your answer to a blocked run, or one more change for a finished one."),
     Values("dismiss", "Overrule these findings, as F2,F5. Repeatable."),
     pre=[normalize],
     unlisted=("task", "task_file", "branch", "worktree"),  # settled when the run started
 )
 def resume(c: Context, job: "Job") -> "Result | None":
-    """Continue a run that has stopped, answer its question, or ask for one more change."""
+    """Continue a run, answer its question, or ask for a change."""
     return run_with_phases(c, job)
 
 

@@ -22,7 +22,7 @@ _FOR_ONE_TASK = ("task", "task_file", "plan_file")
     Value("file", "A Markdown checklist.", positional=True),
     Switch("keep_going", "Go on after an item that is not approved."),
     Value("jobs", "Work on this many items at once. Implies --land."),
-    Value("by", "heading: one loop for each heading, not for each box."),
+    Value("by", "Run one loop for each heading, not for each box."),
     Value("only", "Do only the item with this number, counted from 1."),
     *(flag for flag in phases.normalize.flags if flag.name not in _FOR_ONE_TASK),
 )
@@ -35,7 +35,7 @@ def queue(
     only: int | str | None = None,
     **flags: Any,
 ) -> "list[Result]":
-    """Run one loop for each open item of a checklist, and tick those that are approved."""
+    """Run a loop for each open item of a Markdown checklist."""
     from mam_invoke.commands.queue import command
 
     choices = command.read_choices(keep_going, jobs, by, only)

@@ -9,7 +9,7 @@ from mam_invoke.tasks.flags import Switch
 
 @mam_task(Switch("force", "Replace files of the skill and the commands that differ from ours."))
 def init(c: Context, force: bool | None = None) -> None:
-    """Set this repo up: run_loop.sh, the agents' skill and commands, invoke.yaml, tasks.py."""
+    """Write tasks.py, invoke.yaml and a skill for agents."""
     from mam_invoke.commands.init import init as set_up
 
     root = repository_of(c.config).root

@@ -21,7 +21,7 @@ def restore(
     path: str | list[str] | None = None,
     merge: bool | None = None,
 ) -> None:
-    """Bring the files back to a run's start or to one of its rounds. It can be undone."""
+    """Bring files back from a run's start or one of its rounds."""
     from contextlib import closing
 
     from mam_invoke.commands.restore import Restorer

@@ -17,7 +17,7 @@ _JSON = Switch("json", "Print JSON.")
 
 @mam_task(Value("timeout", "How long the agents may take to get ready (default 60s)."))
 def up(c: Context, timeout: str | None = None) -> None:
-    """Start the team of invoke.yaml, or a creator and a reviewer from the CLIs on PATH."""
+    """Start a team of agents in tmux."""
     from mam_invoke.commands import up
     from mam_invoke.options.coerce import seconds
 
@@ -54,7 +54,7 @@ def adopt(c: Context, name: str, **flags: str | None) -> None:
 
 @mam_task(_JSON)
 def agents(c: Context, json: bool | None = None) -> None:
-    """List the sessions and headless members, with their role, CLI and live state."""
+    """List the agents, with their role and state."""
     from mam_invoke.commands import agents
 
     agents.agents(repository_of(c.config), settings_of(c.config), bool(json))
@@ -66,7 +66,7 @@ def agents(c: Context, json: bool | None = None) -> None:
     Value("role", "For a headless agent with several roles: creator, reviewer or planner."),
 )
 def attach(c: Context, name: str, run: str | None = None, role: str | None = None) -> None:
-    """Show an agent's session, or a headless agent's conversation, in this terminal."""
+    """Open an agent's session or conversation in this terminal."""
     from mam_invoke.commands import attach
     from mam_invoke.text import from_os
 
@@ -77,7 +77,7 @@ def attach(c: Context, name: str, run: str | None = None, role: str | None = Non
 
 @mam_task(Value("run", "The run's id, or its start or end (default: the live one)."))
 def stop(c: Context, run: str | None = None) -> None:
-    """Stop the live run and its headless agents. You can resume it later."""
+    """Stop the live run. You can resume it later."""
     from mam_invoke.commands import stop
 
     stop.stop(repository_of(c.config), run, bool(c.config.run.dry), console().say)

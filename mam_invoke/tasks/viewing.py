@@ -29,13 +29,16 @@ def runs(c: Context, **flags: Any) -> None:
 
 @mam_task(_RUN, Switch("follow", "Keep showing it until it ends."), _JSON)
 def status(c: Context, **flags: Any) -> None:
-    """Show where a run stands, and whether it is live or has crashed."""
+    """Show where a run stands."""
     from mam_invoke.commands import status
 
     status.status(repository_of(c.config), **flags)
 
 
-@mam_task(Value("text", "Your guidance, in quotes; - reads stdin.", positional=True), _RUN)
+@mam_task(
+    Value("text", "Your guidance, in quotes; - reads stdin. Also --text=TEXT.", positional=True),
+    _RUN,
+)
 def say(c: Context, text: str, run: str | None = None) -> None:
     """Add your guidance to every later request of a run."""
     from mam_invoke.commands import say
@@ -45,7 +48,7 @@ def say(c: Context, text: str, run: str | None = None) -> None:
 
 @mam_task(Value("run", "Show this run's team (default: the live run's, else all that run)."))
 def watch(c: Context, run: str | None = None) -> None:
-    """See the whole team's panes in one tmux window, without touching them."""
+    """Show what all the agents are doing, in one window."""
     from mam_invoke.commands import watch
 
     watch.watch(repository_of(c.config), settings_of(c.config), run)
@@ -57,10 +60,7 @@ def watch(c: Context, run: str | None = None) -> None:
     Value("out", "The file; - is stdout (default: html in the run's folder, others on stdout)."),
 )
 def report(c: Context, **flags: Any) -> None:
-    """Write what happened in a run as HTML or Markdown, or export its findings."""
+    """Write a report of a run, or export its findings."""
     from mam_invoke.commands import report
 
     report.report(repository_of(c.config), **flags)
-
-
-TASKS = (runs, status, say, watch, report)

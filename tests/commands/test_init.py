@@ -76,8 +76,8 @@ def test_the_lines_to_add_and_the_commented_section_work(world, tasks):
     world.write("tasks.py", tasks + re.sub(r"(?m)^ +", "", lines))
     world.write("invoke.yml", re.sub(r"(?m)^# (?=mam|  )", "", config))
     assert world.inv("unit-test").stdout == "mine\n"
-    world.agent("builder", "creator")
-    world.agent("critic", "reviewer")
+    world.agent("claude", "creator")
+    world.agent("codex", "reviewer")
     options = world.inv("--dry", "loop", "--task", "x", "--json").result["options"]
     assert options["check"] == ["task:unit-test"]
 

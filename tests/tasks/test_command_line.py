@@ -137,7 +137,14 @@ def test_every_flag_has_help_and_no_short_form(world):
         assert flag_of(option.name)[2:] in shown
         assert option.help.split()[0] in shown
     assert not re.search(r" -\w[ ,]", shown)
-    assert "--role=STRING" in world.inv("mam.adopt", "--help").stdout
+    assert "--socket=PATH" in world.inv("mam.adopt", "--help").stdout
+
+
+def test_the_scripts_help_groups_the_commands_and_fits_the_terminal(world):
+    shown = world.inv("--help", program="mam", env={"COLUMNS": "60"}).stdout
+    commands = shown.partition("To start:")[0]
+    assert re.search(r"^Start work:\n  loop ", commands, re.MULTILINE)
+    assert max(len(line) for line in commands.splitlines()) < 60
 
 
 def test_help_groups_the_flags_and_offers_none_that_the_task_refuses(world):
