@@ -16,6 +16,7 @@ from mam_invoke import programs
 HAS_PROC = os.path.exists("/proc/self/stat")
 _ENDED = (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
 _STOPPED = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
+_NOT_RUNNING = ("T", "t", "Z", "X")  # the same four states, as /proc and `ps` write them
 
 
 class Terminal(NamedTuple):
@@ -64,6 +65,11 @@ class Process:
         """Whether it is still the same process, and its group receives what is typed."""
         job = _job(self.pid)
         return job.in_foreground and job.started == self.started
+
+    def takes_input(self) -> bool:
+        """Whether it is in the foreground, and neither stopped nor ended."""
+        job = _job(self.pid)
+        return job.is_running and job.in_foreground and job.started == self.started
 
     def reads_from(self, tty: str) -> bool:
         """Whether its stdin is that terminal. True where only Linux could say."""
@@ -144,6 +150,7 @@ def terminal(tty: str) -> Terminal:
 
 
 class _Job(NamedTuple):
+    is_running: bool = False
     in_foreground: bool = False
     started: str = ""
 
@@ -156,10 +163,12 @@ def _job(pid: int) -> _Job:
                 stat = file.read(4096).rpartition(b") ")[2].decode().split()
         except OSError:
             return _Job()
-        return _Job(stat[2] == stat[5], stat[19])
-    command = [programs.locate("ps"), "-p", str(pid), "-opgid=", "-otpgid=", "-olstart="]
+        return _Job(stat[0] not in _NOT_RUNNING, stat[2] == stat[5], stat[19])
+    columns = ["-ostate=", "-opgid=", "-otpgid=", "-olstart="]
+    command = [programs.locate("ps"), "-p", str(pid), *columns]
     environment = {**os.environ, "LC_ALL": "C", "TZ": "UTC"}
     words = programs.run(command, timeout=10, env=environment).text.split()
     if not words:
         return _Job()
-    return _Job(words[0] == words[1], " ".join(words[2:]))
+    state, group, foreground_group, *started = words
+    return _Job(state[0] not in _NOT_RUNNING, group == foreground_group, " ".join(started))

@@ -4,6 +4,7 @@ import contextlib
 import shutil
 import time
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -106,7 +107,7 @@ class Run:
     def changed_paths(self, old: str | None, new: str | None) -> list[str]:
         return [change.path for change in self.changes(old, new)]
 
-    @property
+    @cached_property
     def agents_folder(self) -> Path:
         """Where agents read and write this run's files: they cannot leave their checkout."""
         if self.checkout.root == self.repository.root:

@@ -69,7 +69,7 @@ class _Newcomer:
 
     @property
     def unseen(self) -> bool:
-        return not self._reader or not self._reader.session.process_now()
+        return not self._reader or self._reader.session.process.has_ended()
 
     def is_ready(self, finder: SessionFinder, screen: Screen, now: float) -> bool:
         state = ""

@@ -88,7 +88,9 @@ def _stated_usage(run: Run, turn: Turn) -> Usage | None:
 
 def _copy_to_run_folder(run: Run, turn: Turn) -> None:
     """A run outlives its checkout."""
+    if run.agents_folder == run.stored.folder:
+        return
     reply = run.agents_folder / turn.folder / "reply.md"
-    if run.agents_folder != run.stored.folder and reply.is_file():
+    if reply.is_file():
         with contextlib.suppress(OSError):  # the journal has its text too
             shutil.copy(reply, run.stored.folder / turn.folder, follow_symlinks=False)

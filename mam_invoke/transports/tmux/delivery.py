@@ -138,8 +138,7 @@ class Delivery:
 
     def _type(self, text: str, stage: Stage) -> Hold | None:
         session = self._reader.session
-        process = session.process_now()
-        if not process or process.is_stopped() or not process.is_in_foreground():
+        if not session.process.takes_input():
             return Hold("suspended")
         note = f"{self._label}:{stage.value}:{os.urandom(3).hex()}@{int(time.time())}"
         self.typing = Typing(session.pane, text, note)

@@ -44,10 +44,6 @@ class Session:
     def attach_command(self) -> str:
         return self.tmux.attach_command(self.name)
 
-    def process_now(self) -> Process | None:
-        """Its process, or None once that has ended."""
-        return None if self.process.has_ended() else self.process
-
 
 class SessionFinder:
     """One look at the registry, and one at each tmux server that is asked about."""

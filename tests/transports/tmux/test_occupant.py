@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import signal
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -92,6 +93,20 @@ def test_ps_tells_the_same_as_proc(world, monkeypatch):
     monkeypatch.setattr(processes, "HAS_PROC", False)
     assert in_foreground() == from_proc == [agent.logged("ready")[0]["pid"]]
     assert os.getppid() in processes.own_lineage()
+
+
+@pytest.mark.parametrize("has_proc", [processes.HAS_PROC, False])
+def test_a_stopped_or_ended_agent_takes_no_input(world, monkeypatch, has_proc):
+    monkeypatch.setattr(processes, "HAS_PROC", has_proc)
+    agent = world.agent("creator", wrap="{}; echo over")
+    process = processes.find(agent.logged("ready")[0]["pid"])
+    assert process.takes_input()
+    os.kill(process.pid, signal.SIGSTOP)
+    until(process.is_stopped)
+    assert not process.takes_input()
+    os.kill(process.pid, signal.SIGKILL)
+    until(process.has_ended)
+    assert not process.takes_input()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="macOS has the start time from ps")
