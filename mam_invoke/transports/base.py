@@ -42,9 +42,7 @@ class Assignment(msgspec.Struct, frozen=True):
     timeouts: Timeouts
     fresh: bool = False  # start from an empty conversation
     delivered: bool = False  # an earlier process saw the agent take it
-    memory: Mapping[str, Any] = msgspec.field(
-        default_factory=dict
-    )  # what this seat last remembered
+    memory: Mapping[str, Any] = {}  # what this seat last remembered
 
 
 class TurnListener:
@@ -88,6 +86,9 @@ class Exchange(Protocol):
 
     @property
     def transport(self) -> "Transport": ...
+
+    def finish_delivery(self) -> None:
+        """The run is about to stop: leave nothing half sent."""
 
     def cancel(self) -> None:
         """End whatever was started for the turn. A later process can still take it up."""

@@ -52,7 +52,12 @@ def ask_all(
         run.restore_folder()
         _restore_requests(run)
         poll(each.exchange for each in run.under_way.values())
-        _collect(run)
+        try:
+            _collect(run)
+        except (Blocked, Stopped, MamError):
+            for each in run.under_way.values():
+                each.exchange.finish_delivery()
+            raise
         _hand_to_fallback(run)
         if meanwhile:
             meanwhile()
@@ -207,8 +212,9 @@ def _reply_file(run: Run, turn: Turn) -> ReplyFile:
 def _write_request(run: Run, folder: str, text: str) -> None:
     run.make_agents_folder()
     for parent in {run.stored.folder, run.agents_folder}:
-        (parent / folder).mkdir(mode=0o700, exist_ok=True)
-        files.write_private(parent / folder / "request.md", text)
+        turn_folder = parent / folder
+        turn_folder.mkdir(mode=0o700, exist_ok=True)
+        files.write_private(turn_folder / "request.md", text)
 
 
 def _restore_requests(run: Run) -> None:

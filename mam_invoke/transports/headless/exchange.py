@@ -81,6 +81,9 @@ class HeadlessExchange:
         if running or self.done:
             self._note_delivered()
 
+    def finish_delivery(self) -> None:
+        """A process gets its turn in one step."""
+
     def cancel(self) -> None:
         with contextlib.suppress(OSError):  # a full disk must not keep other agents from ending
             self._end_attempt()

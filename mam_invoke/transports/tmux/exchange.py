@@ -7,10 +7,10 @@ from mam_invoke.errors import MamError
 from mam_invoke.naming import invocation
 from mam_invoke.runs.usage import Usage
 from mam_invoke.text import printable
-from mam_invoke.transports.base import AgentDied, Assignment, Hold, TurnListener
+from mam_invoke.transports.base import AgentDied, Assignment, Hold, TurnListener, poll
 from mam_invoke.transports.pointer import text_to_type
 from mam_invoke.transports.tmux import poller, signs
-from mam_invoke.transports.tmux.delivery import Delivery, Stage, Undeliverable
+from mam_invoke.transports.tmux.delivery import ECHO_PATIENCE, Delivery, Stage, Undeliverable
 from mam_invoke.transports.tmux.holds import SETTLED_AFTER, Holds
 from mam_invoke.transports.tmux.reminders import IDLE_AFTER, Reminders
 from mam_invoke.transports.tmux.screen import Activity, Doubt, Reading, last_lines
@@ -55,6 +55,14 @@ class TmuxExchange:
     @property
     def typing(self) -> Typing | None:
         return self._deliveries[0].typing if self._deliveries else None
+
+    def finish_delivery(self) -> None:
+        """A line that we left in the input box would hold up the agent's next turn as a draft."""
+        deadline = clock.now() + ECHO_PATIENCE
+        while self._deliveries and self._deliveries[0].stage is not Stage.WAITING:
+            if self.done or self._holds.told or clock.now() > deadline:
+                return
+            poll([self])
 
     def cancel(self) -> None:
         """The session is the user's, and no key is ever sent to interrupt it."""

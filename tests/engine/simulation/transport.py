@@ -19,6 +19,9 @@ class Exchange:
         self.agent, self.assignment, self.listener, self.sent = agent, assignment, listener, sent
         self.done, self.failure, self.usage = False, None, None
 
+    def finish_delivery(self):
+        """A turn is sent in one step."""
+
     def cancel(self):
         """As in tmux, the agent works on."""
 

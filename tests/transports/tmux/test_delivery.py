@@ -79,6 +79,15 @@ def test_a_draft_is_kept_and_the_run_goes_on_once_it_is_sent(world, agent):
     assert creator.kinds == ["build", "review"]
 
 
+def test_a_run_that_stops_leaves_no_line_of_ours_in_an_input_box(world):
+    world.agent("creator")
+    world.agent("reviewer", "reviewer", review=["[BLOCKED] Which port?"])
+    slow = world.agent("slow", "reviewer", style="screen", known=True, deaf_for=0.6)
+    world.loop("--reviewer", "slow", code=4)
+    assert len(world.events("turn_delivered")) == len(world.events("turn_opened")) == 3
+    slow.wait_for("turn")
+
+
 def test_a_draft_with_the_cursor_at_its_start_is_a_draft(world):
     creator = world.agent("creator", style="readline")
     creator.type_draft("please fix the")
