@@ -97,8 +97,7 @@ def open_run(job: Job, services: Services) -> Iterator[Run]:
         if not job.earlier:
             ownership.attach(run)
         own_checkout.record_reopening(run, place)
-        for warning in job.options.warnings:
-            run.warn("", advice=warning)
+        _warn_of_options(run)
         for warning in warnings:
             run.warn(warning)
         ownership.tell_of_earlier_runs(run)
@@ -110,6 +109,15 @@ def open_run(job: Job, services: Services) -> Iterator[Run]:
 
 def hold_tree(checkout: Checkout, holder: str) -> contextlib.AbstractContextManager[None]:
     return locks.hold(f"tree {checkout.tree}", f"The working tree {checkout.tree}", holder)
+
+
+def _warn_of_options(run: Run) -> None:
+    """An ignored reviewer or check changes what an approval is worth, so the summary repeats it."""
+    for warning in run.options.warnings:
+        if warning in run.options.ignored_config:
+            run.warn(warning)
+        else:
+            run.warn("", advice=warning)
 
 
 def _find_team(job: Job, services: Services, warnings: list[str]) -> Team:

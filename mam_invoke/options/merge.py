@@ -38,8 +38,9 @@ def merge(layers: Sequence[Layer], read_files: bool = True) -> Options:
     if values["protect"]:
         Patterns(values["protect"]).validate()
     values["profiles"] = _merged_profiles(layers)
-    warnings = [warning for layer in layers for warning in layer.warnings]
-    return Options(**values, origins=origins, warnings=(*warnings, *_deprecations(layers)))
+    ignored = tuple(warning for layer in layers for warning in layer.warnings)
+    warnings = ignored + _deprecations(layers)
+    return Options(**values, origins=origins, warnings=warnings, ignored_config=ignored)
 
 
 def _settle_creator(values: dict[str, Any]) -> None:

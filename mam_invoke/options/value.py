@@ -57,6 +57,7 @@ class Options:
     plan_text: str | None  # what `plan_file` holds
     origins: Mapping[str, str]  # the layer that each value came from
     warnings: tuple[str, ...]
+    ignored_config: tuple[str, ...]  # those of the warnings that say a config line has no effect
 
     task: str = _option(TASK, "text", "The work to do.")
     task_file: str | None = _option(

@@ -9,6 +9,7 @@ from invoke.config import Config
 from invoke.env import Environment
 from invoke.exceptions import Exit, UncastableEnvVar
 from invoke.program import Program
+from invoke.util import yaml  # type: ignore[attr-defined]
 
 
 def values_of(config: Config, level: str) -> Any:
@@ -73,6 +74,24 @@ def leave_our_variables_to_us() -> None:
 
     if set_path:
         Environment._path_set = set_path_leniently  # type: ignore[method-assign, assignment]
+
+
+def explain_broken_yaml() -> None:
+    """Invoke reads the project's config after `tasks.py`, and a slip in it gives a traceback."""
+    load_yaml = Config._load_yaml
+
+    def load_or_explain(config: Config, path: os.PathLike[str]) -> Any:
+        try:
+            return load_yaml(config, path)
+        except (yaml.YAMLError, ValueError):
+            from mam_invoke.options.unreadable import why_invoke_cannot_read
+            from mam_invoke.text import printable
+
+            if problem := why_invoke_cannot_read(Path(path)):
+                raise Exit(f"ERROR: {printable(problem)}") from None
+            raise
+
+    Config._load_yaml = Config._load_yml = load_or_explain  # type: ignore[method-assign, assignment]
 
 
 def let_our_tasks_print_their_help(our_kind: type[Any]) -> None:

@@ -71,6 +71,20 @@ def test_a_runtime_config_that_cannot_be_read_stops_the_run(world, program, name
     assert message in world.inv("-f", name, "loop", *TEAM, program=program, code=1).stderr
 
 
+@pytest.mark.parametrize(
+    ("saved", "message"),
+    [
+        (b"mam:\n  creator: a\n   check: b\n", "invoke.yaml:3: "),
+        (b"mam:\n  task: !secret x\n", "invoke.yaml:2: could not determine a constructor"),
+        ("mam: {}\n".encode("utf-16"), "invoke.yaml:1: its encoding"),
+    ],
+)
+def test_a_config_that_invoke_cannot_parse_gets_one_line(world, saved, message):
+    world.write("invoke.yaml", saved)
+    (said,) = world.inv("loop", *TEAM, code=1).stderr.splitlines()
+    assert message in said
+
+
 def test_missing_tmux_gets_the_install_command(world):
     (world.folder / "bin").mkdir()
     (world.folder / "bin/git").symlink_to(world.sh("sh", "-c", "command -v git"))
@@ -171,3 +185,5 @@ def test_options_that_lost_their_indentation_are_warned_of(world):
     warned = world.inv("--dry", "loop", *TEAM).stderr
     assert f"{path}:5: 'reviewer' is ignored, since it is not under 'mam:'" in warned
     assert f"{path}:6: 'check' is ignored" in warned
+    summary = world.loop().stderr.partition("APPROVED")[2]
+    assert f"Warning: {path}:6: 'check' is ignored" in summary

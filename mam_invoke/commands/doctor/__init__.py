@@ -35,7 +35,7 @@ class Sources(NamedTuple):
 
 def doctor(sources: Sources, ping_timeout: float | None) -> int:
     """Print each diagnosis as it comes, and return the number of faults."""
-    out, faults = Console(False), 0
+    out, faults = Console(), 0
     for level, subject, text in diagnose(sources, ping_timeout):
         out.say(f"{level:<6}{subject}: {text}")
         faults += level == FAULT

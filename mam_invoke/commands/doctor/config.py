@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import yaml
-
 from mam_invoke import yamltext
 from mam_invoke.commands.doctor.diagnosis import FAULT, OK, Diagnosis
-from mam_invoke.text import one_line
+from mam_invoke.options.unreadable import why_invoke_cannot_read
 
 
 def diagnose_files(paths: Sequence[Path]) -> list[Diagnosis]:
@@ -17,19 +15,10 @@ def diagnose_files(paths: Sequence[Path]) -> list[Diagnosis]:
 
 
 def _as_invoke_reads(path: Path) -> Diagnosis | None:
-    """`inv` parses its config before any plugin runs, and is stricter than we are."""
     if path.suffix not in (".yaml", ".yml"):
         return None
-    try:
-        with path.open() as file:
-            yaml.safe_load(file)
-    except (UnicodeDecodeError, yaml.reader.ReaderError):
-        problem = f"{path}:1: its encoding is not that of this locale. Save it as UTF-8."
-    except (yaml.YAMLError, ValueError) as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = one_line(str(getattr(error, "problem", error)))
-        problem = f"{path}:{mark.line + 1 if mark else 1}: {cause}. Quote or remove that value."
-    else:
+    problem = why_invoke_cannot_read(path)
+    if not problem:
         return None
     return Diagnosis(FAULT, "config", f"`mam` can read this file, but Invoke cannot: {problem}")
 
