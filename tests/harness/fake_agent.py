@@ -88,7 +88,9 @@ class Agent:
 
     def do_sh(self, command):
         known = {"REPLY_FILE": self.turn.get("reply", ""), "TURN": self.turn.get("turn", "")}
-        subprocess.run(command, shell=True, check=True, env={**os.environ, **known})
+        status = subprocess.call(command, shell=True, env={**os.environ, **known})
+        if status:  # with no traceback, whose length depends on the Python
+            sys.exit(f"The command exited with {status}: {command}")
 
     def do_gate(self, name):
         self.log("gate", name=name)
