@@ -10,7 +10,7 @@ from mam_invoke.workspace.repository import Repository
 
 
 def agents(repository: Repository, options: Options, json: bool) -> None:
-    out, names = Console(False), Names(repository, options)
+    out, names = Console(), Names(repository, options)
     for warning in names.finder.warnings:
         out.warn(warning)
     sessions = names.finder.entries

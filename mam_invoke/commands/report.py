@@ -26,7 +26,7 @@ def report(
     format = format.strip().lower()
     if format not in FORMATS:
         raise MamError(f"There is no format '{format}'. {did_you_mean(format, FORMATS)}")
-    seen, terminal = chosen_run(Store(repository.folder), run), Console(False)
+    seen, terminal = chosen_run(Store(repository.folder), run), Console()
     text = FORMATS[format](seen)
     if out == "-" or (out is None and format != "html"):
         if text:
@@ -41,7 +41,7 @@ def report(
 
 
 def save_report(text: str, out: str) -> Path:
-    path = Path(coerce.path(out, "The report's path")).expanduser().absolute()
+    path = Path(coerce.path(out, "The report's path")).absolute()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text.encode("utf-8", "replace"))

@@ -36,7 +36,7 @@ def say(repository: Repository, text: str, run: str | None) -> None:
             f"For one more change: {invocation('resume')} --run {seen.stored.id} --say TEXT"
         )
     seen.stored.say(text)
-    out = Console(False)
+    out = Console()
     out.say(f"Run {seen.stored.id} will add this to every request from its next one on.")
     if not seen.live:
         step = next_steps(seen.state, has_unread=True)[0]

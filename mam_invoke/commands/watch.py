@@ -19,7 +19,7 @@ from mam_invoke.workspace.repository import Repository
 
 
 def watch(repository: Repository, options: Options, run: str | None) -> None:
-    out = Console(False)
+    out = Console()
     store = Store(repository.folder)
     finder = SessionFinder(repository.registry, with_user_profiles(options.profiles))
     stored = live_run(store) if run is None else store.find(run)

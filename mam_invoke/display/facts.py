@@ -126,7 +126,7 @@ def _doing(turn: Turn | None, round_now: int, live: bool) -> tuple[str, str]:
 
 def fate(finding: Finding) -> str:
     """One of FATES. `upheld` is open too: the creator disputed it, and the reviewer held to it."""
-    return "upheld" if finding.fate == "open" and finding.upheld else finding.fate
+    return "upheld" if finding.fate is Fate.OPEN and finding.upheld else finding.fate
 
 
 def fate_words(finding: Finding) -> str:

@@ -19,11 +19,13 @@ from mam_invoke.display.lines import (
     tone,
 )
 from mam_invoke.errors import MamError
+from mam_invoke.finding import Fate
 from mam_invoke.protocol.verdicts import PASS
 from mam_invoke.runs.events import checks, delivery, people, review, run, turns
 from mam_invoke.runs.events.base import Event
 from mam_invoke.runs.state import RunState
 from mam_invoke.runs.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
+from mam_invoke.runs.words import RoundOutcome
 from mam_invoke.text import counted, duration, listed, one_line
 
 _SHOWN_BY_THE_LIVE_VIEW = (turns.TurnOpened, checks.CheckStarted, checks.BaselineStarted)
@@ -137,7 +139,7 @@ def _run_lines(event: Event, state: RunState) -> list[Line]:
     if isinstance(event, review.Rebutted):
         disputes = event.disputes.items()
         return [_about(id_, WAITING, "disputed: ", one_line(why)) for id_, why in disputes]
-    if isinstance(event, review.RoundEnded) and event.outcome == "changed":
+    if isinstance(event, review.RoundEnded) and event.outcome is RoundOutcome.CHANGED:
         return [line("  ", Part("the creator changed files, so this round cannot approve", BAD))]
     return _delivery_lines(event, state)
 
@@ -182,7 +184,7 @@ def _judgement_lines(event: review.Judged) -> list[Line]:
     lines = [_about(id_, tone(fate), fate) for id_, fate in event.closed.items()]
     lines += [_about(id_, BAD, "still stands") for id_ in event.standing]
     for new in event.findings:
-        who = f"{'(note) ' if new.fate == 'note' else ''}{new.reviewer}: "
+        who = f"{'(note) ' if new.fate is Fate.NOTE else ''}{new.reviewer}: "
         lines.append(_about(new.id, tone(new.fate), who, facts.gist(new)))
     return lines
 

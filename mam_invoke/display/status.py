@@ -23,7 +23,7 @@ def status_lines(run: Sighting) -> list[Line]:
     status = Part(run.status, f"{STRONG} {tone(run.status)}")
     lines = [
         line(Part(f"Run {state.id}: ", STRONG), status),
-        line(Part("  Task: ", QUIET), one_line(state.task)),
+        line(Part("  Task: ", QUIET), one_line(state.task.strip().split("\n\n")[0])),
     ]
     label = Part("  Your guidance: ", ACTIVE)
     lines += [line(label, one_line(text)) for text in state.guidance.values()]

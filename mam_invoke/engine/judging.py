@@ -21,12 +21,8 @@ _REPLACED = "In a reply that it then replaced, the reviewer wrote:"
 class Judgement(msgspec.Struct):
     verdicts: dict[str, str] = {}
     findings: list[Finding] = []  # the new ones, notes too
-    standing: dict[str, str] = msgspec.field(
-        default_factory=dict
-    )  # earlier ones, with the latest reason
-    places: list[tuple[str, str, int | None]] = msgspec.field(
-        default_factory=list
-    )  # of those, if given
+    standing: dict[str, str] = {}  # earlier ones, with the latest reason
+    places: list[tuple[str, str, int | None]] = []  # of those, if given
     closed: dict[str, Fate] = {}  # earlier ones, with their fate
 
 

@@ -38,9 +38,7 @@ class Delivery(msgspec.Struct):
     refused_messages: list[RefusedMessage] = []
     tries_from_round: int = 0  # the bounds count the rounds after this one
     tries_from_message: int = 0
-    conflicts: list[str] = msgspec.field(
-        default_factory=list
-    )  # from changes that were brought back
+    conflicts: list[str] = []  # from changes that were brought back
 
     branch: str | None = None  # where it is to land
     landed_round: int = 0

@@ -33,13 +33,9 @@ class Round(msgspec.Struct):
     checked_with: list[str] | None = None  # the names of the gates, once they have run
     tree: str | None = None  # what they ran on, and what is judged
     snapshot: str = ""  # its label for `mam.restore`
-    changes: list[tuple[str, str]] = msgspec.field(
-        default_factory=list
-    )  # status and path, since the start
+    changes: list[tuple[str, str]] = []  # status and path, since the start
     diff: str = ""  # within the run's folder; empty when there is none
-    evidence: list[str] = msgspec.field(
-        default_factory=list
-    )  # the gates' own words for the reviewers
+    evidence: list[str] = []  # the gates' own words for the reviewers
     blind_spots: list[str] = []  # what the diff cannot show
 
     awaiting: TurnKind | None = None  # the turns whose replies have not been judged yet

@@ -2,8 +2,9 @@
 
 import contextlib
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from invoke.config import Config
 
@@ -70,8 +71,9 @@ def repository_of(config: Config) -> "Repository":
     return repository.find(Path.cwd(), tasks_folder(config))
 
 
-def settings_of(config: Config) -> "Options":
-    """The configured options, for a task that starts no run."""
+def settings_of(config: Config, flags: Mapping[str, Any] | None = None) -> "Options":
+    """The options, for a task that starts no run itself."""
+    from mam_invoke.options.layers import from_flags
     from mam_invoke.options.merge import merge
 
-    return merge(layers_of(config), read_files=False)
+    return merge([from_flags(flags or {}), *layers_of(config)], read_files=False)

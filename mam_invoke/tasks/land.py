@@ -8,7 +8,7 @@ from invoke.context import Context
 from mam_invoke.errors import MamError
 from mam_invoke.options.table import OPTIONS
 from mam_invoke.tasks.base import RunExit, mam_task
-from mam_invoke.tasks.config import layers_of, repository_of
+from mam_invoke.tasks.config import repository_of, settings_of
 from mam_invoke.tasks.flags import Value, Values, flags_for
 from mam_invoke.tasks.phases import normalize, run_with_phases
 
@@ -46,11 +46,9 @@ def land(
 
 def _land_branches(c: Context, names: Sequence[str], flags: dict[str, Any]) -> "list[BranchResult]":
     from mam_invoke.commands.land import exit_code, land_branches
-    from mam_invoke.options import layers
-    from mam_invoke.options.merge import merge
     from mam_invoke.tasks.task_checks import task_commands
 
-    options = merge([layers.from_flags(flags), *layers_of(c.config)], read_files=False)
+    options = settings_of(c.config, flags)
     results = land_branches(
         repository_of(c.config), options, task_commands(c.config, options),
         names, bool(c.config.run.dry),

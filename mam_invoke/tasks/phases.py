@@ -13,6 +13,7 @@ from mam_invoke.tasks.base import RunExit, mam_task, run_task
 from mam_invoke.tasks.flags import Value, Values, flags_for
 
 if TYPE_CHECKING:
+    from mam_invoke.engine.driver import Phases
     from mam_invoke.engine.job import Job
     from mam_invoke.engine.run import Run
     from mam_invoke.runs.result import Result
@@ -104,13 +105,17 @@ def resume(c: Context, job: "Job") -> "Result | None":
     return run_with_phases(c, job)
 
 
-def run_with_phases(c: Context, job: "Job", **settings: Any) -> "Result | None":
-    """Open the job's run, and hand the engine the very tasks that also run alone."""
-    from mam_invoke.commands.loop import run_job
+def phases_in(c: Context) -> "Phases":
+    """The engine is handed the very tasks that also run alone."""
     from mam_invoke.engine.driver import Phases
 
-    phases = Phases(partial(plan, c), partial(build, c), partial(review, c))
-    ending = run_job(job, phases, dry=bool(c.config.run.dry), **settings)
+    return Phases(partial(plan, c), partial(build, c), partial(review, c))
+
+
+def run_with_phases(c: Context, job: "Job", **settings: Any) -> "Result | None":
+    from mam_invoke.commands.loop import run_job
+
+    ending = run_job(job, phases_in(c), dry=bool(c.config.run.dry), **settings)
     if ending and ending.exit_code:
         raise RunExit(None, ending.exit_code, ending.result)
     return ending.result if ending else None

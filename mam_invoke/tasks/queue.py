@@ -8,7 +8,7 @@ from invoke.context import Context
 
 from mam_invoke.tasks import phases
 from mam_invoke.tasks.base import RunExit, mam_task
-from mam_invoke.tasks.config import layers_of, repository_of
+from mam_invoke.tasks.config import repository_of, settings_of
 from mam_invoke.tasks.flags import Switch, Value
 
 if TYPE_CHECKING:
@@ -50,14 +50,11 @@ def queue(
 
 def _host(c: Context, flags: dict[str, Any]) -> "Host":
     from mam_invoke.commands.queue.host import Host
-    from mam_invoke.engine.driver import Phases
-    from mam_invoke.options import layers
-    from mam_invoke.options.merge import merge
 
     return Host(
-        options=merge([layers.from_flags(flags), *layers_of(c.config)], read_files=False),
+        options=settings_of(c.config, flags),
         repository=repository_of(c.config),
         make_job=partial(phases.normalize, c),
-        phases=Phases(partial(phases.plan, c), partial(phases.build, c), partial(phases.review, c)),
+        phases=phases.phases_in(c),
         dry=bool(c.config.run.dry),
     )
