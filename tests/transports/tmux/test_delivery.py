@@ -81,9 +81,13 @@ def test_a_draft_is_kept_and_the_run_goes_on_once_it_is_sent(world, agent):
 
 def test_a_run_that_stops_leaves_no_line_of_ours_in_an_input_box(world):
     world.agent("creator")
-    world.agent("reviewer", "reviewer", review=["[BLOCKED] Which port?"])
-    slow = world.agent("slow", "reviewer", style="screen", known=True, deaf_for=0.6)
-    world.loop("--reviewer", "slow", code=4)
+    blocked = [["gate", "go"], ["reply", "[BLOCKED] Which port?"]]
+    world.agent("reviewer", "reviewer", review=[blocked])
+    slow = world.agent("slow", "reviewer", style="screen", deaf_for=0.6)
+    loop = world.start_loop("--reviewer", "slow")
+    slow.wait_for("key")
+    world.open_gate("go")
+    loop.finish(4)
     assert len(world.events("turn_delivered")) == len(world.events("turn_opened")) == 3
     slow.wait_for("turn")
 
