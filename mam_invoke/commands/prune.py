@@ -19,8 +19,8 @@ from mam_invoke.workspace.checkout import top_of
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.repository import Repository
 from mam_invoke.workspace.snapshots import Snapshots
-from mam_invoke.workspace.user_work import earlier_runs, leftovers, losses, recovery
-from mam_invoke.workspace.user_work.leftovers import Ledger
+from mam_invoke.workspace.user_work import earlier_runs, leftovers, losses, recovery, stashes
+from mam_invoke.workspace.user_work.ledger import Ledger
 from mam_invoke.workspace.user_work.own_work import START, OwnWork
 from mam_invoke.workspace.user_work.records import Records
 
@@ -103,7 +103,17 @@ class _Checkout:
         left = self._leftovers_by_run.get(state.id)
         if left:
             return f"its unapproved changes are still in {listed(left, 5)}"
+        stashed = self._stashed(state)
+        if stashed:
+            return f"its unapproved changes to {listed(stashed, 5)} may be in a stash"
         return ""
+
+    def _stashed(self, state: RunState) -> list[str]:
+        entries = [each for each in Ledger(self.records).newest_first() if each.run == state.id]
+        paths = {path for entry in entries for path in entry.paths}
+        if not paths:
+            return []
+        return sorted(paths & stashes.paths_since(self._snapshots.git, state.started_at))
 
     def _last_copies(self, state: RunState) -> list[str]:
         assert state.start

@@ -10,6 +10,7 @@ from mam_invoke.naming import invocation
 from mam_invoke.runs.events.review import ReviewVoided
 from mam_invoke.runs.words import TurnKind, Until
 from mam_invoke.text import listed
+from mam_invoke.workspace.user_work import stashes
 
 SHORTEST_GAP, LONGEST_GAP = 1.5, 10.0  # seconds between two looks during a review
 _IDLE_FOR_EACH_LOOK = 500  # times what a look costs
@@ -100,6 +101,28 @@ def warn_of_drift(run: Run, tree: str | None) -> None:
             f"To go back, which overwrites any edit of yours there too: {restore_command(run)}",
             Until.APPROVAL,
         )
+
+
+def refuse_dismissal_without_work(run: Run) -> None:
+    """To overrule a finding is to accept the work, so it must not be stashed or thrown away."""
+    state, last = run.state, run.state.last_snapshot
+    if not (run.workspace and last and last.changes) or state.set_aside or state.moving:
+        return
+    present = set(run.changed_paths(state.base, run.tree_now()))
+    gone = [path for _, path in last.changes if path not in present]
+    if not gone:
+        return
+    stashed = stashes.paths_since(run.workspace.snapshots.git, state.started_at)
+    if not stashed.isdisjoint(gone):
+        remedy = "git stash pop"
+    elif len(gone) == len(last.changes):
+        remedy = f"{invocation('restore')} --run {state.id} --to {last.snapshot}"
+    else:
+        return  # to revert some of it is a fix by hand
+    raise MamError(
+        f"The work of run {state.id} is no longer in {listed(gone, 5)}, so nothing was dismissed. "
+        f"Bring it back with `{remedy}`, then try again."
+    )
 
 
 def restore_command(run: Run) -> str:

@@ -206,6 +206,8 @@ def _check_can_go_on(earlier: RunState, run: Run) -> None:
         raise MamError(f"Run {state.id} began {where} git. Start a new run.")
     if run.job.say:
         _check_is_on_its_branch(run)
+    elif run.job.dismiss:
+        file_changes.refuse_dismissal_without_work(run)
     if not _is_approved(state) or run.job.say:
         return
     if state.delivery.may_have_changed_files(run.round.number):

@@ -25,6 +25,9 @@ class Difference(NamedTuple):
     new: Entry | None
 
 
+Text = dict[Entry | None, list[bytes]]  # the lines of text files
+
+
 @contextlib.contextmanager
 def scratch_index() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="mam-index-") as folder:
@@ -79,10 +82,10 @@ def paths_of(git: Git, tree: str) -> list[str]:
     return git("ls-tree", "-r", "-z", "--name-only", tree).split("\0")[:-1]
 
 
-def read_lines(git: Git, entries: Iterable[Entry | None]) -> dict[Entry | None, list[bytes]]:
+def read_lines(git: Git, entries: Iterable[Entry | None]) -> Text:
     """The lines of each that is a text file. A missing file has none."""
     files = [each for each in set(entries) if each and each.mode not in (SUBMODULE, LINK)]
-    lines: dict[Entry | None, list[bytes]] = {None: []}
+    lines: Text = {None: []}
     if not files:
         return lines
     sizes = git("cat-file", "--batch-check=%(objectsize)", stdin=_ids(files)).split("\n")

@@ -119,3 +119,83 @@ def test_they_join_after_the_user_has_formatted_or_renamed_them(world, then, sho
     world.sh("sh", "-c", then)
     assert len(world.loop().result["files"]) == 2
     assert shown in reviewer.requests("review")[1]
+
+
+APP = "".join(f"line {number}\n" for number in range(9))
+BUG = "sed -i.log 's/line 1/bug one/; s/line 4/import os/' app.py; rm *.log"
+SOUND = "sed -i.log 's/line 4/import os/' app.py; rm *.log; echo sound >> app.py"
+
+
+def does(command):
+    return [["sh", command], ["reply", "Done."]]
+
+
+def rejected_and_then(world, command):
+    world.write("app.py", APP)
+    world.commit()
+    world.headless_agent("creator", build=[does(BUG), does(command), NOTHING], fix=[does(command)])
+    reviewer = world.headless_agent("reviewer", review=[failing("It has a bug."), PASS])
+    world.loop("--commit", "--max-loop", 1, "--max-rebut", 0, code=2)
+    return reviewer
+
+
+@pytest.mark.parametrize("resumes", [False, True])
+def test_they_join_when_they_come_back_from_a_stash_after_an_approval(world, resumes):
+    reviewer = rejected_and_then(world, SOUND)
+    world.git("stash")
+    if resumes:
+        world.resume("--max-loop", 2)
+        world.headless_agent("creator", build=[NOTHING])
+    else:
+        world.loop("--commit")
+    world.git("stash", "pop")
+    assert "left unapproved changes in app.py" in world.loop("--commit").result["warnings"][0]
+    request = reviewer.requests("review")[2]
+    assert "+bug one" in request and "+sound" not in request and "+import os" not in request
+    assert world.git("status", "--porcelain") == ""
+
+
+def test_the_users_later_edit_is_not_taken_for_a_change_that_was_thrown_away(world):
+    rejected_and_then(world, SOUND)
+    world.git("checkout", ".")
+    world.loop("--commit")
+    world.write("app.py", world.read("app.py").replace("line 1", "my edit"))
+    result = world.loop().result
+    assert (result["files"], result["warnings"]) == ([], [])
+
+
+def test_the_rest_of_a_partly_committed_change_joins(world):
+    reviewer = rejected_and_then(world, "true")
+    whole = world.read("app.py")
+    world.write("app.py", whole.replace("bug one", "line 1"))
+    world.commit()
+    world.write("app.py", whole)
+    world.loop("--commit")
+    request = reviewer.requests("review")[1]
+    assert "+bug one" in request and "+import os" not in request
+
+
+@pytest.mark.parametrize(
+    ("away", "back"),
+    [
+        ("git stash", "git stash pop"),
+        ("git stash -u", "git stash pop"),
+        ("git checkout .; rm new.py", "inv mam.restore"),
+    ],
+)
+def test_work_that_is_away_cannot_be_accepted_until_it_is_back(world, away, back):
+    rejected(world)
+    world.sh("sh", "-c", away)
+    before = world.events()
+    remedy = world.resume("--dismiss", "F1", code=1).stderr.split("`")[1]
+    assert remedy.startswith(back) and world.events() == before
+    world.sh("sh", "-c", remedy)
+    assert world.resume("--dismiss", "F1").result["files"] == ["app.py", "new.py"]
+
+
+def test_pruning_keeps_a_run_whose_changes_are_stashed(world):
+    rejected(world)
+    world.git("stash", "-u")
+    assert "in a stash" in world.inv("mam.runs", "--prune", "--keep=0").stderr
+    world.git("stash", "drop")
+    assert "Deleted 1" in world.inv("mam.runs", "--prune", "--keep=0").stdout

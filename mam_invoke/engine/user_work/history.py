@@ -13,7 +13,7 @@ from mam_invoke.runs.store import Store, StoredRun
 from mam_invoke.runs.turn import Turn
 from mam_invoke.runs.words import RoundOutcome
 from mam_invoke.workspace.user_work.earlier_runs import Journaled, Unrecorded
-from mam_invoke.workspace.user_work.leftovers import Unapproved
+from mam_invoke.workspace.user_work.ledger import Unapproved
 
 
 def summarize(state: RunState, folder: Path, at_work: list[Turn]) -> Journaled:

@@ -23,7 +23,7 @@ from mam_invoke.workspace.landing import merges
 from mam_invoke.workspace.repository import Repository
 from mam_invoke.workspace.snapshots import Snapshots
 from mam_invoke.workspace.user_work import earlier_runs, leftovers
-from mam_invoke.workspace.user_work.leftovers import Ledger
+from mam_invoke.workspace.user_work.ledger import Ledger
 from mam_invoke.workspace.user_work.own_work import START, OwnWork
 from mam_invoke.workspace.user_work.records import Records
 

@@ -12,7 +12,7 @@ from mam_invoke.workspace.committing.commit_attempt import Attempt
 from mam_invoke.workspace.ignore_rules import ignored_in
 from mam_invoke.workspace.snapshots import Snapshot, Snapshots
 from mam_invoke.workspace.user_work import leftovers, losses, records
-from mam_invoke.workspace.user_work.leftovers import Ledger, Unapproved
+from mam_invoke.workspace.user_work.ledger import Ledger, Unapproved, trees_exist
 from mam_invoke.workspace.user_work.own_work import END, OwnWork
 from mam_invoke.workspace.user_work.records import Records
 
@@ -67,7 +67,7 @@ def close(own: OwnWork, entry: Unapproved, journaled: Journaled) -> None:
         records.write(own.records.withheld, own.record.withheld.union(known))
     own.drop_intact_copies()
     if journaled.approved is not None:
-        ledger.approve(entry.run, {*journaled.approved, *own.record.made})
+        ledger.approve(own.git, entry, {*journaled.approved, *own.record.made})
         by_runs = set(journaled.approved).difference(own.record.user_files)
         paths = by_runs.union(own.record.approved)
         records.write(own.records.approved, {"tree": entry.tree, "paths": paths})
@@ -114,7 +114,7 @@ def still_withheld(snapshots: Snapshots) -> list[str]:
 def _close_late(snapshots: Snapshots, entry: Unapproved, journaled: Journaled) -> None:
     git = snapshots.git
     own = OwnWork.recall(snapshots, entry.run)
-    if not own or not leftovers.trees_exist(git, entry):
+    if not own or not trees_exist(git, entry):
         Ledger(Records(snapshots)).drop(entry.run)
         return
     Attempt(git, entry.run).wait_for_earlier()  # a hook may have set the user's edits aside
@@ -167,7 +167,7 @@ def enter_unrecorded_runs(snapshots: Snapshots, history: History) -> None:
 def _enter_unrecorded(snapshots: Snapshots, run: Unrecorded, now: Snapshot) -> None:
     git, entry, journaled = snapshots.git, run.entry, run.journaled
     stored = Records(snapshots)
-    if Ledger(stored).get(entry.run) or not leftovers.trees_exist(git, entry):
+    if Ledger(stored).get(entry.run) or not trees_exist(git, entry):
         return
     if journaled.turn_ends_by and journaled.is_creators_turn:
         leftovers.add_late_changes(git, entry, now, journaled.turn_ends_by)

@@ -2,38 +2,16 @@
 
 import dataclasses
 import os
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from mam_invoke import limits
 from mam_invoke.workspace import trees
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.snapshots import Snapshot
-from mam_invoke.workspace.trees import Difference, Entry
-from mam_invoke.workspace.user_work import line_edits, records
-from mam_invoke.workspace.user_work.records import Records
-
-
-@dataclass
-class Unapproved:
-    """What one run did to the files."""
-
-    run: str
-    base: str  # the tree that its change starts from
-    head: str | None  # at its start
-    tree: str  # the files as it last saw them
-    last_head: str | None
-    origin: str | None = None  # as in the record of its start
-    opened_at: float = 0.0
-    is_open: bool = True  # its loop or an agent may have changed more since
-    paths: list[str] = field(default_factory=list)  # those that no later run has had approved
-    committed: list[str] = field(default_factory=list)  # of these, by an agent
-    user_files: list[str] = field(default_factory=list)  # these hold, or may hold, the user's work
-    findings: list[dict[str, Any]] = field(default_factory=list)
-    made: list[str] = field(default_factory=list)  # files that snapshots leave out
-    ended_in_turn: bool = False  # so it is not known who made the last changes
+from mam_invoke.workspace.trees import Difference, Entry, Text
+from mam_invoke.workspace.user_work import line_edits
+from mam_invoke.workspace.user_work.ledger import Unapproved, trees_exist
 
 
 class Leftover(NamedTuple):
@@ -50,47 +28,9 @@ class Split(NamedTuple):
     origin: str | None  # HEAD without the leftovers, where the user's work is on top of some
 
 
-class Ledger:
-    """The unapproved runs of one checkout. An approved run is not in it, so it stays short."""
-
-    def __init__(self, stored: Records) -> None:
-        self._folder = stored.unapproved
-
-    def newest_first(self) -> list[Unapproved]:
-        files = sorted(self._folder.glob("*.json"), reverse=True)
-        for file in files[limits.UNAPPROVED_RUNS :]:
-            file.unlink()
-        stored = map(records.read, files[: limits.UNAPPROVED_RUNS])
-        return [Unapproved(**fields) for fields in stored if fields]
-
-    def get(self, run: str) -> Unapproved | None:
-        fields = records.read(self._file(run))
-        return Unapproved(**fields) if fields else None
-
-    def put(self, entry: Unapproved) -> None:
-        if entry.is_open or entry.paths or entry.made:
-            records.write(self._file(entry.run), vars(entry))
-        else:
-            self.drop(entry.run)
-
-    def drop(self, run: str) -> None:
-        self._file(run).unlink(missing_ok=True)
-
-    def approve(self, run: str, paths: Collection[str]) -> None:
-        """Reviewers have passed these files, with whatever any run had left in them."""
-        self.drop(run)
-        for entry in self.newest_first():
-            entry.paths = [path for path in entry.paths if path not in paths]
-            entry.made = [path for path in entry.made if path not in paths]
-            self.put(entry)
-
-    def _file(self, run: str) -> Path:
-        return self._folder / f"{run}.json"
-
-
 def list_changes(git: Git, entry: Unapproved) -> None:
     """Fill in `paths` and `committed`, so that a later start can skip it without git."""
-    entry.paths = list(trees.differences(git, entry.base, entry.tree))
+    entry.paths, entry.superseded = list(trees.differences(git, entry.base, entry.tree)), {}
     commits = trees.differences(git, entry.head, entry.last_head)
     entry.committed = [path for path in entry.paths if path in commits or path in entry.committed]
 
@@ -181,6 +121,7 @@ def _follow_renames(git: Git, entry: Unapproved, tree: str, uncommitted: set[str
         tree=trees.edited(git, entry.tree, after),
         paths=[names.get(path, path) for path in entry.paths],
         user_files=[names.get(path, path) for path in entry.user_files],
+        superseded={names.get(path, path): each for path, each in entry.superseded.items()},
     )
 
 
@@ -198,12 +139,6 @@ def _origin(
     return trees.edited(git, git.tree_of(now.head), versions)
 
 
-def trees_exist(git: Git, entry: Unapproved) -> bool:
-    """The user may have deleted the run's refs, and git its trees."""
-    sides = "".join(f"{tree}\n" for tree in (entry.base, entry.tree))
-    return "missing" not in git("cat-file", "--batch-check", stdin=sides.encode())
-
-
 def _take_out(
     git: Git, entry: Unapproved, paths: Sequence[str], tree: str, head: str | None
 ) -> tuple[dict[str, Entry | None], list[str]]:
@@ -212,27 +147,21 @@ def _take_out(
     since = trees.differences(git, entry.tree, tree)
     commits = trees.differences(git, entry.last_head, head) if head != entry.last_head else {}
     paths = [path for path in paths if path in change]
-    mixed = [path for path in paths if path in since or path in commits]
+    mixed = [path for path in paths if path in since or path in commits or path in entry.superseded]
     versions = (each[path] for each in (change, since, commits) for path in mixed if path in each)
-    text = trees.read_lines(git, (side for each in versions for side in each[1:]))
-
-    def is_in(edit: Difference, version: Entry | None) -> bool:
-        if version == edit.new:
-            return True
-        if version == edit.old or not version or not edit.new:
-            return False
-        if not {edit.old, edit.new, version} <= text.keys():
-            return False
-        sides = (text[edit.old], text[edit.new], text[version])
-        return not line_edits.is_gone(*sides) or line_edits.is_reformatted(*sides)
-
+    sides = [side for each in versions for side in each[1:]]
+    text = trees.read_lines(git, [*sides, *map(entry.superseded.get, mixed)])
     without: dict[str, Entry | None] = {}
     edited_on_top = []
     for path in paths:
-        edit = change[path]
-        present = since[path].new if path in since else edit.new
-        is_accepted = path in commits and is_in(edit, commits[path].new)  # the user committed it
-        if not is_in(edit, present) or (is_accepted and path not in entry.committed):
+        edit: Difference | None = change[path]
+        present = since[path].new if path in since else change[path].new
+        if edit and path in entry.superseded:
+            edit = _rest(git, edit, entry.superseded[path], present, text)
+        by_user = path in commits and path not in entry.committed
+        if edit and by_user and _is_in(edit, commits[path].new, text):
+            edit = _rest(git, edit, commits[path].new, present, text)
+        if not (edit and _is_in(edit, present, text)):
             continue
         without[path] = edit.old
         if present and present != edit.new:
@@ -242,6 +171,36 @@ def _take_out(
             if took_more or lines != text[edit.old]:
                 edited_on_top.append(path)
     return without, edited_on_top
+
+
+def _is_in(edit: Difference, version: Entry | None, text: Text) -> bool:
+    if version == edit.new:
+        return True
+    if version == edit.old or not version or not edit.new:
+        return False
+    if not {edit.old, edit.new, version} <= text.keys():
+        return False
+    sides = (text[edit.old], text[edit.new], text[version])
+    return not line_edits.is_gone(*sides) or line_edits.is_reformatted(*sides)
+
+
+def _rest(
+    git: Git, edit: Difference, accepted: Entry | None, present: Entry | None, text: Text
+) -> Difference | None:
+    """What the accepted version lacks of `edit`, as an edit of it. None unless that is present."""
+    if accepted in (edit.new, present):
+        return None
+    if not (edit.new and present and {edit.old, edit.new, accepted, present} <= text.keys()):
+        return edit._replace(old=accepted) if present == edit.new else None
+    sides = (text[edit.old], text[edit.new], text[accepted])
+    if not line_edits.has_the_rest(*sides, text[present]):
+        return None
+    if present == edit.new:
+        return edit._replace(old=accepted)
+    lines, _ = line_edits.put_back(*sides)
+    combined = trees.store(git, edit.new.mode, lines)
+    text[combined] = lines
+    return edit._replace(old=accepted, new=combined)
 
 
 def changed_at(file: Path) -> float:

@@ -74,6 +74,15 @@ def is_reverted(before: Lines, after: Lines, now: Lines) -> bool:
     )
 
 
+def has_the_rest(before: Lines, after: Lines, accepted: Lines, now: Lines) -> bool:
+    """Whether `now` has most of what `accepted` lacks of the edit from `before` to `after`."""
+    wrote = added(before, after) - added(before, accepted)
+    if any(map(_says_something, wrote)):
+        return holds_most(list(wrote.elements()), list(added(accepted, now).elements()))
+    removed = added(after, before) - added(accepted, before)
+    return any(map(_says_something, removed)) and removed <= added(now, accepted)
+
+
 def holds_most(part: Lines, whole: Lines) -> bool:
     """Whether `whole` has more than half of the text of `part`, as a renamed file does."""
     shared = _counted(part) & _counted(whole)

@@ -18,8 +18,9 @@ from mam_invoke.workspace.user_work import (
     records,
 )
 from mam_invoke.workspace.user_work.earlier_runs import History, Journaled, Late
+from mam_invoke.workspace.user_work.ledger import Ledger, Unapproved, trees_exist
 from mam_invoke.workspace.user_work.left_out import LeftOut
-from mam_invoke.workspace.user_work.leftovers import Ledger, Leftover, Unapproved
+from mam_invoke.workspace.user_work.leftovers import Leftover
 from mam_invoke.workspace.user_work.own_work import BASE, END, START, OwnWork, Record
 from mam_invoke.workspace.user_work.private_files import PrivateFiles
 from mam_invoke.workspace.user_work.records import Records
@@ -151,6 +152,11 @@ class GitOwnership:
     def resume(self, now: Snapshot, users_share: Share, only_reviewers_went_on: bool) -> Resumption:
         record, entry = self._own.record, self._entry
         changed: list[str] | None = None
+        has_other_files = not entry.is_open and entry.paths and entry.tree != now.tree
+        if has_other_files and trees_exist(self._git, entry):
+            for tree in (entry.base, entry.tree):
+                self._snapshots.keep(self._run, f"base/{tree}", tree)
+            self._ledger.remember_stop(self._git, entry, now.tree)
         if only_reviewers_went_on or not entry.is_open:
             # Nothing of the run was editing meanwhile, so whatever is new is the user's.
             if users_share is not Share.NOTHING:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from mam_invoke.workspace import trees
 from mam_invoke.workspace.snapshots import Snapshot
 from mam_invoke.workspace.user_work import leftovers, losses
-from mam_invoke.workspace.user_work.leftovers import Unapproved
+from mam_invoke.workspace.user_work.ledger import Unapproved, trees_exist
 from mam_invoke.workspace.user_work.own_work import OwnWork
 
 
@@ -13,7 +13,7 @@ def changed_meanwhile(own: OwnWork, entry: Unapproved, now: Snapshot) -> list[st
     """None if there is nothing new, not even a commit, or if it is not known how the run ended."""
     if not own.record.last_tree or (entry.tree, entry.last_head) == (now.tree, now.head):
         return None
-    if not leftovers.trees_exist(own.git, entry):
+    if not trees_exist(own.git, entry):
         return None
     return list(trees.differences(own.git, entry.tree, now.tree))
 

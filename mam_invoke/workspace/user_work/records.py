@@ -3,6 +3,7 @@
 mam/own-work/RUN/record.json   what was the user's when the run began
 mam/own-work/RUN/LABEL/        exact copies of files, for the snapshot of that label
 mam/unapproved/RUN.json        what a run changed, until another has it approved
+mam/unapproved/RUN-TREE.json   the same for a stop that the run went on from with other files
 mam/check-outputs.json         ignored files that checks have made
 mam/withheld.json              ignored files that a run has made git see
 mam/late-news.json             what is still to be told of runs that did not see their end
@@ -42,7 +43,8 @@ class Records:
         (self._own_work / run).mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def forget(self, run: str) -> None:
-        (self.unapproved / f"{run}.json").unlink(missing_ok=True)
+        for file in self.unapproved.glob(f"{run}*.json"):
+            file.unlink(missing_ok=True)
         shutil.rmtree(self._own_work / run, ignore_errors=True)
 
 
