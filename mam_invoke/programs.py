@@ -16,6 +16,7 @@ from mam_invoke import clock
 from mam_invoke.errors import MamError
 from mam_invoke.text import one_line
 
+SECONDS_TO_CLEAN_UP = 15.0  # after SIGINT, for a hook or a check to put back what it has set aside
 _INSTALLERS = {
     "apt-get": "sudo apt-get install",
     "dnf": "sudo dnf install",
@@ -83,6 +84,12 @@ def run(
                 ) from None
             raise
         return Output(process.wait(), stdout, stderr)
+
+
+def interrupt_group(process: "subprocess.Popen[bytes]") -> None:
+    """As Ctrl-C does, for a process that leads its own group."""
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGINT)
 
 
 def end_group(process: "subprocess.Popen[bytes]", grace: float = 1.0) -> None:

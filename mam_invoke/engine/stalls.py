@@ -41,7 +41,7 @@ def _fails_as_before(state: RunState, failure: Check, logs: Path) -> bool:
     previous, round_ = state.rounds[-2:]
     if not previous.failed_check or previous.failed_check.command != failure.command:
         return False
-    if round_.tree and round_.tree == previous.tree:
+    if round_.fix_changed_nothing or (round_.tree and round_.tree == previous.tree):
         return True
     if not state.baseline or len(state.rounds) >= state.round_limit:
         return False

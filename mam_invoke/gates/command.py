@@ -42,7 +42,7 @@ class CommandGate:
             return result._replace(seconds=seconds)
         flaky = (
             f"The check `{one_line(self.name, 80)}` is flaky: it {first.status}, and passed on "
-            f"try {tries} with no edit between"
+            f"try {tries}"
         )
         return result._replace(seconds=seconds, evidence=[flaky], warnings=[flaky])
 
@@ -79,7 +79,7 @@ def run_check(command: str, checkout: Checkout, log: Path, timeout: float) -> Ga
             check.stdin.write(b"\n")
             stopped = _wait(check, output.fileno(), timeout)
         finally:
-            programs.end_group(check)
+            _end(check)
             watchdog.kill()
     code = check.returncode
     status = stopped or (f"exited with {code}" if code >= 0 else f"was killed by signal {-code}")
@@ -110,6 +110,17 @@ def excerpt(log: Path) -> str:
         middle = ["[...]", *middle, "[...]"] if middle else ["[...]"]
     lines = (printable(line).rstrip() for line in head + middle + tail)
     return "\n".join(line[:_LINE_WIDTH] for line in lines).strip("\n") or NO_OUTPUT
+
+
+def _end(check: "subprocess.Popen[bytes]") -> None:
+    """One that still runs may have to put files back, as `pre-commit run` has."""
+    try:
+        if check.poll() is None:
+            programs.interrupt_group(check)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                check.wait(programs.SECONDS_TO_CLEAN_UP)
+    finally:
+        programs.end_group(check)
 
 
 def _wait(check: "subprocess.Popen[bytes]", log: int, timeout: float) -> str:

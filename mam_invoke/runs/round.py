@@ -37,6 +37,7 @@ class Round(msgspec.Struct):
     diff: str = ""  # within the run's folder; empty when there is none
     evidence: list[str] = []  # the gates' own words for the reviewers
     blind_spots: list[str] = []  # what the diff cannot show
+    fix_changed_nothing: bool = False  # known only when a gate failed
 
     awaiting: TurnKind | None = None  # the turns whose replies have not been judged yet
     verdicts: dict[str, str] = {}

@@ -67,7 +67,8 @@ class RunState:
     baseline_runs: list[Check] = field(default_factory=list)  # also those on a resume
     running_baseline: str = ""
     latest_failure: Check | None = None  # when the gates last ran, in a round or before a turn
-    written_by_checks: list[str] = field(default_factory=list)  # during the baseline
+    written_by_checks: list[str] = field(default_factory=list)  # and not by the creator
+    test_warnings: list[str] = field(default_factory=list)  # those about tests, while they hold
     check_outputs: list[str] = field(default_factory=list)  # paths that are no part of the change
 
     rounds: list[Round] = field(default_factory=list)

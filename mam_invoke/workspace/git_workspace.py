@@ -61,9 +61,10 @@ class GitWorkspace:
             around=[line[1:] for line in lines if line.startswith((" ", "@"))],
         )
 
-    def untracked(self, paths: Sequence[str]) -> list[str]:
-        tracked = set(self._git("ls-files", "-z").split("\0"))
-        return [path for path in paths if path not in tracked]
+    def not_in_head(self, paths: Sequence[str]) -> list[str]:
+        head = self._git.resolve("HEAD")
+        committed = set(trees.paths_of(self._git, head) if head and paths else ())
+        return [path for path in paths if path not in committed]
 
     def with_paths_from(self, tree: str, source: str, paths: Sequence[str]) -> str:
         wanted = set(paths)

@@ -120,3 +120,12 @@ def test_a_check_ends_with_the_loop_and_runs_again_on_resume(world, number):
     world.resume()
     assert len(world.events("check_started")) == 2
     assert creator.kinds == ["build", "review"]
+
+
+def test_ctrl_c_lets_a_check_put_back_what_it_has_set_aside(world):
+    world.headless_agent("creator")
+    put_back = "trap 'sleep 0.2; mv ../app.py .; exit 1' INT"
+    loop = world.start_loop("--check", f"{put_back}; mv app.py ..; while :; do sleep 0.02; done")
+    until((world.folder / "app.py").exists)
+    loop.stop(signal.SIGINT, 130)
+    assert world.git("status", "--porcelain") == ""

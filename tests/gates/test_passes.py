@@ -2,6 +2,7 @@
 
 import pytest
 
+from mam_invoke import programs
 from mam_invoke.gates.command import run_check
 from mam_invoke.workspace.checkout import Checkout
 
@@ -20,6 +21,15 @@ def test_a_later_check_that_breaks_an_earlier_one_is_caught(world, team):
     result = world.loop(*flags, "--commit", code=2).result
     assert (result["commit"], team[1].kinds) == (None, [])
     assert "grep -qs broken" in result["reason"]
+
+
+@pytest.mark.parametrize(("wanted", "code"), [("tidy", 2), (".", 0)])
+def test_a_check_between_an_edit_and_its_undoing_must_pass_the_final_files(
+    world, team, wanted, code
+):
+    checks = ("echo tidy > work.txt", f"grep -q {wanted} work.txt", "echo built > work.txt")
+    world.configure(check=list(checks), baseline=False, max_loop=1)
+    world.loop(code=code)
 
 
 def test_a_formatter_that_needs_two_passes_settles_and_stays_in_the_change(world):
@@ -44,6 +54,29 @@ def test_a_report_with_a_new_name_on_every_pass_is_left_out(world, team):
     result = world.loop("--check", f"mkdir -p out; echo ok > out/run-$({STAMP}).txt").result
     assert (result["files"], result["rounds"]) == (["work.txt"], 1)
     assert "out/run-" in result["warnings"][0]
+
+
+def test_reports_in_folders_with_random_names_are_left_out(world, team):
+    check = "mkdir -p out; echo ok > $(mktemp -d out/XXXXXXXX)/log.txt"
+    assert world.loop("--check", check).result["files"] == ["work.txt"]
+
+
+def test_a_report_from_a_failed_round_is_not_the_creators_although_it_stages_that(world):
+    fix = [["sh", "echo fixed > work.txt; git add -A"], DONE]
+    world.headless_agent("creator", fix=[fix])
+    check = f"{STAMP} > timing.txt; grep -q fixed work.txt"
+    result = world.loop("--check", check, "--no-baseline").result
+    assert (result["files"], result["rounds"]) == (["work.txt"], 2)
+
+
+@pytest.mark.parametrize(
+    ("check", "fix"),
+    [(f"{STAMP} > junit.xml; false", f"{STAMP} > junit.xml"), (f"{STAMP} > app.py", "true")],
+)
+def test_a_hopeless_check_stalls_although_it_writes_a_file(world, check, fix):
+    creator = world.headless_agent("creator", fix=[[["sh", fix], DONE]])
+    result = world.loop("--check", check, "--max-loop", 9, code=2).result
+    assert (result["outcome"], creator.kinds) == ("stalled", ["build", "fix"])
 
 
 def test_a_report_from_before_the_run_is_not_taken_for_a_deletion(world, team):
@@ -71,10 +104,21 @@ def test_a_tracked_file_or_the_creators_that_never_settles_fails_the_round(world
         ('cat <<END > made\nfalse\nEND\ntest "$(cat made)" = false', True),
         ("test a = \\\n  a\nif false; then\n  false\nfi\nX='a\nb'\ntest -n \"$X\"", True),
         ("false; true", True),
+        ("false | cat\n# its status\nexit ${PIPESTATUS[0]}", False),
+        ("set +e\nfalse\ntest $? = 1\nfalse\ntrue", True),
+        ("false && true\ntrue || echo $?", False),
+        ("true\ntest $LINENO = 2", True),
     ],
 )
 def test_a_check_of_several_lines_fails_with_any_of_them(tmp_path, script, passes):
     assert run_check(script, Checkout(tmp_path, None), tmp_path / "log", 60).passed == passes
+
+
+def test_a_here_document_is_left_alone_by_a_shell_that_takes_one_with_no_end(tmp_path, monkeypatch):
+    monkeypatch.setattr(programs, "shell", lambda: "/bin/sh")
+    script = "cat <<END > made\none\ntwo\nEND\ntrue"
+    assert run_check(script, Checkout(tmp_path, None), tmp_path / "log", 60).passed
+    assert (tmp_path / "made").read_text() == "one\ntwo\n"
 
 
 def test_a_check_that_passes_on_a_retry_is_reported_as_flaky(world, team):

@@ -15,26 +15,34 @@ _NAMED_LIKE_OUTPUT = regex(
 
 
 def find(run: Run, passes: Sequence[Sequence[Change]], built: str) -> list[str]:
-    """The untracked files that differed on every pass, or got a new name on each.
+    """The untracked files that differed on the last two passes, or got a new name on each.
 
     `built` is the tree before the first pass. The creator's work is never among them.
     """
     if len(passes) < 2 or not run.workspace:
         return []
-    paths = set.intersection(*({change.path for change in each} for each in passes))
-    series = set.intersection(
-        *({_series(change.path) for change in each if change.status == "A"} for each in passes)
-    )
+    previous, last = passes[-2:]
+    paths = {change.path for change in previous} & {change.path for change in last}
+    series = _series_added(previous) & _series_added(last)
     added = [change.path for each in passes for change in each if change.status == "A"]
-    paths.update(path for path in (*added, *run.state.written_by_checks) if _series(path) in series)
+    paths.update(path for path in (*added, *run.state.written_by_checks) if _series(path) & series)
     if not paths:
         return []
-    by_creator = set(run.changed_paths(run.state.base, built)) - set(run.state.written_by_checks)
+    by_creator = _by_creator(run, built)
     return [
         path
-        for path in run.workspace.untracked(sorted(paths))
+        for path in run.workspace.not_in_head(sorted(paths))
         if path not in by_creator or _NAMED_LIKE_OUTPUT.search(path)
     ]
+
+
+def written(run: Run, built: str | None, checked: str | None) -> list[str]:
+    """What a round's checks wrote, so that the next round does not take it for the creator's."""
+    paths = run.changed_paths(built, checked)
+    if not paths:
+        return []
+    by_creator = _by_creator(run, built)
+    return [path for path in paths if path not in by_creator]
 
 
 def tell(run: Run) -> list[str]:
@@ -49,8 +57,16 @@ def tell(run: Run) -> list[str]:
     return [text]
 
 
-def _series(path: str) -> str:
-    """The same for names that differ only in a time, a number or a random part."""
-    folder, name = os.path.split(path)
+def _by_creator(run: Run, built: str | None) -> set[str]:
+    return set(run.changed_paths(run.state.base, built)).difference(run.state.written_by_checks)
+
+
+def _series_added(changes: Sequence[Change]) -> set[str]:
+    return {each for change in changes if change.status == "A" for each in _series(change.path)}
+
+
+def _series(path: str) -> set[str]:
+    """Patterns for the paths that differ from it only in a time, a number or a random part."""
+    folder, name = os.path.split(re.sub(r"[0-9a-f]*\d[0-9a-f]*", "0", path))
     suffix = os.path.splitext(name)[1]
-    return re.sub(r"[0-9a-f]*\d[0-9a-f]*", "0", f"{folder}/{name[:3]}*{suffix}")
+    return {f"{folder}/{name[:3]}*{suffix}", f"{os.path.dirname(folder)}/*/{name}"}

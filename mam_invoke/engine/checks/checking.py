@@ -1,24 +1,15 @@
-"""Running a round's gates. A check counts only in a pass that changed none of the files."""
+"""Running a round's gates, and recording the tree that they judged."""
 
-from collections.abc import Sequence
-
-from mam_invoke import files
 from mam_invoke.engine import file_changes, stalls
 from mam_invoke.engine.asking import evidence
-from mam_invoke.engine.checks import check_outputs, history_of_tests
-from mam_invoke.engine.checks.gate_runs import run_gates
+from mam_invoke.engine.checks import check_outputs, history_of_tests, passes
+from mam_invoke.engine.checks.gate_runs import run_in_round
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership
-from mam_invoke.gates.base import Gate
-from mam_invoke.runs import passed_trees
-from mam_invoke.runs.events.checks import Checked, CheckFinished, CheckStarted, OutputsLeftOut
+from mam_invoke.runs.events.checks import Checked
 from mam_invoke.runs.events.review import RoundEnded
 from mam_invoke.runs.words import RoundOutcome
-from mam_invoke.text import listed
-from mam_invoke.workspace.snapshots import Change, Snapshot
 from mam_invoke.workspace.user_work.ownership import Author
-
-MOST_PASSES = 4
 
 
 def check(run: Run) -> None:
@@ -35,22 +26,29 @@ def check(run: Run) -> None:
 
 def _run_gates(run: Run) -> None:
     state, round_ = run.state, run.round
-    snapshot, said = _run_commands_until_settled(run)
+    built = run.snapshot()
+    ownership.look_before_checks(run, built)
+    snapshot, said = passes.run_until_settled(run, built)
     tree = snapshot.tree if snapshot else None
     if run.gates.commands:
         ownership.look(run, snapshot, Author.CHECKS)
     said += [*state.leftover_notes, *state.own_work_notes]
     if not (run.gates.commands and round_.failed_check):
-        said += _run_each(run, run.gates.on_tree, tree, first=len(run.gates.commands))
+        said += run_in_round(run, run.gates.on_tree, tree, len(run.gates.commands))
     unseen: list[str] = []
+    test_warnings = None
     if run.workspace and snapshot:
         run.workspace.keep(state.id, round_.label, snapshot.tree)
         unseen = snapshot.blind_spots
         for warning in unseen:
             run.warn(warning)
         if not (run.gates.names and round_.failed_check):
-            said += history_of_tests.tell(run, snapshot.tree)
+            test_warnings = tuple(history_of_tests.warnings(run, snapshot.tree))
+            for warning in test_warnings:
+                run.warn(warning)
+            said += [*test_warnings, *history_of_tests.earlier_failures(state)]
     file_changes.warn_of_drift(run, tree)
+    built_tree = built.tree if built else None
     run.record(
         Checked(
             commands=run.gates.names,
@@ -60,56 +58,18 @@ def _run_gates(run: Run) -> None:
             diff=evidence.store_diff(run, state.base, tree, f"{round_.label}.diff"),
             evidence=tuple(said),
             blind_spots=tuple(unseen),
+            touched=tuple(check_outputs.written(run, built_tree, tree)),
+            fix_changed_nothing=_fix_changed_nothing(run, built_tree, tree),
+            test_warnings=test_warnings,
         )
     )
 
 
-def _run_commands_until_settled(run: Run) -> tuple[Snapshot | None, list[str]]:
-    """The files after the last pass, and that pass's evidence.
-
-    After a crash all run again: the files may have changed since the first ones passed.
-    """
-    first = before = run.snapshot()
-    ownership.look_before_checks(run, first)
-    if not run.gates.commands:
-        return before, []
-    passes: list[list[Change]] = []  # what each changed
-    for _ in range(MOST_PASSES):
-        said = _run_each(run, run.gates.commands, before.tree if before else None)
-        after = run.snapshot()
-        if not (first and before and after) or run.round.failed_check:
-            return after, said
-        passes.append(run.changes(before.tree, after.tree))
-        if outputs := check_outputs.find(run, passes, first.tree):
-            run.record(OutputsLeftOut(paths=outputs))
-            after = after._replace(tree=run.without_outputs(after.tree))
-        changed = [change.path for change in passes[-1] if change.path not in outputs]
-        if not changed:
-            passed_trees.add(run.stored, after.tree, run.options.check)
-            return after, [*said, *check_outputs.tell(run)]
-        before = after
-    _fail_as_unsettled(run, changed)
-    return before, []
-
-
-def _run_each(run: Run, gates: Sequence[Gate], tree: str | None, first: int = 0) -> list[str]:
-    """Their evidence."""
-    if gates:
-        run.enter("check")
-    events = (CheckStarted, CheckFinished)
-    return run_gates(run, gates, tree, run.round.label, events, first).evidence
-
-
-def _fail_as_unsettled(run: Run, paths: list[str]) -> None:
-    name = "; ".join(run.options.check)
-    log = f"{run.round.label}-changing-files.log"
-    advice = (
-        f"These files changed during each of {MOST_PASSES} passes, so they cannot be approved. "
-        "A check rewrites them, or something runs in the background. Stop that. If a file is "
-        f"only the output of a check, delete it.\n{listed(paths, 100)}"
-    )
-    files.write_private(run.stored.folder / log, advice + "\n")
-    status = f"kept changing files ({listed(paths, 3)})"
-    run.record(
-        CheckFinished(command=name, passed=False, status=status, seconds=0, log=log, excerpt=advice)
-    )
+def _fix_changed_nothing(run: Run, built: str | None, checked: str | None) -> bool:
+    """A report that the checks write again is no edit, also if the creator has run them."""
+    rounds = run.state.rounds
+    if len(rounds) < 2 or not (run.workspace and rounds[-2].tree and run.round.failed_check):
+        return False
+    edited = run.changed_paths(rounds[-2].tree, built)
+    rewritten = set(run.changed_paths(built, checked)).intersection(run.state.written_by_checks)
+    return rewritten.issuperset(edited) and run.workspace.not_in_head(edited) == edited

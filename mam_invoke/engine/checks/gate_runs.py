@@ -8,14 +8,24 @@ from typing import NamedTuple
 from mam_invoke.engine.run import Run
 from mam_invoke.gates.base import Candidate, Gate
 from mam_invoke.gates.setup import recipe_of
-from mam_invoke.runs.events.checks import GateFinished, GateStarted
+from mam_invoke.runs.events.checks import CheckFinished, CheckStarted, GateFinished, GateStarted
 from mam_invoke.workspace.checkout import Checkout
 from mam_invoke.workspace.own_checkouts.worktrees import Worktrees
 
 
-class Pass(NamedTuple):
+class GateRuns(NamedTuple):
     finished: list[GateFinished]
     evidence: list[str]
+
+
+def run_in_round(
+    run: Run, gates: Sequence[Gate], tree: str | None, first_position: int = 0
+) -> list[str]:
+    """Their evidence."""
+    if gates:
+        run.enter("check")
+    events = (CheckStarted, CheckFinished)
+    return run_gates(run, gates, tree, run.round.label, events, first_position).evidence
 
 
 def run_gates(
@@ -25,12 +35,14 @@ def run_gates(
     label: str,
     events: tuple[type[GateStarted], type[GateFinished]],
     first_position: int = 0,
-) -> Pass:
+) -> GateRuns:
     """Up to the first that fails. `label` names their logs."""
     started, finished = events
-    candidate = Candidate(run.checkout, run.workspace, run.state.first_base, tree, run.stored.id)
-    candidate = candidate._replace(base=run.state.base, scratch=partial(_scratch, run))
-    done = Pass([], [])
+    candidate = Candidate(
+        run.checkout, run.workspace, run.state.first_base, tree, run.stored.id,
+        base=run.state.base, scratch=partial(_scratch, run),
+    )  # fmt: skip
+    done = GateRuns([], [])
     for position, gate in enumerate(gates, first_position):
         run.record(started(command=gate.name, position=position))
         log = f"{label}-check-{position + 1}.log"

@@ -81,6 +81,9 @@ class Checked(Event, kw_only=True):
     diff: str
     evidence: tuple[str, ...] = ()
     blind_spots: tuple[str, ...] = ()
+    touched: tuple[str, ...] = ()  # the files that the checks wrote, and the creator did not
+    fix_changed_nothing: bool = False
+    test_warnings: tuple[str, ...] | None = None  # None when the tests were not looked at
 
     def apply(self, state: RunState) -> None:
         round_ = state.rounds[-1]
@@ -94,7 +97,13 @@ class Checked(Event, kw_only=True):
         round_.diff = self.diff
         round_.evidence = list(self.evidence)
         round_.blind_spots = list(self.blind_spots)
+        round_.fix_changed_nothing = self.fix_changed_nothing
+        state.written_by_checks = sorted({*state.written_by_checks, *self.touched})
         state.latest_failure = round_.failed_check
+        if self.test_warnings is not None:
+            outdated = set(state.test_warnings).difference(self.test_warnings)
+            state.warnings = [text for text in state.warnings if text not in outdated]
+            state.test_warnings = list(self.test_warnings)
 
 
 class CheckingAgain(Event, kw_only=True):

@@ -50,7 +50,7 @@ class Workspace:
     def keep(self, run, label, tree):
         self.labels[label] = tree
 
-    def untracked(self, paths):
+    def not_in_head(self, paths):
         return [path for path in paths if path != "app"]
 
     def with_paths_from(self, tree, source, paths):
