@@ -73,3 +73,27 @@ def test_a_change_to_prose_needs_no_test(project):
 def test_it_needs_a_check(project):
     project.headless_agent("creator")
     assert "--prove needs a check" in project.loop("--prove", code=1).stderr
+
+
+@pytest.mark.parametrize("red", ["tests/red.sh", "lint.sh"])
+def test_a_check_that_was_failing_already_proves_nothing(project, red):
+    project.write(red, "grep -q 42 answer\n")
+    project.commit()
+    flags = ("--check", f"sh {red}", "--max-loop", 1)
+    result, _, reviews = prove(project, *flags, build=[FIX, EMPTY_TEST], code=2)
+    assert reviews == []
+    assert "failed before the change too" in result["reason"]
+    assert any("--no-prove" in warning for warning in result["warnings"])
+
+
+def test_another_check_than_the_one_that_was_failing_gives_the_proof(project):
+    flags = ("--check", CHECK)
+    _, _, (review,) = prove(project, *flags, build=[FIX, REAL_TEST], check="grep -q 42 answer")
+    assert "Proved" in review and "    wrong answer" in review
+
+
+def test_a_check_that_lacked_its_test_is_not_called_a_proof(project):
+    check = "test -e tests/new.sh && sh tests/new.sh"
+    result, _, (review,) = prove(project, build=[FIX, REAL_TEST], check=check)
+    assert "Proved" not in review and "    wrong answer" in review
+    assert any("not sure" in warning for warning in result["warnings"])
