@@ -29,10 +29,10 @@ def drive(run: Run, phases: Phases) -> None:
 
 def _drive(run: Run, phases: Phases) -> None:
     if run.job.earlier:
-        from mam_invoke.engine.delivery import landing
+        from mam_invoke.engine.delivery import moving
 
-        landing.finish_move(run)
-        landing.follow_branch(run)
+        moving.finish(run)
+        moving.follow_branch(run)
         resuming.resume(run)
     while True:
         try:

@@ -8,6 +8,7 @@ from mam_invoke.runs.events.checks import CheckingAgain
 from mam_invoke.runs.events.people import Dismissed, QuestionSkipped
 from mam_invoke.runs.state import RunState
 from mam_invoke.runs.words import Goal, Outcome
+from mam_invoke.workspace.own_checkouts.worktrees import Worktrees
 
 
 def resume(run: Run) -> None:
@@ -45,6 +46,11 @@ def resume(run: Run) -> None:
 
 def after_answer(run: Run) -> None:
     """The user has answered in the run's terminal, and may have changed files first."""
+    if run.state.branch:
+        from mam_invoke.engine.delivery import moving
+
+        Worktrees(run.repository).refresh_included(run.state.id)
+        moving.catch_up(run)
     ownership.after_answer(run)
     baseline.refresh_failure(run)
     file_changes.catch_up(run, user_was_told=True)

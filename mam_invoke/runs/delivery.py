@@ -18,9 +18,9 @@ class MadeCommit(NamedTuple):
 
 
 class Move(NamedTuple):
-    """The run's checkout goes onto a newer commit, and the change back to the creator."""
+    """The run's checkout goes onto a newer commit."""
 
-    round: int  # the approved one
+    round: int  # the last one before it
     onto: str
     files: str  # the tree that it gets, with markers where there are conflicts
     conflicts: list[str]
@@ -43,6 +43,7 @@ class Delivery(msgspec.Struct):
     branch: str | None = None  # where it is to land
     landed_round: int = 0
     move: Move | None = None  # the latest
+    is_catching_up: bool = False  # until a move within a round is made
 
     def is_moving(self, round_: int) -> bool:
         return self.move is not None and self.move.round == round_

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.display.terminal import Terminal
+from tests.harness.fatal_git import killed_after
 from tests.harness.world import PASS, failing
 
 TASKS = """
@@ -130,11 +132,7 @@ def test_a_setup_is_shown_and_can_be_stopped(world, by_name):
 
 def test_a_start_that_was_killed_as_git_made_its_branch_can_be_repeated(world):
     team(world)
-    kill = 'case "$*" in *"worktree add"*) kill -9 $PPID;; esac'
-    shim = world.write(
-        ".git/shim/git", f'#!/bin/sh\n{shutil.which("git")} "$@" || exit\n{kill}', True
-    )
-    path = {"PATH": f"{shim.parent}:{world.env['PATH']}"}
+    path = killed_after(world, "worktree add")
     world.loop("--worktree", "--branch", "feature", env=path, code=-signal.SIGKILL)
     assert world.git("branch", "--list", "feature")
     assert world.loop("--worktree", "--branch", "feature").result["branch"] == "feature"
@@ -313,3 +311,52 @@ def test_a_blocked_run_gets_the_included_files_that_the_user_has_changed(world):
         world.write(name, "key\n")
     commit = world.resume("--say", "They are there").result["commit"]
     assert world.git("show", f"{commit}:work.txt").split() == ["key", "key", "agent"]
+
+
+@pytest.mark.parametrize("kind", ["plan", "build", "review"])
+def test_a_blocked_agent_gets_what_the_user_has_committed(world, kind):
+    steps = {
+        "plan": [["reply", "1. Do it."]],
+        "build": [["write", "work.txt", "built\n"], ["reply", "Done."]],
+        "review": [["reply", PASS]],
+    }
+    script = {name: [step] for name, step in steps.items()}
+    asks = [*steps[kind][:-1], ["reply", "[BLOCKED] Where is spec.txt?"]]
+    script[kind] = [asks, [["look", "spec.txt"], *steps[kind]]]
+    agent = world.headless_agent("creator", **script)
+    flags = ("--reviewer", "creator", "--planner", "creator", "--max-loop", 1)
+    world.loop("--land", *flags, code=4)
+    world.write("spec.txt", "the spec\n")
+    world.commit("Spec")
+    result = world.resume("--say", "I committed it").result
+    assert [look["text"] for look in agent.logged("look")] == ["the spec\n"]
+    assert (result["files"], result["rounds"], result["warnings"]) == (["work.txt"], 1, [])
+    assert result["landed"] == result["commit"]
+
+
+def test_an_answer_in_the_terminal_brings_the_commit_and_its_conflict(world):
+    asks = [["write", "app.py", "theirs\n"], ["reply", "[BLOCKED] What should it print?"]]
+    resolves = [["look", "app.py"], ["write", "app.py", "both\n"], ["reply", "Done."]]
+    creator, _ = team(world, build=[asks, resolves])
+    terminal = Terminal(world)
+    terminal.run("inv", "loop", "--land", "--creator", "creator", "--task", "Print")
+    world.wait_for_event("question_shown")
+    world.write("app.py", "mine\n")
+    world.commit()
+    world.inv("mam.say", "See my commit")
+    terminal.finish(0)
+    assert {"mine", "theirs"} < set(creator.logged("look")[0]["text"].split())
+    assert "conflict in app.py" in creator.requests("build")[1]
+    assert world.read("app.py") == "both\n"
+
+
+def test_a_kill_while_a_blocked_run_gets_the_users_commit(world):
+    asks = [["write", "work.txt", "begun\n"], ["reply", "[BLOCKED] Where is spec.txt?"]]
+    team(world, build=[asks, [["sh", "cat spec.txt >> work.txt"], ["reply", "Done."]]])
+    world.loop("--worktree", code=4)
+    world.write("spec.txt", "spec\n")
+    world.commit()
+    world.resume("--say", "It is there", env=killed_after(world, "move onto"), code=-signal.SIGKILL)
+    result = world.resume("--say", "It is there").result
+    assert result["files"] == ["work.txt"]
+    assert world.git("show", f"{result['commit']}:work.txt") == "begun\nspec"

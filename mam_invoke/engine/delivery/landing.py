@@ -2,20 +2,19 @@
 
 from typing import NoReturn
 
-from mam_invoke.engine import approval, people, rounds
-from mam_invoke.engine.delivery import committing, landing_checks
+from mam_invoke.engine import approval, people
+from mam_invoke.engine.delivery import committing, landing_checks, moving
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.stops import Stopped
-from mam_invoke.runs.events.delivery import DeliveryStopped, Landed, LandingStarted, MovedOnto
+from mam_invoke.runs.events.delivery import DeliveryStopped, Landed, LandingStarted
 from mam_invoke.runs.words import Outcome
-from mam_invoke.text import listed
 from mam_invoke.workspace.committing import commits
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.landing import merges
 from mam_invoke.workspace.landing.merge_queue import Answer, Offer
 from mam_invoke.workspace.landing.tickets import WaitingLine
 
-CONFLICT, COMBINATION, BRANCH_MOVED = "conflict", "combination", "branch_moved"
+CONFLICT, COMBINATION = "conflict", "combination"
 MOST_ROUNDS = 5
 
 
@@ -49,49 +48,6 @@ def land(run: Run) -> None:
         elif _send_back(run, git, line, offer, answer):
             return
     run.resolving.close()
-
-
-def follow_branch(run: Run) -> None:
-    """On a resume after a failed check: the user may have committed the repair on their branch."""
-    state, job = run.state, run.job
-    branch = state.delivery.branch or state.target
-    if not (branch and run.workspace and state.start and _may_need_repair(run)):
-        return
-    git = Git(run.checkout.tree)
-    tip, start = git.resolve(f"refs/heads/{branch}"), state.start["head"]
-    if not tip or git.tree_of(tip) == git.tree_of(start):
-        return
-    present = str(run.tree_now())
-    merge = merges.merge(git, start, tip, commits.scratch_commit(git, present))
-    text = f"The work folder now holds the latest {branch}, with the change on top, uncommitted."
-    if merge.conflicts:
-        text = f"{text} {_of_conflict(merge)}"
-    _record_move(run, git, tip, merge, BRANCH_MOVED, text, bool(merge.conflicts or job.say))
-    finish_move(run, extra_rounds=state.counted_rounds if job.say else 1)
-
-
-def _may_need_repair(run: Run) -> bool:
-    state = run.state
-    failed = state.round.failed_check if state.round and state.round.outcome else None
-    if not (failed and state.resumed_from and committing.can_ask_creator(state)):
-        return False
-    if state.delivery.last_commit or state.user_files:  # a move would make these the change's
-        return False
-    failed_at_first = [check.command for check in state.baseline or () if not check.passed]
-    return failed.command in (run.options.check if run.options.land else failed_at_first)
-
-
-def finish_move(run: Run, extra_rounds: int = 1) -> None:
-    """Make the move that the journal has recorded, unless that is done."""
-    move = run.state.delivery.move
-    if not (move and run.state.delivery.is_moving(len(run.state.rounds)) and run.workspace):
-        return
-    present = run.workspace.take().tree
-    if present not in (move.files, run.round.tree):
-        run.workspace.keep(run.state.id, f"{run.round.label}-left", present)
-    commits.move_onto(Git(run.checkout.tree), str(run.state.branch), move.onto, move.files)
-    run.workspace.ownership(run.state.id).move_onto(move.onto, str(run.state.base))
-    rounds.send_back(run, move.cause, move.text, move.creator_turn, extra_rounds)
 
 
 def _has_landed(run: Run) -> bool:
@@ -149,11 +105,11 @@ def _send_back(run: Run, git: Git, line: WaitingLine, offer: Offer, answer: Answ
         run.resolving.enter_context(line.turn_to_resolve(merge.conflicts))
         if git.resolve(f"refs/heads/{branch}") != tip:
             return False
-        cause, text = CONFLICT, f"{_of_move(branch)} {_of_conflict(merge)}"
+        cause, text = CONFLICT, f"{_of_move(branch)} {moving.conflict_text(merge)}"
     else:
         cause, text = COMBINATION, _of_combination(branch, answer)
-    _record_move(run, git, tip, merge, cause, text, needs_creator)
-    finish_move(run)
+    moving.record(run, tip, merge, cause, text, needs_creator)
+    moving.finish(run)
     return True
 
 
@@ -162,29 +118,6 @@ def _is_same_failure(run: Run, tip: str) -> bool:
     if not (move and move.creator_turn and committing.times_sent_back(run.state, [COMBINATION])):
         return False
     return (move.onto, move.files) == (tip, run.round.tree)
-
-
-def _record_move(
-    run: Run, git: Git, tip: str, merge: merges.Merge, cause: str, text: str, needs_creator: bool
-) -> None:
-    if run.workspace:  # or `git gc` might take it before a resume
-        run.workspace.keep(run.state.id, f"{run.round.label}-combined", merge.tree)
-    run.record(
-        MovedOnto(
-            commit=tip, tree=git.tree_of(tip), files=merge.tree, conflicts=merge.conflicts,
-            cause=cause, text=text, creator_turn=needs_creator,
-        )
-    )  # fmt: skip
-
-
-def _of_conflict(merge: merges.Merge) -> str:
-    return (
-        f"They conflict in {listed(merge.conflicts, 50)}.\n\n"
-        f"{merge.account}\n\n"
-        f"Between conflict markers, `{merges.BRANCH_LABEL}` is the branch's side and "
-        f"`{merges.CHANGE_LABEL}` is the task's. Edit the files so that both keep their purpose, "
-        "and remove the markers. No merge is in progress, so no git command is needed."
-    )
 
 
 def _of_combination(branch: str, answer: Answer) -> str:

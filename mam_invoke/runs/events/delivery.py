@@ -66,11 +66,19 @@ class MovedOnto(Event, kw_only=True):
     cause: str
     text: str
     creator_turn: bool
+    within_round: bool = False  # the round goes on; otherwise a new one follows
 
     def apply(self, state: RunState) -> None:
-        delivery = state.delivery
+        delivery, last_round = state.delivery, len(state.rounds)
+        if self.within_round:
+            last_round -= 1
+            delivery.is_catching_up = True
+            if delivery.move:  # its markers may still be there
+                delivery.conflicts += delivery.move.conflicts
+            if self.conflicts:
+                state.leftover_notes.append(self.text)
         delivery.move = Move(
-            len(state.rounds), self.commit, self.files, self.conflicts,
+            last_round, self.commit, self.files, self.conflicts,
             self.cause, self.text, self.creator_turn,
         )  # fmt: skip
         delivery.first_round = delivery.landed_round + 1
@@ -81,6 +89,13 @@ class MovedOnto(Event, kw_only=True):
         state.user_files = []
         state.commit = None
         state.earlier_commits = []
+
+
+class CaughtUp(Event, kw_only=True):
+    """The checkout is as a `MovedOnto` within a round has said."""
+
+    def apply(self, state: RunState) -> None:
+        state.delivery.is_catching_up = False
 
 
 class Landed(Event, kw_only=True):

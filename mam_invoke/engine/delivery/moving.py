@@ -1,0 +1,137 @@
+"""Moving a run's checkout onto a newer commit, with its change on top, uncommitted."""
+
+from mam_invoke.engine import rounds
+from mam_invoke.engine.delivery import committing
+from mam_invoke.engine.run import Run
+from mam_invoke.runs.events.delivery import CaughtUp, MovedOnto
+from mam_invoke.text import listed
+from mam_invoke.workspace.committing import commits
+from mam_invoke.workspace.git import Git
+from mam_invoke.workspace.landing import merges
+
+BRANCH_MOVED = "branch_moved"
+
+
+def follow_branch(run: Run) -> None:
+    """On a resume: the user may have committed an answer, or the repair of a failed check."""
+    if run.state.blocked_turns:
+        catch_up(run)
+        return
+    tip = _newer_tip(run) if _may_need_repair(run) else None
+    if tip:
+        merge, text = _merge_onto(run, tip)
+        record(run, tip, merge, BRANCH_MOVED, text, bool(merge.conflicts or run.job.say))
+        finish(run, extra_rounds=run.state.counted_rounds if run.job.say else 1)
+
+
+def catch_up(run: Run) -> None:
+    """Before a blocked agent is asked again. Its round goes on."""
+    state = run.state
+    if state.open_turns or (state.round and state.round.outcome):
+        return
+    tip = _newer_tip(run)
+    if not tip:
+        return
+    if _can_move(run):
+        merge, text = _merge_onto(run, tip)
+        record(run, tip, merge, BRANCH_MOVED, text, needs_creator=False, within_round=True)
+        finish(run)
+    elif tip != state.landed:
+        run.warn(
+            f"The run has a commit already, so its checkout does not get your newer commits on "
+            f"{_branch(run)}. If it needs a file, copy that to {state.worktree}"
+        )
+
+
+def record(
+    run: Run,
+    tip: str,
+    merge: merges.Merge,
+    cause: str,
+    text: str,
+    needs_creator: bool,
+    within_round: bool = False,
+) -> None:
+    if run.workspace:  # or `git gc` might take it before a resume
+        run.workspace.keep(run.state.id, f"{_label(run)}-combined", merge.tree)
+    tree = Git(run.checkout.tree).tree_of(tip)
+    run.record(
+        MovedOnto(
+            commit=tip, tree=tree, files=merge.tree, conflicts=merge.conflicts,
+            cause=cause, text=text, creator_turn=needs_creator, within_round=within_round,
+        )
+    )  # fmt: skip
+
+
+def finish(run: Run, extra_rounds: int = 1) -> None:
+    """Make the move that the journal has recorded, unless that is done."""
+    state, delivery = run.state, run.state.delivery
+    move = delivery.move
+    is_due = delivery.is_catching_up or delivery.is_moving(len(state.rounds))
+    if not (move and is_due and run.workspace):
+        return
+    present = run.workspace.take().tree
+    if present not in (move.files, state.round.tree if state.round else None):
+        run.workspace.keep(state.id, f"{_label(run)}-left", present)
+    commits.move_onto(Git(run.checkout.tree), str(state.branch), move.onto, move.files)
+    run.workspace.ownership(state.id).move_onto(move.onto, str(state.base))
+    if delivery.is_catching_up:
+        run.record(CaughtUp())
+    else:
+        rounds.send_back(run, move.cause, move.text, move.creator_turn, extra_rounds)
+
+
+def conflict_text(merge: merges.Merge) -> str:
+    return (
+        f"They conflict in {listed(merge.conflicts, 50)}.\n\n"
+        f"{merge.account}\n\n"
+        f"Between conflict markers, `{merges.BRANCH_LABEL}` is the branch's side and "
+        f"`{merges.CHANGE_LABEL}` is the task's. Edit the files so that both keep their purpose, "
+        "and remove the markers. No merge is in progress, so no git command is needed."
+    )
+
+
+def _branch(run: Run) -> str | None:
+    return run.state.delivery.branch or run.state.target
+
+
+def _newer_tip(run: Run) -> str | None:
+    """That of the user's branch, if it has other files than the run started from."""
+    branch, start = _branch(run), run.state.start
+    if not (branch and run.workspace and start):
+        return None
+    git = Git(run.checkout.tree)
+    tip = git.resolve(f"refs/heads/{branch}")
+    return tip if tip and git.tree_of(tip) != git.tree_of(start["head"]) else None
+
+
+def _merge_onto(run: Run, tip: str) -> tuple[merges.Merge, str]:
+    """The files as they would be there, and what the creator is told of them."""
+    assert run.state.start
+    git = Git(run.checkout.tree)
+    present = commits.scratch_commit(git, str(run.tree_now()))
+    merge = merges.merge(git, run.state.start["head"], tip, present)
+    text = (
+        f"The work folder now holds the latest {_branch(run)}, with the change on top, uncommitted."
+    )
+    if merge.conflicts:
+        text = f"{text} {conflict_text(merge)}"
+    return merge, text
+
+
+def _can_move(run: Run) -> bool:
+    """A move would make the run's commit, and the user's files, a part of the new change."""
+    return not (run.state.delivery.last_commit or run.state.user_files)
+
+
+def _may_need_repair(run: Run) -> bool:
+    state = run.state
+    failed = state.round.failed_check if state.round and state.round.outcome else None
+    if not (failed and state.resumed_from and committing.can_ask_creator(state) and _can_move(run)):
+        return False
+    failed_at_first = [check.command for check in state.baseline or () if not check.passed]
+    return failed.command in (run.options.check if run.options.land else failed_at_first)
+
+
+def _label(run: Run) -> str:
+    return run.state.round.label if run.state.round else "plan"
