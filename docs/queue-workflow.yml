@@ -1,5 +1,6 @@
 # One job for each open item of a checklist, then one job that lands them.
 # Save it as .github/workflows/queue.yml. The team and the checks come from invoke.yaml.
+# Set the repository variable MAM_SOURCE to where pip finds mam_invoke: a wheel's URL, or git+URL.
 name: Queue
 
 on: workflow_dispatch
@@ -16,8 +17,8 @@ defaults:
 env:
   CHECKLIST: TODO.md
   BRANCHES: queue/${{ github.run_id }}
-  # Change these three to suit your project.
-  INSTALL_MAM: pip install /path/to/mam_invoke  # or git+URL
+  MAM_SOURCE: ${{ vars.MAM_SOURCE }}
+  # Change these two to suit your project.
   INSTALL_PROJECT: pip install -e .
   INSTALL_AGENTS: npm install --global @anthropic-ai/claude-code @openai/codex
   GIT_AUTHOR_NAME: Queue
@@ -35,7 +36,13 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      - run: eval "$INSTALL_MAM"
+      - id: install
+        run: |
+          if [ -z "$MAM_SOURCE" ]; then
+            echo "::error::Set the repository variable MAM_SOURCE to where pip finds mam_invoke."
+            exit 1
+          fi
+          pip install "$MAM_SOURCE"
       - id: list
         name: List the open items under the first heading that has any
         run: |
@@ -62,7 +69,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      - run: eval "$INSTALL_MAM && $INSTALL_PROJECT && $INSTALL_AGENTS"
+      - run: pip install "$MAM_SOURCE" && eval "$INSTALL_PROJECT && $INSTALL_AGENTS"
       - id: work
         name: Run the loop, and push the approved change with its tick
         env:
@@ -91,7 +98,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      - run: eval "$INSTALL_MAM && $INSTALL_PROJECT"
+      - run: pip install "$MAM_SOURCE" && eval "$INSTALL_PROJECT"
       - id: land
         name: Land the branches that pass the checks together, and push
         run: |

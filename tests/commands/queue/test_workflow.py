@@ -44,3 +44,12 @@ def test_the_workflow_lands_the_approved_items_that_pass_together(team, world):
     run_job(world, "land", "land-again", code=2)
     assert world.git("-C", "../origin.git", "rev-parse", "main") == world.git("rev-parse", "HEAD")
     assert listed(world, "list-again") == [4, 5]
+
+
+def test_one_variable_says_where_to_install_from(world):
+    (script,) = [s["run"] for s in WORKFLOW["jobs"]["list"]["steps"] if s.get("id") == "install"]
+    bash = ("-ec", f'pip() {{ echo "$1 <$2>"; }}\n{script}')
+    unset = world.inv(*bash, program="bash", env={"MAM_SOURCE": ""}, code=1)
+    assert "Set the repository variable MAM_SOURCE" in unset.stdout
+    given = world.inv(*bash, program="bash", env={"MAM_SOURCE": "my wheels/a.whl"})
+    assert given.stdout == "install <my wheels/a.whl>\n"
