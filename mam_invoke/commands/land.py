@@ -1,6 +1,7 @@
 """The work of `mam.land`: an approved worktree run, or any branches, onto the current branch."""
 
 import os
+import shlex
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from mam_invoke.runs.state import RunState
 from mam_invoke.runs.store import Store
 from mam_invoke.runs.words import Outcome, RoundOutcome
 from mam_invoke.text import one_line
+from mam_invoke.workspace.committing.commits import RUN_TRAILER, has_commit_of
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.landing.merge_queue import Answer, Offer
 from mam_invoke.workspace.repository import Repository
@@ -44,6 +46,7 @@ def run_to_land(repository: Repository, wanted: str | None, onto: str) -> str:
     if wanted is None:
         states = (stored.read() for stored in store.newest_first())
         state = next((each for each in states if each.branch and _has_been_approved(each)), None)
+        _refuse_if_latest_is_gone(Git(repository.checkout.tree), store, state, onto)
         if not state:
             raise MamError(
                 "There is no approved --worktree run to land. "
@@ -105,6 +108,27 @@ def exit_code(results: Sequence[BranchResult]) -> int:
         if outcome in outcomes:
             return EXIT_CODES[outcome]
     return 0
+
+
+def _refuse_if_latest_is_gone(git: Git, store: Store, found: RunState | None, onto: str) -> None:
+    """--cleanup deletes a run, with its checks. Then only its branch tells of it."""
+    fields = f"%(refname:lstrip=2) %(trailers:key={RUN_TRAILER},valueonly,separator=%x20)"
+    listing = git("for-each-ref", f"--format={fields}", "refs/heads")
+    tips = [line.split() for line in listing.split("\n")]
+    gone = [
+        (run, name) for name, *runs in tips for run in runs if name != onto and not store.get(run)
+    ]
+    if not gone:
+        return
+    run, branch = max(gone)
+    if found and found.id > run:
+        return
+    advice = f"To land its branch: {invocation('land')} --branch {shlex.quote(branch)}"
+    if has_commit_of(git, run, "HEAD"):
+        advice = "It has landed"
+    if found:
+        advice += f". To land an earlier run: {invocation('land')} --run {found.id}"
+    raise MamError(f"The latest approved run, {run}, has been cleaned up. {advice}")
 
 
 def _has_been_approved(state: RunState) -> bool:

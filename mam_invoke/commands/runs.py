@@ -4,7 +4,7 @@ import itertools
 import sys
 from collections.abc import Iterable, Iterator
 
-from mam_invoke.commands import checkouts, prune
+from mam_invoke.commands import checkouts, prune, run_branches
 from mam_invoke.display import run_list
 from mam_invoke.display.console import Console, is_terminal
 from mam_invoke.display.stats import Stats
@@ -93,12 +93,19 @@ def _prune(
     if strays and not json:
         done = f"{'Would remove' if dry else 'Removed'} {counted(len(strays), 'checkout')}"
         out.say("\n  ".join([f"{done} that no run needs:", *strays]))
+    branches = run_branches.prune(repository, ids, dry, out.warn)
+    if branches and not json:
+        out.say(
+            "\n  ".join(
+                [f"{'Would delete' if dry else 'Deleted'} landed or empty branches:", *branches]
+            )
+        )
     if json:
         out.json({"pruned": ids, "dry": dry})
     elif ids:
         done = f"{'Would delete' if dry else 'Deleted'} {counted(len(ids), 'finished run')}"
         out.say("\n  ".join([f"{done}, snapshots included:", *ids]))
-    elif not strays:
+    elif not (strays or branches):
         out.say(f"Nothing to prune: unfinished runs stay, as do {_spared(spared, days)}.")
 
 

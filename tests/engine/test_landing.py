@@ -302,3 +302,28 @@ def test_what_passes_only_with_the_setup_of_the_old_code_does_not_land(world, te
     flags = ("--setup", "cp app.py installed.py", "--check", "python installed.py")
     start(world, "a", "echo '(' > app.py", *flags).finish(4)
     assert subjects(world) == []
+
+
+def test_a_bare_land_does_not_take_an_older_run_for_one_that_was_cleaned_up(world, team):
+    team()
+    world.open_gate("go")
+    old = start(world, "old", land="--worktree").finish().result
+    new = start(world, "new", None, "--cleanup", land="--worktree").finish().result
+    refusal = world.inv("mam.land", code=1).stderr
+    assert f"--branch {new['branch']}" in refusal and f"--run {old['run']}" in refusal
+    world.inv("mam.land", "--branch", new["branch"])
+    assert "It has landed" in world.inv("mam.land", code=1).stderr
+    assert subjects(world) == ["new"]
+
+
+def test_pruning_deletes_the_branches_that_have_landed(world, team):
+    team()
+    world.open_gate("go")
+    landed, waiting = (start(world, name, land="--worktree").finish().result for name in "ab")
+    user(world, "git commit -q --allow-empty -m mine; git branch mam/mine")
+    world.inv("mam.land", "--run", landed["run"])
+    assert "branches" not in world.inv("mam.runs", "--prune").output
+    assert landed["branch"] in world.inv("--dry", "mam.runs", "--prune", "--keep", 0).stdout
+    pruned = world.inv("mam.runs", "--prune", "--keep", 0)
+    assert f"main lacks their commits: {waiting['branch']}" in pruned.stderr
+    assert world.git("branch", "--list", "mam/*").split() == [waiting["branch"], "mam/mine"]
