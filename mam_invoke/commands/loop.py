@@ -2,7 +2,8 @@
 
 import contextlib
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import NamedTuple
 
 from mam_invoke.display import dry_run
 from mam_invoke.display.console import Console
@@ -25,16 +26,25 @@ from mam_invoke.transports.headless import process
 _BAD_NEWS = ("failed", "interrupted", "uncommitted", "unlanded")
 
 
+class ItemHooks(NamedTuple):
+    """For the run of a queue's item."""
+
+    guard: Listener
+    on_result: Callable[[Result], None]
+
+
 def run_job(
     job: Job,
     phases: Phases,
     dry: bool,
     on_result: Callable[[Result], None] | None = None,
-    print_json: bool = True,
-    listeners: Sequence[Listener] = (),
+    item: ItemHooks | None = None,
     waits_for_answers: bool = True,
 ) -> Ending | None:
-    """`on_result` is called before any cleanup, while the run can still be resumed."""
+    """`on_result` is called before any cleanup, while the run can still be resumed.
+
+    A queue gives `item`, and then prints the JSON itself.
+    """
     options = job.options
     out = Console(options.json)
     for warning in options.warnings:
@@ -49,7 +59,10 @@ def run_job(
 
     notifier = Notifier(options.notify, job.repository.root, out.warn)
     view = LiveView(out)
-    listeners = (view, Progress(out, job.stored.folder, options.verbose), notifier, *listeners)
+    hooks = item or _hooks_by_hand(job, out)
+    listeners: list[Listener] = [view, Progress(out, job.stored.folder, options.verbose), notifier]
+    if hooks:
+        listeners.append(hooks.guard)
     person = person_at_terminal(out, view, waits_for_answers)
     services = Services(find_team, process.end, out.warn, listeners, person, say=out.say)
     with (
@@ -65,13 +78,23 @@ def run_job(
         unread = list(job.stored.unread_guidance(run.state).values())
         if on_result:
             on_result(result)
+        if hooks:
+            hooks.on_result(result)
         ending.clean_up(run)
     summary = summary_lines(run.state, job.stored, unread)
     out.show([line(""), *summary], sys.stderr if result.outcome in _BAD_NEWS else None)
-    if options.json and print_json:
+    if options.json and not item:
         out.json(result.as_dict())
     notifier.finish(result)
     return Ending(result, exit_code)
+
+
+def _hooks_by_hand(job: Job, out: Console) -> ItemHooks | None:
+    if not (job.earlier and (job.repository.folder / "queues").is_dir()):
+        return None
+    from mam_invoke.commands.queue import by_hand
+
+    return by_hand.hooks_for(job, out.warn)
 
 
 def _say_permissions(run: Run, out: Console) -> None:

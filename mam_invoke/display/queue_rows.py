@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mam_invoke.display.facts import gist
 from mam_invoke.display.lines import (
     ACTIVE,
     ALARM,
@@ -18,12 +19,16 @@ from mam_invoke.display.lines import (
     line,
     tone,
 )
+from mam_invoke.display.next_steps import Step
+from mam_invoke.display.summary import LONGEST_FINDING, step_lines
+from mam_invoke.finding import Finding
 from mam_invoke.text import duration, one_line
 
 QUEUED, NEEDS_YOU, LIMIT, LANDED = "queued", "NEEDS YOU", "limit", "landed"
 _STYLES = {QUEUED: QUIET, NEEDS_YOU: ALARM, LIMIT: WAITING, LANDED: GOOD, "error": BAD}
 _TITLES = ("Item", "State", "Round", "Time", "Cost", "Task")
 _NUMBERS = (0, 2, 3, 4)
+_MOST_FINDINGS = 20  # as many as a step offers to dismiss
 
 
 class Row(NamedTuple):
@@ -36,7 +41,8 @@ class Row(NamedTuple):
     tokens: int | None = None
     cost_usd: float | None = None
     note: str = ""  # why it waits, what it needs, or how it ended
-    command: str = ""  # what the user can do about it
+    findings: Sequence[Finding] = ()  # those that are open
+    steps: Sequence[Step] = ()  # what the user can do about it
     needs_user: bool = False
 
 
@@ -116,9 +122,12 @@ def _table(rows: Sequence[Row]) -> list[Line]:
 
 def _detail_lines(row: Row) -> list[Line]:
     lines = [line("  ", text) for text in row.note.split("\n") if text.strip()]
-    if row.command:
-        lines.append(line(Part("  Next: ", QUIET), Part(row.command, ACTIVE), fit="whole"))
-    return lines
+    for finding in row.findings[:_MOST_FINDINGS]:
+        name = Part(f"{finding.id} {finding.reviewer}: ", BAD)
+        lines.append(line(Part("  Open: ", QUIET), name, gist(finding, LONGEST_FINDING)))
+    if len(row.findings) > _MOST_FINDINGS:
+        lines.append(line(Part(f"  and {len(row.findings) - _MOST_FINDINGS} more", QUIET)))
+    return lines + step_lines(row.steps)
 
 
 def _height(row: Row) -> int:

@@ -23,6 +23,7 @@ from mam_invoke.workspace.checkout import Checkout
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.own_checkouts.worktrees import Recipe, Worktrees
 
+LEFT_BEHIND = "The run starts from HEAD, without your uncommitted changes in"
 _LONGEST_SLUG = 40
 # The user may answer these with a file, such as a key in .env.
 _AWAITS_REMEDY = (Outcome.BLOCKED, Outcome.REJECTED, Outcome.STALLED)
@@ -210,7 +211,7 @@ def _tell_left_behind(worktrees: Worktrees, name: str, ignore: Sequence[str], wa
     paths = [path for path in worktrees.left_behind(name) if not ignored.matches(path)]
     paths = ticks.without_ticked_checklists(worktrees.git, paths)
     if paths:
-        warn(f"The run starts from HEAD, without your uncommitted changes in {listed(paths)}")
+        warn(f"{LEFT_BEHIND} {listed(paths)}")
 
 
 def _tell_of_missed_hook(checks: Sequence[str], checkout: Checkout, warn: Say) -> None:

@@ -9,7 +9,7 @@ from mam_invoke.commands.queue.checklist import Item
 from mam_invoke.commands.queue.item_process import Report, take_report
 from mam_invoke.commands.queue.workers import Worker
 from mam_invoke.display import facts, queue_rows
-from mam_invoke.display.next_steps import next_steps
+from mam_invoke.display.next_steps import Step, next_steps
 from mam_invoke.display.queue_rows import Row
 from mam_invoke.errors import MamError
 from mam_invoke.runs import journal, locks
@@ -66,6 +66,8 @@ class Attempt:
     def exit_code(self) -> int:
         if self.result:
             return EXIT_CODES[Outcome(self.result.outcome)]
+        if self.report.signal and not self._signal:
+            return EXIT_CODES[Outcome.INTERRUPTED]
         return 1 if self.report.problem else EXIT_CODES[Outcome.FAILED]
 
     def begin(self, worker: Worker) -> None:
@@ -119,7 +121,8 @@ class Attempt:
             if turn.waiting in NEEDS_USER:
                 note = f"{turn.session}: {NEEDS_USER[turn.waiting]}"
                 status = queue_rows.NEEDS_YOU
-                return row._replace(status=status, note=note, command=turn.attach, needs_user=True)
+                steps = [Step(turn.attach)] if turn.attach else []
+                return row._replace(status=status, note=note, steps=steps, needs_user=True)
             if turn.waiting == "limit":
                 note = f"{turn.session} waits on a usage limit. {turn.waiting_detail}"
                 return row._replace(status=queue_rows.LIMIT, note=note)
@@ -136,12 +139,13 @@ class Attempt:
             return row._replace(
                 status=result.outcome,
                 note=result.question or result.reason,
-                command=steps[0].command if steps else "",
+                findings=result.findings,
+                steps=steps,
                 needs_user=self.waits_for_user,
             )
         if self.report.problem:
             return row._replace(status="error", note=self.report.problem)
-        if self._signal:
+        if self._signal or self.report.signal:
             return row._replace(status=str(Outcome.INTERRUPTED))
         log = self._records.log_file(self.stored.id)
         return row._replace(status="crashed", note=f"Its process died. Its output is in {log}")

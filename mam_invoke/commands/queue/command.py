@@ -4,7 +4,7 @@ import contextlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mam_invoke.commands.queue import dry_run, notices
+from mam_invoke.commands.queue import by_hand, dry_run, notices
 from mam_invoke.commands.queue.backlog import Backlog
 from mam_invoke.commands.queue.host import Host
 from mam_invoke.commands.queue.jobs import Jobs
@@ -63,12 +63,14 @@ def work_through(host: Host, path: Path, choices: Choices, flags: dict[str, Any]
         backlog.land_on = Git(host.repository.top).branch()
     jobs = Jobs(host, backlog, flags, out.warn)
     passed_over = notices.PassedOver(backlog, out.warn)
-    queue = Queue(host, backlog, jobs, passed_over, Tally(), out, choices.keep_going)
+    tally = Tally(by_number=bool(choices.jobs))
+    queue = Queue(host, backlog, jobs, passed_over, tally, out, choices.keep_going)
     with _hold_checklist(backlog, needed=not (host.dry or choices.only)):
         passed_over.look()
         _check_items(queue, choices)
         if not choices.only:
             notices.tell_of_abandoned_runs(backlog, out.warn, remember=not host.dry)
+        by_hand.tick_finished(queue)
         if host.dry:
             dry_run.show(queue)
             return queue.tally

@@ -27,6 +27,7 @@ class Report:
     result: Result | None = None
     problem: str = ""  # why there is no result
     was_taken: bool = False  # by another process
+    signal: int | None = None  # that stopped it before its run began
     warnings: tuple[str, ...] = ()  # the queue's own
 
 
@@ -58,7 +59,8 @@ class ItemProcess:
             phases = Phases(planning.plan, building.build, reviewing.review)
             return run_item(backlog, self.entry, self.job, phases, warn, note).exit_code
         except Interrupted as signalled:
-            return 128 + signalled.signal_number
+            report.signal = signalled.signal_number
+            return 128 + report.signal
         except (MamError, OSError) as error:
             report.problem = os_problem(error) if isinstance(error, OSError) else str(error)
             report.was_taken = isinstance(error, locks.InUse)

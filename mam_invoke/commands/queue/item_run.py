@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import msgspec
 
-from mam_invoke.commands.loop import run_job
+from mam_invoke.commands.loop import ItemHooks, run_job
 from mam_invoke.commands.queue import creator_ticks
 from mam_invoke.commands.queue.backlog import Backlog, Entry
-from mam_invoke.commands.queue.jobs import is_complete
+from mam_invoke.commands.queue.jobs import is_complete, need_of
 from mam_invoke.commands.queue.records import Record
 from mam_invoke.engine.driver import Phases
 from mam_invoke.engine.ending import Ending
@@ -37,7 +37,7 @@ def run_item(
             if result.outcome == Outcome.APPROVED:
                 tick(backlog, record, result, warn)
 
-        if job.earlier and is_complete(job):
+        if job.earlier and is_complete(job.earlier, record.needs):
             result = result_of(job.earlier, job.stored.folder)
             warn(f"Run {result.run} was approved meanwhile")
             conclude(result)
@@ -46,10 +46,8 @@ def run_item(
         ending = run_job(
             job,
             phases,
-            False,
-            conclude,
-            print_json=False,
-            listeners=[guard],
+            dry=False,
+            item=ItemHooks(guard, conclude),
             waits_for_answers=waits_for_answers,
         )
         assert ending
@@ -75,6 +73,7 @@ def _begin_record(backlog: Backlog, entry: Entry, job: Job) -> Record:
     record = Record(item.identity, item.title, job.stored.id, item.is_heading)
     if known and job.earlier:
         record = msgspec.structs.replace(known, identity=item.identity, told_of=False)
+    record.checklist, record.needs = backlog.records.name, need_of(job.options)
     backlog.records.save(record)
     if known and known.identity.key != item.key:
         backlog.records.delete(known)

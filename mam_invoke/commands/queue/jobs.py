@@ -7,7 +7,9 @@ from typing import Any
 from mam_invoke.commands.queue.backlog import Backlog, Entry
 from mam_invoke.commands.queue.context import task_for
 from mam_invoke.commands.queue.host import Host
+from mam_invoke.commands.queue.records import Need
 from mam_invoke.engine.job import Job
+from mam_invoke.options.value import Options
 from mam_invoke.runs.state import RunState
 from mam_invoke.runs.words import Outcome, RoundOutcome
 from mam_invoke.text import Say
@@ -67,16 +69,21 @@ class Jobs:
         return self._host.make_job(None, **{**flags, "run": state.id, "max_loop": limit})
 
 
-def is_complete(job: Job) -> bool:
-    """Whether the job's run has ended with all that is asked, as after a `mam.resume` by hand."""
-    state = job.earlier
-    if not (state and state.round) or state.outcome is not Outcome.APPROVED:
+def need_of(options: Options) -> Need:
+    if options.land:
+        return "landing"
+    return "commit" if options.commit else "approval"
+
+
+def is_complete(state: RunState, needs: Need) -> bool:
+    """Whether the run has ended with all that is asked, as after a `mam.resume` by hand."""
+    if not state.round or state.outcome is not Outcome.APPROVED:
         return False
-    if not state.round.changes:
+    if needs == "approval" or not state.round.changes:
         return True
-    if job.options.land:
+    if needs == "landing":
         return bool(state.landed)
-    return bool(state.commit) or not job.options.commit
+    return bool(state.commit)
 
 
 def _has_fallback_seated(state: RunState) -> bool:

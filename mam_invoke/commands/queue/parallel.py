@@ -19,6 +19,7 @@ from mam_invoke.commands.queue.parts import Queue
 from mam_invoke.commands.queue.workers import STOP_SIGNALS, Worker
 from mam_invoke.display.queue_board import QueueBoard
 from mam_invoke.display.queue_rows import QUEUED, Row
+from mam_invoke.engine.own_checkout import LEFT_BEHIND
 from mam_invoke.errors import MamError
 from mam_invoke.runs import locks
 from mam_invoke.runs.state import RunState
@@ -193,9 +194,14 @@ class ParallelQueue:
 
     def _warn_once(self, text: str, attempt: Attempt | None = None) -> None:
         """Most warnings are about the repository, and come from every item."""
-        if text not in self._warned:
-            self._warned.add(text)
-            self._out.warn(f"Item {attempt.item.number}: {text}" if attempt else text)
+        if text in self._warned:
+            return
+        self._warned.add(text)
+        if text.startswith(LEFT_BEHIND):
+            text = text.replace("The run", "Each item", 1)
+        elif attempt:
+            text = f"Item {attempt.item.number}: {text}"
+        self._out.warn(text)
 
     @contextlib.contextmanager
     def _noting_signals(self) -> Iterator[None]:
@@ -232,11 +238,20 @@ class ParallelQueue:
 
     def _fill_tally(self) -> None:
         tally = self._queue.tally
-        tally.started, tally.waiting = len(self._attempts), len(self._waiting)
+        tally.started += len(self._attempts)
+        tally.waiting = len(self._waiting)
+        rows = self._rows()
         for attempt in sorted(self._attempts, key=lambda each: each.item.number):
             tally.note_exit(attempt.exit_code)
             if attempt.result:
                 tally.results.append((attempt.item, attempt.result))
+            else:
+                row = attempt.row(attempt.item.number)
+                outcome = "live" if attempt.live else row.status
+                tally.add_without_result(row, outcome, attempt.state.id or None)
+        for item, record in self._waiting:
+            run = record.run if record and record.is_unfinished else None
+            tally.add_without_result(rows[item.key], "not_started", run)
         if self._signals:
             tally.note_exit(128 + self._signals[0])
         elif self._waiting:

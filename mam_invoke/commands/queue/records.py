@@ -1,5 +1,6 @@
 """Which run belongs to which item of a checklist: one small file for each item."""
 
+import contextlib
 import hashlib
 import os
 from collections.abc import Iterator
@@ -14,6 +15,8 @@ from mam_invoke.errors import MamError
 from mam_invoke.runs.store import Store
 from mam_invoke.workspace.repository import Repository
 
+Need = Literal["approval", "commit", "landing"]
+
 
 class Record(msgspec.Struct, omit_defaults=True):
     identity: Identity
@@ -25,6 +28,8 @@ class Record(msgspec.Struct, omit_defaults=True):
     examined_turn: str = ""  # the creator's latest turn after which we looked for its ticks
     closed_boxes: list[str] | None = None  # those that were not open when its turn began
     told_of: bool = False  # whether the user knows that its run is left unfinished
+    checklist: bytes = b""  # its path, which need not be UTF-8; from the work folder if inside
+    needs: Need = "approval"  # for its tick, by the options of the queue that last had it
 
     @property
     def is_unfinished(self) -> bool:
@@ -38,6 +43,7 @@ class Records:
         name = self._checklist
         if name.is_relative_to(repository.root):
             name = name.relative_to(repository.root)
+        self.name = os.fsencode(name)
         self.folder = repository.folder / "queues" / digest(str(name))
 
     def lock_name(self, key: str = "") -> str:
@@ -57,13 +63,7 @@ class Records:
                 yield record
 
     def get(self, key: str) -> Record | None:
-        path = self.folder / f"{key}.json"
-        try:
-            return msgspec.json.decode(path.read_bytes(), type=Record)
-        except FileNotFoundError:
-            return None
-        except msgspec.DecodeError:
-            raise MamError(f"{path} is damaged. Delete it, and its item starts again.") from None
+        return _read(self.folder / f"{key}.json")
 
     def save(self, record: Record) -> None:
         self.make_folder()
@@ -93,3 +93,22 @@ class Records:
                 if pointer.name == f"queue-{hashlib.sha256(key).hexdigest()[:16]}":
                     found[pointer] = Record(item.identity, item.title, stored.id)
         return found
+
+
+def record_of_run(repository: Repository, run: str) -> Record | None:
+    """In whichever checklist's records."""
+    for path in repository.folder.glob("queues/*/*.json"):
+        with contextlib.suppress(MamError):  # its own queue tells of that
+            record = _read(path)
+            if record and record.run == run:
+                return record
+    return None
+
+
+def _read(path: Path) -> Record | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Record)
+    except FileNotFoundError:
+        return None
+    except msgspec.DecodeError:
+        raise MamError(f"{path} is damaged. Delete it, and its item starts again.") from None

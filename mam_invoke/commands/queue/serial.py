@@ -31,7 +31,8 @@ class SerialQueue:
             self._backlog.take(entry.item)
             tally.started += 1
             tally.waiting = len(entries) - 1
-            self._out.say(f"Item {tally.started} of {tally.total}: {entry.item.title}")
+            progress = f"{tally.started} of {tally.total} open"
+            self._out.say(f"Item {entry.item.number} ({progress}): {entry.item.title}")
             job = self._prepare(entry)
             code = self._run(entry, job)
             tally.note_exit(code)

@@ -52,22 +52,15 @@ def set_aside(
         snapshots = Snapshots(Git(repository.top), state.options["ignore"])
         if state.moving and not state.set_aside:
             return []  # half brought back, which only a resume can finish
-        ledger = Ledger(Records(snapshots))
         if not state.set_aside:
             earlier_runs.close_open(snapshots, StoredHistory(repository.folder, end_turn))
-            move = _without_changes(snapshots, ledger, state, spared)
+            move = _without_changes(snapshots, Ledger(Records(snapshots)), state, spared)
             if not move:
                 return []
             snapshots.keep(state.id, SET_ASIDE, move.old)
             snapshots.keep(state.id, WITHOUT, move.new)
             writer.append(SettingAside(tree=move.old, without=move.new))
-        assert state.moving
-        paths = list(trees.differences(snapshots.git, *state.moving))
-        _move_files(snapshots, state.moving)
-        _unstage(snapshots.git, [path for path in paths if path not in state.start["staged"]])
-        if entry := ledger.get(state.id):
-            entry.paths = [path for path in entry.paths if path not in paths]
-            ledger.put(entry)
+        paths = _take_out(snapshots, state)
         writer.append(FilesMoved())
         return paths
 
@@ -79,7 +72,7 @@ def bring_back(run: Run) -> None:
     snapshots = run.workspace.snapshots
     if state.set_aside:
         if state.moving:
-            _move_files(snapshots, state.moving)
+            _take_out(snapshots, state)
         _start_again(run, snapshots, state.set_aside)
     assert state.moving
     _move_files(snapshots, state.moving)
@@ -87,6 +80,19 @@ def bring_back(run: Run) -> None:
     if round_ and not round_.outcome and round_.tree not in (None, state.moving.new):
         run.record(ReviewVoided(paths=[], under_review=False))
     run.record(FilesMoved())
+
+
+def _take_out(snapshots: Snapshots, state: RunState) -> list[str]:
+    """Make the move that the journal has recorded, or what a crash has left of it."""
+    assert state.start and state.moving
+    paths = list(trees.differences(snapshots.git, *state.moving))
+    _move_files(snapshots, state.moving)
+    _unstage(snapshots.git, [path for path in paths if path not in state.start["staged"]])
+    ledger = Ledger(Records(snapshots))
+    if entry := ledger.get(state.id):
+        entry.paths = [path for path in entry.paths if path not in paths]
+        ledger.put(entry)
+    return paths
 
 
 def _without_changes(

@@ -62,3 +62,24 @@ def test_the_checkout_of_an_item_that_was_killed_after_it_landed_is_removed(team
     assert len(world.git("worktree", "list").splitlines()) == 2
     team.queue("--jobs", "2")
     assert len(world.git("worktree", "list").splitlines()) == 1
+
+
+@pytest.mark.parametrize("loses_its_tick", [False, True])
+def test_an_item_that_is_landed_by_hand_is_done(team, world, loses_its_tick):
+    team.checklist("- [x] old\n- [ ] item-a\n- [ ] item-b\n")
+    team.reject("item-a")
+    mine = world.write("item-b.txt", "mine")
+    first = team.queue("--jobs", "2", "--json", code=2)
+    assert "[!] Each item starts from HEAD" in first.stderr
+    assert "Open: F1 reviewer: It is wrong." in first.stderr and "Or: to overrule" in first.stderr
+    mine.unlink()
+    before = {path: path.read_bytes() for path in world.repo.glob(".mam/queues/*/*.json")}
+    world.inv("mam.land", "--run", first.result[1]["run"])
+    assert "[x] item-b" in world.read("todo.md")
+    if loses_its_tick:  # as after a kill between the landing and the tick
+        world.git("checkout", "todo.md")
+        for path, content in before.items():
+            path.write_bytes(content)
+    assert [each["item"] for each in team.queue("--dry", "--json").result["items"]] == [2]
+    assert "Item 2 (" in team.queue(code=2).stdout
+    assert "[x] item-b" in world.read("todo.md")

@@ -169,3 +169,13 @@ def test_the_board_shows_who_needs_the_user(team, world):
     world.open_gate("go")
     screen = terminal.wait_for("1 of 3 open items landed")
     assert screen.count("Item  State") == 1 and "at work" not in screen
+
+
+def test_the_json_has_the_items_that_crashed_were_stopped_or_never_started(team, world):
+    team.checklist("# One\n- [ ] item-a\n- [ ] item-b\n- [ ] item-c\n# Two\n- [ ] item-d\n")
+    setup = f"cd {world.gates}; ! mkdir 1 || kill -9 $PPID $$; ! mkdir 2 || kill $PPID"
+    done = team.queue("--jobs", "1", "--keep-going", "--json", "--setup", setup, code=130)
+    outcomes = [(each["item"], each["outcome"]) for each in done.result]
+    assert outcomes == [(1, "crashed"), (2, "interrupted"), (3, "approved"), (4, "not_started")]
+    assert "under 'One'" in done.result[3]["reason"]
+    assert len({tuple(each) for each in done.result}) == 1

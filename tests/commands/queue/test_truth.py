@@ -2,11 +2,13 @@
 
 import hashlib
 import shutil
+import signal
 
 import pytest
 
 from tests.commands.queue.conftest import TEAM
 from tests.display.terminal import Terminal
+from tests.harness.fatal_git import killed_after
 
 TWO = "- [ ] item-a\n- [ ] item-b\n"
 TICK = "sed 's/\\[ \\] {}/[x] {}/' todo.md > t && mv t todo.md; echo x >> $item.txt"
@@ -207,3 +209,34 @@ def test_by_heading_and_the_dry_list(team, world):
 def test_flags_that_make_no_sense_are_refused(team, flags, message):
     team.checklist(TWO)
     assert message in team.queue(*flags, code=1).stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["--jobs", "1"]])
+def test_a_creators_ticks_do_not_count_in_a_resume_by_hand(team, world, flags):
+    team.checklist(TWO)
+    team.on("item-a", fix=ticks("item"))
+    team.reject("item-a")
+    team.queue(*flags, code=2)
+    team.accept("item-a")
+    assert world.resume("--max-loop", "2").result["files"] == ["item-a.txt"]
+    team.queue(*flags)
+    assert (team.turns("build"), "[ ]" in world.read("todo.md")) == (["item-a", "item-b"], False)
+
+
+@pytest.mark.parametrize("moment", ["without-set-aside", "checkout-index"])
+@pytest.mark.parametrize("goes_on_with", ["item-a", "item-b"])
+def test_a_kill_while_changes_are_set_aside_loses_nothing(team, world, moment, goes_on_with):
+    team.checklist(TWO)
+    world.write("mine.txt", "mine\n")
+    team.on("item-a", build="echo a >> app.py; echo a > a; git add a")
+    team.reject("item-a")
+    team.queue("--keep-going", env=killed_after(world, moment), code=-signal.SIGKILL)
+    assert not world.events("files_moved")
+    team.accept("item-a")
+    if goes_on_with == "item-b":
+        assert team.queue("--only", "2", "--commit", "--json").result[0]["files"] == ["item-b.txt"]
+        assert world.git("status", "--short").splitlines() == [" M todo.md", "?? mine.txt"]
+    (result,) = team.queue("--only", "1", "--commit", "--json").result
+    assert result["files"] == ["a", "app.py", "item-a.txt"]
+    assert world.git("show", "HEAD:app.py") == "print('hello')\na"
+    assert world.git("status", "--short").splitlines() == [" M todo.md", "?? mine.txt"]
