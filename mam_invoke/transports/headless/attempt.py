@@ -10,6 +10,7 @@ from mam_invoke.transports.base import Assignment
 from mam_invoke.transports.headless.logs import Logs
 from mam_invoke.transports.headless.process import AgentProcess, ChildProcess
 from mam_invoke.transports.headless.program import Program
+from mam_invoke.transports.headless.watchdog import Watchdog
 
 
 class Attempt:
@@ -21,20 +22,26 @@ class Attempt:
         self.began = clock.now()
         self._program = program
         self._assignment = assignment
+        self._watchdog: Watchdog | None = None
 
     def start(self, conversation: str) -> None:
         assignment = self._assignment
         self.resumed = bool(conversation)
         try:
             argv, environment = self._program.prepare(assignment, conversation)
-            self.process = ChildProcess(
+            child = ChildProcess(
                 assignment.turn, argv, assignment.checkout.root, environment, self.logs.descriptors
             )
+            self.take_charge_of(child)
         except OSError as error:
             raise MamError(
                 f"'{self._program.name}' cannot start: {os_problem(error)}. "
                 f"Check that its command works by hand in {assignment.checkout.root}."
             ) from None
+
+    def take_charge_of(self, process: AgentProcess) -> None:
+        self.process = process
+        self._watchdog = Watchdog(self._assignment.turn, self._assignment.timeouts.turn)
 
     @property
     def exit_code(self) -> int | None:
@@ -52,6 +59,8 @@ class Attempt:
     def close(self) -> None:
         """Read the rest, once the process has ended."""
         output, profile = self.output, self._program.profile
+        if self._watchdog:
+            self._watchdog.stop()
         if self.process:
             self.process.close()
         self.logs.close()

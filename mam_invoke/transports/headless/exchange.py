@@ -73,7 +73,8 @@ class HeadlessExchange:
             attempt = self._next_attempt()
         self._reply.refresh()
         if running:
-            attempt.process, self._attempt = running, attempt
+            attempt.take_charge_of(running)
+            self._attempt = attempt
         else:
             self._count(attempt)
             process.end(self._assignment.turn)

@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from tests.harness.survivors import is_running
+from tests.harness.survivors import is_running, survivors
 from tests.harness.waiting import until
 from tests.harness.world import PASS, failing
 
@@ -131,3 +131,31 @@ def test_a_reviewer_who_goes_on_beside_a_blocked_one_is_named(world):
     world.open_gate("go")
     world.resume("--say", "8080")
     assert len({turn["turn"] for turn in slow.logged("turn")}) == len(slow.kinds)
+
+
+def test_a_reviewer_who_goes_on_without_the_loop_still_has_its_timeout(world):
+    world.headless_agent("creator")
+    world.headless_agent("reviewer", review=[[["open", "began"], ["gate", "never"]], PASS])
+    asks = [["gate", "began"], ["reply", "[BLOCKED] Which port?"]]
+    world.headless_agent("second", review=[asks, PASS])
+    world.loop("--reviewer", "second", "--turn-timeout", "5s", code=4)
+
+    until(lambda: not survivors(world))
+
+    assert world.resume("--say", "8080", "--turn-timeout", "1m").result["outcome"] == "approved"
+
+
+def test_a_loop_that_takes_a_turn_up_relieves_the_watchdog_of_the_last(world):
+    creator = world.headless_agent("creator", build=[HELD_BUILD])
+    loop = world.start_loop()
+    creator.wait_for("gate")
+    loop.stop()
+    (watchdog,) = [pid for pid, line in survivors(world).items() if "watchdog.watch" in line]
+
+    resumed = world.start("mam.resume", "--json")
+    until(lambda: not is_running(watchdog))
+    world.open_gate("go")
+
+    assert resumed.finish().result["outcome"] == "approved"
+    assert creator.kinds == ["build", "review"]
+    assert survivors(world) == {}
