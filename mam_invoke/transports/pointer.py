@@ -11,6 +11,8 @@ from mam_invoke.text import from_os, printable
 # What a shell would act on, should the agent exit just as the line arrives; and the mark that
 # opens a file picker in several CLIs.
 _UNSAFE_TO_TYPE = regex(r"[$`;&|<>!\\\x00-\x1f\x7f-\x9f]| @")
+# The first or the last row of the line, as a screen shows it.
+TURN_LINE = regex(r"mam-turn \w+(?: -|$)|follow it$")
 
 
 def turn_line(turn: str, path: Path) -> str:

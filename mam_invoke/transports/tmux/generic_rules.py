@@ -7,6 +7,7 @@ from mam_invoke.agents.screens.base import ScreenRules
 from mam_invoke.lazy_regex import regex
 from mam_invoke.processes import Terminal
 from mam_invoke.text import width
+from mam_invoke.transports.pointer import TURN_LINE
 from mam_invoke.transports.tmux.prompts import Prompts
 from mam_invoke.transports.tmux.screen import Activity, Reading, plain_lines, squeeze, typed_lines
 from mam_invoke.transports.tmux.server import Screen
@@ -89,28 +90,31 @@ def _box(screen: Screen, terminal: Terminal, prompt: Prompts, ours: str) -> _Box
     while top > 0 and not squeeze(rows[top]):
         top -= 1
     text = squeeze(rows[top])
-    if on_new_line:
-        # A full-screen program may be showing a draft that ends in a line break.
-        drafting = _BOX_START.match(rows[top]) and "mam-turn" not in text and top == bottom - 1
-        if terminal.line_mode or not drafting:
-            return _Box("", bottom, bottom, prompted=False)
-    if top < bottom and text and _RULE.fullmatch(text):  # an empty frame
+    continues = _continues_a_draft(screen, rows, top, prompt)
+    # A program that edits its own input may be showing a draft that ends in line breaks.
+    if on_new_line and (terminal.line_mode or not (continues or _begins_a_draft(rows[top], prompt))):
+        return _Box("", bottom, bottom, prompted=False)
+    if top < bottom and text and _RULE.fullmatch(text) and not continues:  # an empty frame
         return _Box("", top + 1, bottom, prompted=True)
     space_follows = top != screen.cursor_y or screen.cursor_x > width(rows[top])
-    if prompt.stands_alone(rows[top], space_follows) and not _continues_a_draft(screen, rows, top):
+    if prompt.stands_alone(rows[top], space_follows) and not continues:
         return _Box("", top, bottom, prompted=True)
     start = _BOX_START.match(rows[top])
     return _Box(rows[top][start.end() if start else 0 :].strip(), top, bottom, bool(start))
 
 
-def _continues_a_draft(screen: Screen, rows: list[str], row: int) -> bool:
+def _begins_a_draft(row: str, prompt: Prompts) -> bool:
+    return bool(_BOX_START.match(row) or prompt.begins(row)) and not TURN_LINE.search(row)
+
+
+def _continues_a_draft(screen: Screen, rows: list[str], row: int, prompt: Prompts) -> bool:
     """Whether the row is the indented or wrapped rest of a draft that begins above it."""
     if not _is_continuation(screen, rows, row):
         return False
     first = row - 1
     while _is_continuation(screen, rows, first):
         first -= 1
-    return bool(_BOX_START.match(rows[first])) and "mam-turn" not in rows[first]
+    return _begins_a_draft(rows[first], prompt)
 
 
 def _is_continuation(screen: Screen, rows: list[str], row: int) -> bool:
@@ -181,5 +185,5 @@ def _dialog(
 def _ends_an_exchange(text: str, prompt: Prompts) -> bool:
     """Whether the row holds something that was typed, which makes all above it history."""
     typed = _BOX_START.match(text) and not _CHOICES.search(text)
-    pointer = "mam-turn " in text or text.endswith("follow it")
-    return bool(typed or pointer or _ANSWER.search(text) or prompt.fits(squeeze(text)))
+    ours = TURN_LINE.search(text)
+    return bool(typed or ours or _ANSWER.search(text) or prompt.fits(squeeze(text)))

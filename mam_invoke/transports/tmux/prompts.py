@@ -16,6 +16,10 @@ _USUAL = (
 )
 _DECORATION = regex(rf"{_SYMBOL}+|\(.*\)|\[.*\]")  # such as "(venv)"
 _MOST_WORDS = 3
+# How a sentence may end, and a prompt does not: "C#", "5$", "a ->".
+_PROSE = regex(r"(?:^|\s)(?:[^\W\d]|[\d.,]+)[#$]$|\S\s+[-=]+>$")
+# Output begins with these too, as a heading or a bullet does.
+_BULLET = regex(rf"#|(?![{_MARKS}]){_SYMBOL}")
 
 
 class Prompts:
@@ -32,15 +36,29 @@ class Prompts:
         if self._is_own(text):
             return True
         usual = re.fullmatch(_USUAL, text)
-        if not usual:
-            return False
         words = row.strip(f" {BORDERS}").split()
-        if usual["prompt"] != text and len(words) > 1:
-            return space_follows
+        if not usual or _PROSE.search(" ".join(words)):
+            return False
+        ends_like_a_shell = text[-1] in "#$" and len(text) > 1
+        if len(words) == 1 and not ends_like_a_shell:
+            return True
+        if not space_follows:
+            return False
+        if usual["prompt"] != text:  # it is printed twice
+            return True
         plain = [word for word in words if not _DECORATION.fullmatch(word)]
-        if text[-1] in "#$" and len(text) > 1:
-            return space_follows and len([word for word in plain if word not in "#$"]) <= 1
-        return len(plain) <= 1 or (space_follows and len(plain) <= _MOST_WORDS)
+        if ends_like_a_shell:
+            return len([word for word in plain if word not in "#$"]) <= 1
+        return len(plain) <= _MOST_WORDS
+
+    def begins(self, row: str) -> bool:
+        """Whether the row is a prompt with words after it."""
+        words = row.strip(f" {BORDERS}").split()
+        starts = [" ".join(words[:count]) for count in range(1, len(words))[:_MOST_WORDS]]
+        return any(
+            self.stands_alone(start, space_follows=True) and not _BULLET.fullmatch(start)
+            for start in starts
+        )
 
     def _is_own(self, squeezed: str) -> bool:
         return bool(self._own and re.fullmatch(self._own, squeezed))

@@ -2,6 +2,7 @@
 
 from mam_invoke.agents.screens.base import PASSING_ERROR
 from mam_invoke.lazy_regex import regex
+from mam_invoke.transports.pointer import TURN_LINE
 from mam_invoke.transports.tmux.screen import BORDERS, plain_lines
 from mam_invoke.transports.tmux.server import Screen
 
@@ -28,7 +29,7 @@ def shows_work(screen: Screen, box_top: int) -> bool:
 def limit_line(screen: Screen, box_top: int) -> str:
     """The line among the last ones, since our own, that may speak of a limit."""
     for line in reversed(_output(screen, box_top)[-_LAST_LINES:]):
-        if "mam-turn " in line or line.endswith("follow it"):
+        if TURN_LINE.search(line):
             break
         if _LIMIT.search(line):
             return line.strip(f" {BORDERS}")

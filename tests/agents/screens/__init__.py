@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from mam_invoke.text import width
 from mam_invoke.transports.tmux.server import Screen
 
 FOLDER = Path(__file__).parent
@@ -30,5 +31,5 @@ def load(cli, scene):
 def drawn(*lines):
     """A made-up screen, with the cursor where `‸` stands."""
     row = next((row for row, line in enumerate(lines) if "‸" in line), len(lines) - 1)
-    cursor = {"cursor_x": max(lines[row].find("‸"), 0), "cursor_y": row}
+    cursor = {"cursor_x": width(lines[row].rpartition("‸")[0]), "cursor_y": row}
     return Screen(**_BLANK | cursor | {"styled": tuple(line.replace("‸", "") for line in lines)})
