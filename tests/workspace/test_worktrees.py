@@ -71,6 +71,15 @@ def test_included_files_are_copied_and_stay_out_of_snapshots(world, ours, saved_
     assert tree_of(checkout) == world.git("rev-parse", "HEAD^{tree}")
 
 
+def test_an_included_name_may_have_accents_under_an_ascii_locale(world):
+    world.write(".worktreeinclude", "café.json\n")
+    world.write("café.json", "{}\n")
+    world.headless_agent("creator")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    done = world.loop("--worktree", "--check", "test -f café.json", env=ascii_only)
+    assert done.result["outcome"] == "approved"
+
+
 def test_an_included_link_never_leads_to_a_file_of_the_users(world, ours):
     world.write(".worktreeinclude", ".env\ntools\n")
     (world.repo / ".env").symlink_to(world.write("shared.env", "secret\n"))

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from mam_invoke import files, limits
+from mam_invoke.text import to_os
 from mam_invoke.workspace.git import Git
 
 INCLUDE_FILE = ".worktreeinclude"
@@ -75,7 +76,7 @@ def _included(origin: Path) -> list[str]:
     if not (origin / INCLUDE_FILE).is_file():
         return []
     lines = files.read_text(origin / INCLUDE_FILE, limits.YAML_BYTES).split("\n")
-    patterns = [line.strip() for line in lines]
+    patterns = [to_os(line.strip()) for line in lines]
     options = [f"--exclude={each}" for each in patterns if each and not each.startswith("#")]
     if not options:
         return []
