@@ -1,5 +1,6 @@
 """Who a name is: a session, a headless member of the team, or a profile that runs headless."""
 
+import difflib
 import shutil
 
 from mam_invoke.agents.profiles import with_user_profiles
@@ -117,9 +118,10 @@ class Names:
         try:
             return self._found.get(name) or self.finder.require(name, role)
         except MamError as error:
-            raise MamError(f"{error}{self._way_to_the_headless_one(name)}") from None
+            raise MamError(f"{error}{self._hint(name)}") from None
 
-    def _way_to_the_headless_one(self, name: str) -> str:
+    def _hint(self, name: str) -> str:
+        """What the user may have meant by a name that is no running session."""
         if name in self._members and self._members[name].headless:
             return (
                 "\n  A session hides the headless member of that name. Rename the member, or "
@@ -127,6 +129,9 @@ class Names:
             )
         if name in self._headless_profiles():
             return f"\n  To run that CLI headless instead, write '{name}:'."
+        known = [*self.finder.entries, *self._members, *self._headless_profiles()]
+        if name not in known and difflib.get_close_matches(name, known):
+            return f"\n  {did_you_mean(name, known)}"
         return ""
 
     def _not_in_a_worktree(self, name: str) -> str:

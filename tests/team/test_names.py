@@ -28,6 +28,15 @@ def test_a_session_that_cannot_be_used_is_never_replaced(world, registered):
     assert program.kinds == []
 
 
+def test_a_misspelled_name_is_answered_with_the_nearest(world):
+    world.headless_agent("mine")
+
+    refusal = world.inv("loop", "--task", "Do the work", "--creator", "mien", code=1).stderr
+
+    assert "Session 'mien' is not running" in refusal
+    assert "Did you mean 'mine'?" in refusal
+
+
 def test_a_model_follows_the_colon(world):
     keep_only_git(world)
     fake_claude(world)
