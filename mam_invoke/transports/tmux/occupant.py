@@ -25,8 +25,11 @@ _NEVER_AGENTS = regex(
 _COMMANDS = regex(
     r"sleep|tail|cat|tee|watch|git|make|grep|find|ping|curl|wget|rsync|pytest|tox|cargo|pip3?"
     r"|py\.test|unittest|nox|mypy|ruff|pre-commit|http\.server|(jest|vitest|mocha|tsc|eslint)(\.m?js)?"
-    r"|rspec|rake|mvn|gradlew?"
+    r"|rspec|rake|mvn|gradlew?|pytest-?3|coverage|pyright|pylint|phpunit|c(make|test)|ninja|bazel"
+    r"|vite|webpack|playwright|gunicorn|uvicorn|mkdocs|sphinx-build|journalctl"
 )
+# As the first word after a program, these make it such a command too: `go test`, `node --test`.
+_SUBCOMMANDS = ("test", "--test", "build", "install", "lint", "runserver", "-mpytest")
 _INTERPRETERS = regex(r"(node|nodejs|bun|deno|[Pp]ython|pypy|ruby|perl)[\d.]*")
 _OPTIONS_WITH_A_VALUE = ("-X", "-W", "-r", "--require", "--import", "--loader")
 
@@ -54,7 +57,11 @@ def occupant(
         Occupant(member, recognise(_names(member), profiles))
         for member in programs
         if not _is_one_of(_NEVER_AGENTS, member)
-        and not (_is_one_of(_COMMANDS, member) and member.pid != pane.pid)
+    ]
+    candidates = [
+        each
+        for each in candidates
+        if each.profile or each.process.pid == pane.pid or not _is_a_command(each.process)
     ]
     candidates.sort(key=lambda c: (not c.process.reads_from(pane.tty), not c.profile))
     if candidates and not candidates[0].process.is_stopped():
@@ -64,6 +71,12 @@ def occupant(
     if any(map(_runs_a_script, foreground)):
         return "it holds only a shell script (if that is the agent, give it `agent: script`)"
     return f"it runs {_short_names(programs[0])[-1]}" if programs else "it holds only a shell"
+
+
+def _is_a_command(process: Process) -> bool:
+    names = _names(process)
+    first = next((word for word in process.arguments if word not in names), "")
+    return first in _SUBCOMMANDS or _is_one_of(_COMMANDS, process)
 
 
 def _runs_a_script(process: Process) -> bool:

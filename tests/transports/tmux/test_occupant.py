@@ -65,10 +65,17 @@ def test_an_agent_is_recognised_under_its_launcher(launcher):
         (["python3.12", "python", "-X", "dev", "-m", "pytest"], "pytest"),
         (["node", "node", "--require", "./a.js", "node_modules/.bin/jest"], "jest"),
         (["/usr/bin/vim", "/usr/bin/vim", "notes.txt"], "vim"),
+        (["go", "/usr/local/go/bin/go", "test", "./..."], "go"),
+        (["Python", PYTHON, "manage.py", "test"], "manage.py"),
+        (["node", "node", "--test"], "node"),
     ],
 )
 def test_a_command_that_a_shell_runs_is_no_agent(command, name):
     assert found_under_a_shell(command) == f"it runs {name}"
+
+
+def test_a_known_agent_may_have_any_arguments():
+    assert found_under_a_shell(["claude", "claude", "test"]).profile.name == "claude"
 
 
 def test_a_shell_that_runs_pytest_as_a_module_gets_nothing(world):
