@@ -50,7 +50,8 @@ class HeadlessExchange:
         self._delivered = assignment.delivered
         self._attempt: Attempt | None = None  # while a process runs
         self._attempts = 0
-        self._start_at = 0.0  # by the wall clock, which goes on while a laptop sleeps
+        # By two clocks: the wall's goes on while a laptop sleeps, and ours is never set back.
+        self._start_at = self._start_at_latest = 0.0
         self._backoff = FIRST_BACKOFF
         self._hold: Hold | None = None
         self._clock = clock.now()
@@ -96,7 +97,8 @@ class HeadlessExchange:
             self._count_time()
             if self._attempt:
                 self._follow(self._attempt)
-            if not (self.done or self._attempt) and time.time() >= self._start_at:
+            is_due = time.time() >= self._start_at or clock.now() >= self._start_at_latest
+            if is_due and not (self.done or self._attempt):
                 self._start()
             if not self.done:
                 self._check_timeouts()
@@ -176,6 +178,7 @@ class HeadlessExchange:
         now = time.time()
         resets_at = resets_at or reset_time(error, now)
         self._start_at = max(now + self._backoff, resets_at or 0)
+        self._start_at_latest = clock.now() + self._start_at - now
         self._backoff = min(self._backoff * 2, LONGEST_BACKOFF)
         if resets_at and resets_at > now:
             until = time.strftime("%a %H:%M", time.localtime(resets_at))

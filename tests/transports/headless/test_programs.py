@@ -106,6 +106,19 @@ def test_a_limit_in_the_profiles_words_is_waited_out(world):
     assert len({turn["turn"] for turn in creator.logged("turn") if turn["kind"] == "build"}) == 1
 
 
+def test_a_clock_that_is_set_back_does_not_lengthen_the_wait_on_a_limit(world):
+    going_back = (
+        "import time\nfrom types import SimpleNamespace\nfrom mam_invoke import ns\n"
+        "from mam_invoke.transports.headless import exchange\n"
+        "exchange.time = SimpleNamespace(time=lambda: 4e9 - time.time())\n"
+    )
+    world.write("tasks.py", going_back)
+    world.headless_agent("creator", build=[[["say", "out of credits"], ["die"]], "Built."])
+    world.add_profile("creator", **world.profiles["creator"], limit="^out of credits")
+
+    assert world.loop("--wait-timeout", "20s").result["outcome"] == "approved"
+
+
 def test_a_missing_program_is_refused_before_the_run(world):
     world.add_profile("creator", headless="./no-such-agent --fast")
 
