@@ -17,6 +17,8 @@ NOW = datetime(2030, 12, 30, 22, 0, 30, tzinfo=timezone.utc).timestamp()
         ("You're out of extra usage · resets 4am (Etc/UTC)", Cause.PASSING),
         ("You have exhausted your daily quota. Switch to another /auth method", Cause.PASSING),
         ("API Error: Unable to connect to API (ENOTFOUND)", Cause.PASSING),
+        ("API Error: Can't reach the API server — check your DNS (ENOTFOUND)", Cause.PASSING),
+        ("request failed, reason: connect ENETUNREACH", Cause.PASSING),
         ("unexpected status 503: the model is not available just now", Cause.PASSING),
         ("Reconnecting... 1/3 (unexpected status 401 Unauthorized)", Cause.LOGIN),
         ("Not logged in · Please run /login", Cause.LOGIN),

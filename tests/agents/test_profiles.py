@@ -39,6 +39,20 @@ SCENES = {
     "no-connection": (Activity.LIMIT, ""),
     "background-agent": (Activity.BUSY, ""),
     "background-shell": (Activity.IDLE, ""),
+    "no-such-host": (Activity.LIMIT, ""),
+    "out-of-credits": (Activity.DIALOG, ""),
+    "limit-has-reset": (Activity.DIALOG, ""),
+    "to-do-list": (Activity.BUSY, ""),
+    "narrow": (Activity.IDLE, ""),
+    "narrow-pasted": (Activity.IDLE, screens.POINTER),
+    "narrow-busy": (Activity.BUSY, ""),
+    "narrow-approval": (Activity.DIALOG, ""),
+    "narrow-limit": (Activity.LIMIT, ""),
+    "0.172-fresh": (Activity.IDLE, ""),
+    "0.172-draft": (Activity.LIMIT, "one three"),
+    "0.172-busy": (Activity.BUSY, ""),
+    "0.172-limit": (Activity.LIMIT, ""),
+    "0.172-near-limit": (Activity.DIALOG, ""),
     "vim-insert": (Activity.IDLE, ""),
     "vim-normal": (Activity.IDLE, ""),
 }
@@ -74,6 +88,11 @@ def test_an_answer_that_quotes_errors_and_dialogs_is_only_an_answer(cli):
 def test_a_limit_is_reported_in_the_words_of_the_cli(cli):
     detail = read(screens.load(cli, "limit"), PROFILES[cli].screen).detail
     assert "limit" in detail or "quota" in detail
+
+
+def test_the_menu_that_follows_a_limit_is_reported_by_its_cause():
+    reading = read(screens.load("claude", "out-of-credits"), PROFILES["claude"].screen)
+    assert "out of usage credits" in reading.detail
 
 
 @pytest.mark.parametrize(
@@ -187,6 +206,7 @@ def test_agy_as_its_users_describe_it(lines, activity):
         (["node", "/usr/local/bin/gemini"], "gemini"),
         (["opencode"], "opencode"),
         (["python", "/home/me/.local/bin/hermes"], "hermes"),
+        (["python3", "import sys; from hermes_cli.main import main; main()"], "hermes"),
         (["agy"], "agy"),
         (["python", "/home/me/claude/my_agent.py"], None),
         (["strategy"], None),

@@ -61,6 +61,35 @@ def test_claude_waits_out_a_usage_limit_by_itself(stage, model, add_headers, see
     assert [(turn.cli, turn.deliveries) for turn in model.turns.values()] == [("claude", 1)]
 
 
+def test_claude_asks_what_to_do_when_its_credits_are_spent(stage, model, add_headers, see):
+    stage.environment["CLAUDE_CODE_OAUTH_TOKEN"] = stage.environment.pop("ANTHROPIC_API_KEY")
+    facts = {"status": "rejected", "representative-claim": "overage", "overage-status": "rejected"}
+    facts |= {"overage-disabled-reason": "out_of_credits", "reset": str(int(time.time()) + 200000)}
+    add_headers(429, {f"anthropic-ratelimit-unified-{key}": text for key, text in facts.items()})
+    model.script = lambda turn: (Refuse(429) for _ in range(99))
+    pane = start(stage, "claude")
+
+    build(stage, "claude").wait_to_say("out of usage credits")
+    see(pane, "out-of-credits", Activity.DIALOG)
+
+
+@pytest.mark.parametrize("cli", ["hermes", "opencode"])
+def test_a_cli_that_draws_a_narrow_pane_differently_is_not_interrupted(stage, model, cli, see):
+    hold = Hold()
+    model.script = lambda turn: (step for step in (agree(turn) if turn.reply else [hold]))
+    pane = start(stage, cli)
+    pane.ask(model, "own")
+    pane.resize(48, 30)
+    wait_until(lambda: "esc interrupt" not in pane.text() and "❯ msg" not in pane.text(), pane.text)
+    see(pane, "narrow-busy", Activity.BUSY, "")
+
+    run = build(stage, cli)
+    run.wait_to_say("Busy with something else")
+    assert list(model.turns) == ["own"]
+    hold.released.set()
+    run.finish()
+
+
 def test_claude_is_busy_while_its_work_is_in_the_background(stage, model, monkeypatch, see):
     gate, helper = stage.project.parent / "gate", Hold()
     wait = {"command": f"until test -e {gate}; do sleep 0.1; done", "run_in_background": True}

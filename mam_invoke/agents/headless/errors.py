@@ -4,6 +4,8 @@ import re
 from datetime import datetime, timedelta, tzinfo
 from enum import Enum, auto
 
+from mam_invoke.agents.outages import OUTAGE
+
 
 class Cause(Enum):
     LOGIN = auto()
@@ -32,10 +34,7 @@ _WORDS = (
     ),
     (
         Cause.PASSING,
-        r"overloaded|high demand|capacity|exhausted|server (?:had an )?error|internal error"
-        r"|unavailable|timed out|connection (?:error|failed|refused|reset)|fetch failed"
-        r"|disconnected|(?:unable to|cannot) connect|error sending request|reconnecting"
-        r"|database is locked|failed (?:to run the )?query",
+        rf"{OUTAGE}|exhausted|reconnecting|database is locked|failed (?:to run the )?query",
     ),
 )
 

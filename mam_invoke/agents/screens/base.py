@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
+from mam_invoke.agents.outages import OUTAGE
+
 # How model providers word the errors that pass with time. Searched only in a CLI's own error line.
 PASSING_ERROR = (
-    r"(?i:\b(?:408|429|5\d\d)\b|(?:usage|rate)[ _-]limit|quota|too many requests|overloaded"
-    r"|high demand|capacity|server (?:had an )?error|internal error|unavailable|timed out"
-    r"|connection (?:error|failed|refused|reset)|fetch failed|disconnected"
-    r"|unable to connect|ENOTFOUND|EAI_AGAIN|ECONN\w+|ETIMEDOUT)"
+    rf"(?i:\b(?:408|429|5\d\d)\b|(?:usage|rate)[ _-]limit|quota|too many requests|{OUTAGE})"
 )
 
 

@@ -7,6 +7,7 @@ _TO_THE_BOX = r".*(?:\n .*)*\n─{3}"  # hints may stand between its last output
 _IN_FOOTER = r"^─{3}.*\n(?:  .*\n)*  .*"
 _FOOTER_ENDS = r".*(?:\n  .*)*\Z"
 _ERROR = r"^(?:∷|  ⎿) +"
+_WRAPPED = r"(?:.*\n  ){0,3}?.*"
 _ERROR_ENDS = r".*(?:\n(?: |✻ \w+ for ).*)*"
 _SPENT = (
     r"You.(?:ve|re) (?:hit|reached|used|out of) |Request timed out"
@@ -27,6 +28,8 @@ RULES = ScreenRules(
     dialog=(
         r"^ (?:Do you want to|Would you like to|Trust this folder|❯ \S)|^  ! for shell mode.*\Z"
         r"|(?i:(?:^ ?|(?:enter|tab) to .*)esc to (?:cancel|exit|close|go back)).*\Z"
+        # A limit that lasts for days brings up a menu. The user is told the cause.
+        rf"|{_ERROR}(?:{_SPENT}).*(?:\n .*)*\n▔{{3}}.*(?:\n .*)*\Z"
     ),
     retrying=(
         rf"{_SPINNER}.*[Rr]etrying in \d.*"
@@ -38,8 +41,8 @@ RULES = ScreenRules(
         rf"{_ERROR_ENDS}"
     ),
     limit=(
-        rf"(?:{_ERROR}(?:API Error.*{PASSING_ERROR}|{_SPENT})|^[⏺●] Usage limit reached( again)? ·)"
-        rf"{_ERROR_ENDS}"
+        rf"(?:{_ERROR}(?:API Error{_WRAPPED}{PASSING_ERROR}|{_SPENT})"
+        rf"|^[⏺●] Usage limit reached( again)? ·){_ERROR_ENDS}"
     ),
     records="claude",
 )

@@ -6,6 +6,7 @@ from mam_invoke.agents.screens.base import PASSING_ERROR, ScreenRules
 _BOX_ENDS = (
     r"\n─{3}|(?:(?:\n+  .*(?: · |for shortcuts|context left).*){1,3}|\n(?:\n  .*){1,3})?\n*\Z"
 )
+_NEXT_ROW = r"\n(?![›•■─])"  # of the same message
 
 RULES = ScreenRules(
     box=rf"(?:^─{{3}}.*\n)?^›(?P<text>.*(?:\n(?:  .*)?)*?)(?={_BOX_ENDS})",
@@ -20,6 +21,6 @@ RULES = ScreenRules(
     ),
     dialog_title=r"^\[ . \] Action Required",
     retrying=r"^[•◦] Reconnecting\.\.\. .*esc to interrupt\)",
-    limit=rf"^■ .*{PASSING_ERROR}.*(?:\n(?![›•■─]).+)*",
+    limit=rf"^■ (?:.*{_NEXT_ROW}){{0,3}}?.*{PASSING_ERROR}.*(?:{_NEXT_ROW}.+)*",
     records="codex",
 )

@@ -11,7 +11,8 @@ RULES = ScreenRules(
     placeholder=r"Ask anything(?:…|\.\.\.) \"",
     collapsed=r"\[Pasted ~\d+ lines\]",
     idle=_FOOTER,
-    busy=rf"{_FOOTER}(?P<detail>.*esc (?:again to )?interrupt)",
+    # A narrow pane wraps the hint, but not the bar that moves beside it.
+    busy=rf"{_FOOTER}(?P<detail>.*esc (?:again to )?interrupt| *[⬝■]{{8}})",
     dialog=(
         r"^ *┃ +(?:△ Permission required.*(?:\n *┃.*)*|Allow once .*Reject.*(?:\n.*){0,3}"
         rf"|.*esc dismiss.*(?:\n.*){{0,3}})\Z|{_FOOTER}(?P<detail>.*esc exit shell mode)"

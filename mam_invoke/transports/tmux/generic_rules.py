@@ -92,7 +92,9 @@ def _box(screen: Screen, terminal: Terminal, prompt: Prompts, ours: str) -> _Box
     text = squeeze(rows[top])
     continues = _continues_a_draft(screen, rows, top, prompt)
     # A program that edits its own input may be showing a draft that ends in line breaks.
-    if on_new_line and (terminal.line_mode or not (continues or _begins_a_draft(rows[top], prompt))):
+    if on_new_line and (
+        terminal.line_mode or not (continues or _begins_a_draft(rows[top], prompt))
+    ):
         return _Box("", bottom, bottom, prompted=False)
     if top < bottom and text and _RULE.fullmatch(text) and not continues:  # an empty frame
         return _Box("", top + 1, bottom, prompted=True)

@@ -47,6 +47,8 @@ class Prompts:
         if usual["prompt"] != text:  # it is printed twice
             return True
         plain = [word for word in words if not _DECORATION.fullmatch(word)]
+        if any(word.endswith(">") for word in plain[:-1]):
+            return False  # the prompt has ended there
         if ends_like_a_shell:
             return len([word for word in plain if word not in "#$"]) <= 1
         return len(plain) <= _MOST_WORDS

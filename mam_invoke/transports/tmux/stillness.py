@@ -33,7 +33,7 @@ class Stillness:
     def follow(self, screen: Screen, reading: Reading, now: float) -> None:
         lines = plain_lines(screen)
         top = screen.cursor_y if reading.top is None else reading.top
-        above = _TIME_OF_DAY.sub("", "\n".join(lines[:top]))
+        above = _TIME_OF_DAY.sub("", "\n".join([screen.title, *lines[:top]]))
         below = _NUMBER.sub("", "\n".join(lines[screen.cursor_y + 1 :]))
         if (above, below) != self._shown:
             self._shown = (above, below)

@@ -1,4 +1,7 @@
-"""Screens of the real CLIs. `python -m tests.real_agents --save-screens` renews them."""
+"""Screens of the real CLIs. `python -m tests.real_agents --save-screens` renews them.
+
+It renews those that a test there brings about. A scene that begins with a version is of that one.
+"""
 
 import json
 from pathlib import Path

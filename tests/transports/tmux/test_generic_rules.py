@@ -41,6 +41,8 @@ def test_dialogs(picture, line_mode):
     "picture",
     [
         "‸",
+        "✓ All done\n‸",
+        f"You: {LINE}\n‸",
         "my agent> ‸",
         "You: ‸",
         "🤖 ‸",
@@ -71,13 +73,27 @@ def test_drafts(picture):
 
 @pytest.mark.parametrize("prompt", ["❯ ", "› ", "> ", "You: ", "agent> ", "🤖 ", "λ ", ""])
 @pytest.mark.parametrize(
-    "draft", ["port it to C#", "C#", "it costs 5$", "port it to C# ", "a ->", "use a Vec<T>"]
+    "draft", ["port it to C#", "C#", "F# ", "it costs 5$", "5$ ", "to C# ", "a -> ", "a Vec<T>"]
 )
 def test_a_draft_that_ends_like_a_prompt_is_a_draft(prompt, draft):
     assert read(f"{prompt}{draft}‸").box
 
 
-@pytest.mark.parametrize("picture", ["❯ >‸", "❯ %‸", "❯ me:‸", "> >‸", "❯ a list:\n  # ‸"])
+@pytest.mark.parametrize("prompt", ["❯ ", "You: ", "my agent> ", "$ ", "λ "])
+@pytest.mark.parametrize(
+    "draft", ["one\n", "one\n\n", "one\n  x>", "one\nC# ", "one\n  ---\n  ", "why mam-turn?\n"]
+)
+def test_a_draft_of_several_lines_is_a_draft(prompt, draft):
+    assert read(f"{prompt}{draft}‸").box
+
+
+def test_a_draft_that_just_fills_its_row_is_a_draft():
+    assert read("You: ".ljust(80, "x") + "\n‸").box
+
+
+@pytest.mark.parametrize(
+    "picture", ["agent> > ‸", "🤖 div>‸", "❯ >‸", "❯ %‸", "❯ me:‸", "> >‸", "❯ a list:\n  # ‸"]
+)
 def test_a_draft_that_is_a_prompt_sign_is_a_draft(picture):
     assert read(picture).box
 

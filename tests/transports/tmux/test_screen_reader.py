@@ -76,6 +76,8 @@ LIMITED = "■ You've hit your usage limit. Try again at 9:40 PM."
         ("codex", drawn(LIMITED, "› ‸", "  ? for shortcuts     90% context left"), LIMIT),
         ("codex", drawn("› hi", "", "• Done.", "", "› ‸", "", "  gpt-5.5"), IDLE),
         ("codex", drawn("• Working (2s • esc to interrupt)", "", "› ‸", "", "  gpt-5.5"), BUSY),
+        ("codex", drawn("■ Stream closed before", "its end: disconnected", "› ‸"), LIMIT),
+        ("hermes", drawn(RULE, "☤ ‸"), BUSY),
         ("hermes", drawn(RULE, "☤ ❯ ‸msg=interrupt · /queue", RULE), BUSY),
         ("hermes", drawn(RULE, "✚ ❯ ‸", RULE, " ☤ model"), BUSY),
         ("hermes", drawn(RULE, "work ❯ ‸", RULE), IDLE),
@@ -85,14 +87,6 @@ LIMITED = "■ You've hit your usage limit. Try again at 9:40 PM."
 def test_screens_of_real_use(reader_of, cli, screen, activity):
     reading = reader_of(cli).read(just_drawn(screen), 0)
     assert (reading.activity, reading.box) == (activity, "")
-
-
-def test_the_menu_that_codex_shows_near_a_limit_is_a_dialog(reader_of):
-    choices = ["› 1. Switch to a smaller model", "  2. Keep current model"]
-    screen = drawn(
-        "  Approaching rate limits", *choices, "  Press enter to confirm or esc to go back"
-    )
-    assert reader_of("codex").read(screen, 0).activity is DIALOG
 
 
 def test_a_draft_with_a_blank_line_is_seen_in_a_box_without_rules(reader_of):
@@ -125,6 +119,7 @@ def test_the_idle_mark_is_believed_at_once_after_the_busy_mark_was_seen(reader_o
         ("claude", lambda n: claude(f"◐ Mull {n}s")),
         ("claude", lambda n: claude("● " + "word " * n, footer=["  my status"])),
         ("hermes", lambda n: drawn(RULE, "❯ ‸", RULE, " " + "|/-"[n % 3])),
+        ("hermes", lambda n: drawn(RULE, "❯ ‸", RULE)._replace(title="◐◓◑"[n % 3])),
         ("mine", lambda n: drawn(f"step {n}", "ready", "> ‸")),
     ],
 )
