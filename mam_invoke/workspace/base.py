@@ -1,6 +1,7 @@
 """What the engine needs to know of a checkout's files. `git_workspace.py` answers from git."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
 from mam_invoke.workspace.snapshots import Change, Snapshot, Snapshots
@@ -31,6 +32,9 @@ class Ownership(Protocol):
 
     def attach(self, head: str | None, tree: str) -> None:
         """Take up a run that has begun. From then on, snapshots keep its private files out."""
+
+    def watching_for_death(self) -> AbstractContextManager[None]:
+        """If the process is killed meanwhile, the time of that is stored."""
 
     def tell_late_news(self, tell: Callable[[Late], None]) -> None: ...
 

@@ -5,7 +5,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mam_invoke import limits
 from mam_invoke.workspace.git import Git, nul_separated
@@ -76,6 +76,12 @@ def entry(mode: str, blob: str) -> Entry | None:
     if mode == "000000":
         return None
     return Entry(mode, blob)
+
+
+def stored_difference(fields: Sequence[Any]) -> Difference:
+    """From the lists that JSON has made of it."""
+    status, old, new = fields
+    return Difference(status, old and Entry(*old), new and Entry(*new))
 
 
 def paths_of(git: Git, tree: str) -> list[str]:

@@ -199,3 +199,33 @@ def test_pruning_keeps_a_run_whose_changes_are_stashed(world):
     assert "in a stash" in world.inv("mam.runs", "--prune", "--keep=0").stderr
     world.git("stash", "drop")
     assert "Deleted 1" in world.inv("mam.runs", "--prune", "--keep=0").stdout
+
+
+def killed_in_a_turn(world, then):
+    stuck = [["write", "half.py", "half\n"], ["gate", "never"]]
+    creator = world.headless_agent("creator", build=[stuck, does(then)])
+    loop = world.start_loop()
+    creator.wait_for("gate")
+    loop.stop()
+    world.inv("mam.status")
+
+
+def test_what_a_creator_wrote_before_a_kill_is_committed(world):
+    killed_in_a_turn(world, "true")
+    assert world.loop("--commit").result["files"] == ["half.py"]
+
+
+def test_what_changed_after_a_kill_is_reviewed_and_never_committed(world):
+    killed_in_a_turn(world, "true")
+    world.write("mine.txt", "the user's\n")
+    result = world.loop("--commit", code=4).result
+    assert result["files"] == ["half.py", "mine.txt"]
+    assert "mine.txt changed after it had stopped" in result["warnings"][0]
+    assert result["reason"].endswith("of your own in mine.txt.")
+
+
+def test_what_changed_after_a_kill_can_be_brought_back(world):
+    killed_in_a_turn(world, "git clean -qfd")
+    world.write("mine.txt", "the user's\n")
+    world.sh("sh", "-c", world.loop().result["warnings"][-1].split("only that: ")[1])
+    assert world.git("status", "--porcelain") == "?? mine.txt"

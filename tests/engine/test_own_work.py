@@ -141,6 +141,40 @@ def test_a_renamed_file_of_the_user_is_not_committed(busy):
     assert "my notes" not in reviewer.requests("review")[0]
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "echo other > notes.txt; echo A=1 > .env; sed -i.log '/my edit/d' app.py",
+        "mv notes.txt kept.txt; rm .env",
+        "git reset -q --hard HEAD~",
+    ],
+)
+def test_it_is_still_guarded_after_an_agent_has_committed_it(busy, command):
+    steps = ["git add -A; git add -f .env; git commit -qm All", "echo more >> app.py", command]
+    busy.headless_agent("creator", build=[does(f"{step}; {WORK}")[0] for step in steps])
+    busy.loop("--cleanup")
+    assert not any("Your own" in warning for warning in busy.loop().result["warnings"])
+    follow_advice(busy, busy.loop("--commit", code=4).result["warnings"])
+    assert_all_is_back(busy)
+
+
+def test_work_that_the_user_has_pushed_is_like_any_other(busy):
+    steps = ["git add -A; git commit -qm All", "echo other > notes.txt"]
+    busy.headless_agent("creator", build=[does(step)[0] for step in steps])
+    busy.loop()
+    busy.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    assert busy.loop("--commit").result["warnings"] == []
+
+
+def test_a_commit_that_a_killed_loop_did_not_see_is_told_by_the_next(busy):
+    committing = does("git commit -qam All", ["gate", "never"])
+    creator = busy.headless_agent("creator", build=[*committing, *does(WORK)])
+    loop = busy.start_loop()
+    creator.wait_for("gate")
+    loop.stop()
+    assert "holds your own work in app.py" in "".join(busy.loop().result["warnings"])
+
+
 def test_a_staged_version_can_be_staged_again(busy):
     busy.git("add", "app.py")
     busy.write("app.py", MINE + "unstaged\n")
@@ -158,6 +192,15 @@ def test_left_out_files_that_the_creator_made_are_named_and_caches_are_not(busy)
     (warning,) = busy.loop("--check", "echo 3 > lib/generated.py").result["warnings"]
     assert "made or edited lib/new.py, sample.log, which" in warning
     assert "lib/new.py, sample.log" in reviewer.requests("review")[0]
+
+
+def test_a_fixture_that_is_named_like_a_report_is_named_and_a_built_package_is_not(world):
+    world.write(".gitignore", "*.json\nbuild/\ndist/\n")
+    world.commit()
+    made = "tests/report.json report.json build/helper.py build/lib/app.py dist/app-1.0.tar.gz"
+    team(world, f"mkdir -p tests build/lib dist; touch {made}")
+    (warning,) = world.loop().result["warnings"]
+    assert "made or edited build/helper.py, tests/report.json, which" in warning
 
 
 def test_what_has_no_copy_is_said_to_have_none(busy):
@@ -217,6 +260,17 @@ def test_what_a_formatter_makes_of_it_is_neither_sent_nor_in_the_way_of_a_commit
     assert busy.resume("--max-loop", 2).result["files"] == ["work.txt"]
     assert not re.search("[Mm]y edit|later one|is a fault", "".join(reviewer.requests("review")))
     assert busy.git("status", "--porcelain") == " M app.py\n?? notes.txt"
+
+
+@pytest.mark.parametrize(("edit", "code"), [("s/my edit/my  edit;/", 0), ("s/my edit/made/", 4)])
+def test_after_a_turn_a_check_may_change_its_layout_and_no_more(busy, edit, code):
+    _, reviewer = team(busy, WORK)
+    check = f"sed -i.log '{edit}' app.py; rm *.log"
+    result = busy.loop("--commit", "--check", check, "--no-baseline", code=code).result
+    assert ("app.py" in result["files"]) == bool(code)
+    assert ("-my edit" in reviewer.requests("review")[0]) == bool(code)
+    follow_advice(busy, result["warnings"])
+    assert "my edit\n" in busy.read("app.py")
 
 
 def test_it_is_told_again_when_an_agent_undoes_what_a_formatter_rewrote(busy):

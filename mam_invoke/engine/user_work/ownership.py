@@ -24,6 +24,13 @@ def attach(run: Run) -> None:
         _of(run).attach(start["head"], start["tree"])
 
 
+def watching_for_death(run: Run) -> contextlib.AbstractContextManager[None]:
+    """The next run in the user's checkout has to know when this one was killed."""
+    if not run.workspace or run.state.worktree:
+        return contextlib.nullcontext()
+    return _of(run).watching_for_death()
+
+
 def tell_of_earlier_runs(run: Run) -> None:
     """What their agents did after the loop had stopped. It is kept until a run has told it."""
 

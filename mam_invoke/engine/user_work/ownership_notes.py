@@ -43,10 +43,7 @@ def for_user(seen: Observation, run: str, top: Path) -> list[str]:
             "The loop neither sends nor commits it; take care that you do not"
         )
     if seen.committed:
-        warnings.append(
-            f"A commit made during the run holds your own work in {_names(seen.committed)}. "
-            "Look at `git log --stat` before you push"
-        )
+        warnings.append(_committed("the run", seen.committed))
     if seen.made:
         warnings.append(
             f"The creator made or edited {_names(seen.made)}, which git or `ignore` leaves out. "
@@ -86,12 +83,16 @@ def for_agents(seen: Observation) -> list[str]:
 def leftover_for_user(leftover: Leftover, commits: bool) -> str:
     source = leftover.source
     findings = f", with {counted(len(source.findings), 'open finding')}" * bool(source.findings)
+    committed = " and committed" if commits and not leftover.doubtful else ""
     text = (
         f"Run {source.run} left unapproved changes in {_names(leftover.paths, 5)}. They are "
-        f"reviewed{' and committed' * commits} as part of this run's change{findings}"
+        f"reviewed{committed} as part of this run's change{findings}"
     )
-    if source.ended_in_turn:
-        text += ". It stopped in the middle of a turn, so edits that you made soon after count too"
+    if leftover.doubtful:
+        text += (
+            f". {_names(leftover.doubtful, 5)} changed after it had stopped in the middle of a "
+            "turn. That may be your work, so the loop does not commit it"
+        )
     return text
 
 
@@ -111,6 +112,8 @@ def late_for_user(late: Late, top: Path) -> list[str]:
         )
     if late.gone:
         warnings.append(_gone(f"run {late.run}", late.gone))
+    if late.committed:
+        warnings.append(_committed(f"run {late.run}", late.committed))
     if late.changed_later:
         warnings.append(
             f"{_names(late.changed_later, 5)} changed after the last turn of run {late.run}, which "
@@ -128,6 +131,13 @@ def changed_meanwhile(paths: Sequence[str]) -> str:
 
 def _undone_in_turns(seen: Observation) -> list[str]:
     return [path for path in seen.undone if path not in seen.by_baseline]
+
+
+def _committed(when: str, paths: Sequence[str]) -> str:
+    return (
+        f"A commit made during {when} holds your own work in {_names(paths)}. "
+        "Look at `git log --stat` before you push"
+    )
 
 
 def _gone(when: str, paths: Sequence[str]) -> str:

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple, Protocol
 from mam_invoke.errors import MamError
 from mam_invoke.workspace import trees
 from mam_invoke.workspace.committing.commit_attempt import Attempt
+from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.ignore_rules import ignored_in
 from mam_invoke.workspace.snapshots import Snapshot, Snapshots
-from mam_invoke.workspace.user_work import leftovers, losses, records
+from mam_invoke.workspace.user_work import committed_work, deaths, leftovers, losses, records
 from mam_invoke.workspace.user_work.ledger import Ledger, Unapproved, trees_exist
 from mam_invoke.workspace.user_work.own_work import END, OwnWork
 from mam_invoke.workspace.user_work.records import Records
@@ -31,7 +32,6 @@ class Journaled(NamedTuple):
     turn_ends_by: float | None = None
     is_creators_turn: bool = True
     has_reply: bool = False
-    saw_its_end: bool = True  # it did not crash
 
 
 class Unrecorded(NamedTuple):
@@ -58,6 +58,7 @@ class Late(NamedTuple):
     undone: Sequence[str]  # the user's work, and nobody has been told
     gone: Sequence[str]
     changed_later: Sequence[str]  # after its last turn, so they count as the user's
+    committed: Sequence[str] = ()  # the user's work that its commits took in
 
 
 def close(own: OwnWork, entry: Unapproved, journaled: Journaled) -> None:
@@ -66,6 +67,7 @@ def close(own: OwnWork, entry: Unapproved, journaled: Journaled) -> None:
         known = records.read(own.records.withheld) or ()
         records.write(own.records.withheld, own.record.withheld.union(known))
     own.drop_intact_copies()
+    committed_work.remember(own, entry.last_head)
     if journaled.approved is not None:
         ledger.approve(own.git, entry, {*journaled.approved, *own.record.made})
         by_runs = set(journaled.approved).difference(own.record.user_files)
@@ -83,7 +85,7 @@ def close_open(snapshots: Snapshots, history: History) -> None:
     for entry in Ledger(Records(snapshots)).newest_first():
         if entry.is_open:
             ends_by = entry.opened_at + _UNKNOWN_TURN
-            unknown = Journaled(entry.opened_at, turn_ends_by=ends_by, saw_its_end=False)
+            unknown = Journaled(entry.opened_at, turn_ends_by=ends_by)
             _close_late(snapshots, entry, history.journal_of(entry.run) or unknown)
 
 
@@ -125,12 +127,12 @@ def _close_late(snapshots: Snapshots, entry: Unapproved, journaled: Journaled) -
     built_until = until if was_building else journaled.last_event_at
     later = leftovers.add_late_changes(git, entry, now, built_until)
     if was_building and not journaled.has_reply:
-        entry.ended_in_turn = True
-        if journaled.saw_its_end:  # the user was there, and may as well have made them
-            entry.user_files += trees.differences(git, seen, entry.tree)
+        alive_at = deaths.last_alive_at(own.records.killed(entry.run), journaled.last_event_at)
+        _add_doubtful(git, entry, seen, alive_at)
     uncommitted, ignored = losses.of_uncommitted(own, entry.tree), losses.of_ignored(own)
     entry.base = own.base_with(uncommitted.reverted)
-    entry.user_files = [path for path in entry.user_files if path not in uncommitted.reverted]
+    still_users = [path for path in entry.user_files if path not in uncommitted.reverted]
+    entry.user_files = [*still_users, *uncommitted.wiped, *entry.doubtful]
     if journaled.approved is None and entry.tree != own.record.tree:
         snapshots.keep(entry.run, END, entry.tree)
     if entry.base != own.record.base:
@@ -146,11 +148,23 @@ def _close_late(snapshots: Snapshots, entry: Unapproved, journaled: Journaled) -
     own.record.lost.update(overwritten)
     own.record.made.update(own.new_left_out(now, built_until))
     own.save()
-    late = Late(entry.run, sorted(overwritten), ignored.gone, later if was_building else [])
-    if late.undone or late.gone or late.changed_later:
+    committed = [
+        path
+        for path in committed_work.find(own, entry.last_head)
+        if path not in uncommitted.damaged and f"committed {path}" not in own.record.told
+    ]
+    changed_later = later if was_building else []
+    late = Late(entry.run, sorted(overwritten), ignored.gone, changed_later, committed)
+    if late.undone or late.gone or late.changed_later or late.committed:
         untold = records.read(own.records.late_news) or []
         records.write(own.records.late_news, [*untold, late])
     close(own, entry, journaled)
+
+
+def _add_doubtful(git: Git, entry: Unapproved, seen: str, alive_at: float) -> None:
+    """Once the loop had stopped, the user may as well have been at work as the creator."""
+    unseen = trees.differences(git, seen, entry.tree)
+    entry.doubtful += [path for path in unseen if leftovers.changed_at(git.top / path) > alive_at]
 
 
 def enter_unrecorded_runs(snapshots: Snapshots, history: History) -> None:
@@ -170,13 +184,16 @@ def _enter_unrecorded(snapshots: Snapshots, run: Unrecorded, now: Snapshot) -> N
     if Ledger(stored).get(entry.run) or not trees_exist(git, entry):
         return
     if journaled.turn_ends_by and journaled.is_creators_turn:
+        seen = entry.tree
         leftovers.add_late_changes(git, entry, now, journaled.turn_ends_by)
-        entry.ended_in_turn = not journaled.has_reply
+        if not journaled.has_reply:
+            _add_doubtful(git, entry, seen, journaled.last_event_at)
     else:
         entry.last_head = leftovers.head_at(git, entry, now, journaled.last_event_at)
     own = OwnWork.infer(snapshots, entry.run, entry.head, entry.base)
     reverted = losses.of_uncommitted(own, entry.tree).reverted
     entry.user_files = [path for path in own.record.user_files if path not in reverted]
+    entry.user_files += entry.doubtful
     changes = trees.differences(git, entry.base, entry.tree)
     if any(os.path.basename(path) == ".gitignore" for path in changes):
         added = [path for path, change in changes.items() if change.status == "A"]

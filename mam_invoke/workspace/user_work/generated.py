@@ -20,6 +20,13 @@ _REWRITTEN = r"""(?x)
     )$
     | (^|/)(\.idea|\.vs|\.vscode|\.claude|\.codex|\.gemini|\.opencode|test-results)/
 """
+_BUILT = r"""(?x)
+    (^|/)(
+        build/(lib|bdist|temp|scripts)([.-][^/]*)?/ | dist/[^/]*\.(whl|egg|tar\.gz|tgz)$
+        | target/(debug|release|(test-)?classes|maven-[^/]*|surefire-reports)/
+    )
+"""
+_FIXTURE_FOLDERS = {"test", "tests", "spec", "fixtures", "__fixtures__", "testdata"}
 
 
 class Caches:
@@ -62,3 +69,10 @@ def is_build_folder(folder: str) -> bool:
 def is_rewritten_by_tools(path: str) -> bool:
     """Test reports, and the settings that editors and agent CLIs keep up by themselves."""
     return bool(re.search(_REWRITTEN, path))
+
+
+def is_by_product(path: str) -> bool:
+    """Whether a new file comes from running a build or the tests, so that nothing needs it."""
+    if re.search(_BUILT, path):
+        return True
+    return is_rewritten_by_tools(path) and _FIXTURE_FOLDERS.isdisjoint(path.split("/")[:-1])

@@ -35,11 +35,8 @@ class Unapproved:
     user_files: list[str] = field(default_factory=list)  # these hold, or may hold, the user's work
     findings: list[dict[str, Any]] = field(default_factory=list)
     made: list[str] = field(default_factory=list)  # files that snapshots leave out
-    ended_in_turn: bool = False  # so it is not known who made the last changes
+    doubtful: list[str] = field(default_factory=list)  # changed by the user, or by an agent
     stop: str = ""  # tells an entry for an earlier stop of the run from the run's own
-
-    def __post_init__(self) -> None:
-        self.superseded = {path: each and Entry(*each) for path, each in self.superseded.items()}
 
 
 class Ledger:
@@ -53,11 +50,11 @@ class Ledger:
         for file in files[limits.UNAPPROVED_RUNS :]:
             file.unlink()
         stored = map(records.read, files[: limits.UNAPPROVED_RUNS])
-        return [Unapproved(**fields) for fields in stored if fields]
+        return [_entry(fields) for fields in stored if fields]
 
     def get(self, run: str) -> Unapproved | None:
         fields = records.read(self._file(run))
-        return Unapproved(**fields) if fields else None
+        return _entry(fields) if fields else None
 
     def put(self, entry: Unapproved) -> None:
         if entry.is_open or entry.paths or entry.made:
@@ -89,11 +86,19 @@ class Ledger:
         return self._folder / f"{run}.json"
 
 
+def _entry(stored: dict[str, Any]) -> Unapproved:
+    """Another release may have stored other fields."""
+    names = {each.name for each in dataclasses.fields(Unapproved)}
+    entry = Unapproved(**{name: value for name, value in stored.items() if name in names})
+    entry.superseded = {path: each and Entry(*each) for path, each in entry.superseded.items()}
+    return entry
+
+
 def _supersede(git: Git, entry: Unapproved, paths: Collection[str], tree: str) -> set[str]:
     """Those of `paths` that `tree` has in another version than the entry."""
     since = trees.differences(git, entry.tree, tree)
     others = {path: since[path].new for path in paths if path in since}
-    entry.superseded.update(others)
+    entry.superseded = entry.superseded | others
     return set(others)
 
 

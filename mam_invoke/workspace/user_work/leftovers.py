@@ -18,6 +18,10 @@ class Leftover(NamedTuple):
     source: Unapproved
     paths: list[str]
 
+    @property
+    def doubtful(self) -> list[str]:
+        return [path for path in self.paths if path in self.source.doubtful]
+
 
 class Split(NamedTuple):
     """The files at a start, as the user's and the earlier runs'."""

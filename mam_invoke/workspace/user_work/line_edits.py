@@ -14,6 +14,7 @@ from mam_invoke.lazy_regex import regex
 _ALIKE = 0.6  # what difflib calls a close match
 _MOST_PAIRS = 10_000  # of lines to compare
 _LAYOUT = regex(rb"[\s'\",;()]")  # what formatters add and take away
+_WORD = regex(rb"\w+|[^\s'\",;()\\]")
 
 Lines = Sequence[bytes]
 # Given the original lines of a place that both sides changed, and each side's, says what stands.
@@ -58,6 +59,11 @@ def is_reformatted(before: Lines, after: Lines, now: Lines) -> bool:
     if b"".join(before) != b"".join(after) == b"".join(now):
         return True
     return any(map(_says_something, added(before, after) & added(before, now)))
+
+
+def has_same_words(before: Lines, after: Lines) -> bool:
+    """In any layout and order, as after a formatter that also sorts imports."""
+    return Counter(_WORD.findall(b"".join(before))) == Counter(_WORD.findall(b"".join(after)))
 
 
 def is_reverted(before: Lines, after: Lines, now: Lines) -> bool:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from mam_invoke import limits
 from mam_invoke.lazy_regex import regex
 from mam_invoke.workspace import trees
-from mam_invoke.workspace.trees import Difference, Entry
+from mam_invoke.workspace.git import Git
+from mam_invoke.workspace.trees import Difference, Entry, Text
 from mam_invoke.workspace.user_work import generated, left_out, line_edits, records
 from mam_invoke.workspace.user_work.left_out import Stamp
 from mam_invoke.workspace.user_work.own_work import OwnWork
@@ -18,9 +19,14 @@ _TICK = regex(rb"^(\s*(?:[-*+]|\d+[.)])\s+\[)[xX]\]")
 
 
 class Uncommitted(NamedTuple):
-    undone: list[str]  # some of the user's work is missing from these
+    damaged: dict[str, list[Difference]]  # the user's edits of which something is missing
     # Those that hold none of it any more, each as HEAD had it. A diff from these shows none of it.
     reverted: dict[str, Entry | None]
+    wiped: list[str]  # all is missing of work that a commit had taken in, or that is doubtful
+
+    @property
+    def undone(self) -> list[str]:
+        return sorted(self.damaged)
 
 
 class Ignored(NamedTuple):
@@ -30,14 +36,57 @@ class Ignored(NamedTuple):
 
 
 def of_uncommitted(own: OwnWork, tree: str) -> Uncommitted:
+    record = own.record
+    found = Uncommitted({}, {}, [])
+    if record.user_files or record.in_commits or record.doubtful:
+        since = trees.differences(own.git, record.tree, tree)
+        _add_other_edits(found, own, record.in_commits, since, only_if_wiped=False)
+        _add_user_files(found, own, since)
+        _add_other_edits(found, own, record.doubtful, since, only_if_wiped=True)
+    return found
+
+
+def intact(
+    git: Git, edits: Mapping[str, Difference], versions: Mapping[str, Entry | None]
+) -> dict[str, Difference]:
+    """Those of the edits of which the file's version has all."""
+    sides = [side for edit in edits.values() for side in edit[1:]]
+    text = trees.read_lines(git, [*sides, *versions.values()])
+    return {
+        path: edit
+        for path, edit in edits.items()
+        if not _is_damaged(edit, Difference("M", edit.new, versions.get(path)), text)
+    }
+
+
+def _add_other_edits(
+    found: Uncommitted,
+    own: OwnWork,
+    edits: Mapping[str, Difference],
+    since: Mapping[str, Difference],
+    only_if_wiped: bool,
+) -> None:
+    """Edits that are no difference between HEAD and the run's base."""
+    versions = {path: (edit, since[path]) for path, edit in edits.items() if path in since}
+    entries = [entry for pair in versions.values() for each in pair for entry in each[1:]]
+    text = trees.read_lines(own.git, entries)
+    for path, (edit, later) in versions.items():
+        if later.new is None and _is_still_on_disk(own, path, later.old):
+            continue
+        if not _is_damaged(edit, later, text):
+            continue
+        is_text = {edit.old, edit.new, later.new} <= text.keys()
+        if not is_text or line_edits.is_reverted(text[edit.old], text[edit.new], text[later.new]):
+            found.wiped.append(path)
+        if path in found.wiped or not only_if_wiped:
+            found.damaged.setdefault(path, []).append(edit)
+
+
+def _add_user_files(found: Uncommitted, own: OwnWork, since: Mapping[str, Difference]) -> None:
     record, git = own.record, own.git
-    found = Uncommitted([], {})
-    if not record.user_files:
-        return found
-    since = trees.differences(git, record.tree, tree)
     touched = [path for path in record.user_files if path in since]
     if not touched:
-        return found
+        return
     work = trees.differences(git, record.origin or record.head, record.base)
     versions = {path: (work[path], since[path]) for path in touched if path in work}
     arrivals = []
@@ -59,8 +108,7 @@ def of_uncommitted(own: OwnWork, tree: str) -> Uncommitted:
         if _is_reverted(edit, later.new, arrivals, text):
             found.reverted[path] = edit.old
         if path in found.reverted or path not in record.approved:
-            found.undone.append(path)
-    return found
+            found.damaged.setdefault(path, []).append(edit)
 
 
 def of_ignored(own: OwnWork) -> Ignored:
@@ -103,9 +151,7 @@ def of_staged(own: OwnWork, tree: str) -> list[str]:
     ]
 
 
-def _is_damaged(
-    edit: Difference, later: Difference, text: Mapping[Entry | None, list[bytes]]
-) -> bool:
+def _is_damaged(edit: Difference, later: Difference, text: Text) -> bool:
     if later.new == edit.old or later.new is None or edit.new is None:
         return True
     if edit.old and edit.old.mode != edit.new.mode != later.new.mode:
@@ -125,10 +171,7 @@ def _unticked(lines: list[bytes]) -> list[bytes]:
 
 
 def _is_reverted(
-    edit: Difference,
-    now: Entry | None,
-    arrivals: list[Entry | None],
-    text: Mapping[Entry | None, list[bytes]],
+    edit: Difference, now: Entry | None, arrivals: list[Entry | None], text: Text
 ) -> bool:
     """Not if it was reworked or renamed: what stands now would then still be the user's."""
     if now is None:

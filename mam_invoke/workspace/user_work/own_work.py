@@ -11,8 +11,8 @@ from mam_invoke import limits
 from mam_invoke.errors import MamError
 from mam_invoke.workspace import ticks, trees
 from mam_invoke.workspace.snapshots import Snapshot, Snapshots
-from mam_invoke.workspace.trees import Entry
-from mam_invoke.workspace.user_work import generated, left_out, records
+from mam_invoke.workspace.trees import Difference, Entry
+from mam_invoke.workspace.user_work import generated, left_out, line_edits, records
 from mam_invoke.workspace.user_work.left_out import LeftOut, Stamp
 from mam_invoke.workspace.user_work.private_files import PrivateFiles
 from mam_invoke.workspace.user_work.records import Records
@@ -31,9 +31,9 @@ class Record:
     origin: str | None = None  # what that work is an edit of, if `head` has leftovers in it
     approved: list[str] = field(default_factory=list)  # of these, all by runs that were approved
     only_staged: dict[str, Entry] = field(default_factory=dict)
-    by_baseline: dict[str, Entry] = field(
-        default_factory=dict
-    )  # user files as the checks left them
+    by_baseline: dict[str, Entry] = field(default_factory=dict)  # user files as checks left them
+    in_commits: dict[str, Difference] = field(default_factory=dict)  # see committed_work.py
+    doubtful: dict[str, Difference] = field(default_factory=dict)  # leftovers that may be theirs
     left_out: LeftOut = field(default_factory=LeftOut)
     overlooked: dict[str, Stamp] = field(default_factory=dict)  # assume-unchanged, skip-worktree
     withheld: set[str] = field(default_factory=set)  # private, though git no longer ignores them
@@ -65,6 +65,9 @@ class OwnWork:
         record.overlooked = _stamps(stored["overlooked"])
         record.only_staged = {path: Entry(*each) for path, each in stored["only_staged"].items()}
         record.by_baseline = {path: Entry(*each) for path, each in record.by_baseline.items()}
+        for name in ("in_commits", "doubtful"):
+            edits = stored.get(name, {}).items()
+            setattr(record, name, {path: trees.stored_difference(edit) for path, edit in edits})
         for name in ("withheld", "known_withheld", "made", "outputs", "lost", "unstaged", "told"):
             setattr(record, name, set(stored[name]))
         return cls(snapshots, run, record)
@@ -100,18 +103,38 @@ class OwnWork:
         """What the run's change starts from, so that it shows nothing of the user's."""
         return trees.edited(self.git, self.record.base, {**self.record.by_baseline, **reverted})
 
-    def keep_baselines_edits(self, tree: str) -> bool:
-        """What a formatter makes of the user's files before any turn is still theirs."""
+    def keep_edits_of_checks(self, before: str, after: str, only_layout: bool) -> bool:
+        """What a formatter makes of the user's files is still theirs, unless a run has edited them.
+
+        After a turn, more than layout may follow from the creator's work, as generated code does.
+        """
         record = self.record
-        if not record.user_files or tree == record.tree:
+        if not record.user_files or before == after:
             return False
-        with_leftovers = trees.differences(self.git, record.base, record.tree)
-        for path, change in trees.differences(self.git, record.tree, tree).items():
-            is_users = path in record.user_files and path not in with_leftovers
-            if is_users and change.old and change.new:
-                record.by_baseline[path] = change.new
+        by_runs = trees.differences(self.git, self.base_with({}), before)
+        edits = {
+            path: change
+            for path, change in trees.differences(self.git, before, after).items()
+            if path in record.user_files and path not in by_runs and change.status == "M"
+        }
+        if only_layout:
+            text = trees.read_lines(self.git, (side for e in edits.values() for side in e[1:]))
+            edits = {
+                path: edit
+                for path, edit in edits.items()
+                if {edit.old, edit.new} <= text.keys()
+                and line_edits.has_same_words(text[edit.old], text[edit.new])
+            }
+        record.by_baseline.update({path: edit.new for path, edit in edits.items() if edit.new})
         self.save()
-        return bool(record.by_baseline)
+        return bool(edits)
+
+    def guard_commits(self, edits: dict[str, Difference]) -> None:
+        """Their versions must outlast the run in which they were committed."""
+        self.record.in_commits = edits
+        if edits:
+            tree = trees.edited(self.git, self.record.base, {p: e.new for p, e in edits.items()})
+            self.snapshots.keep(self.run, f"base/{tree}", tree)
 
     def keep_first(self, first: Snapshot, overlooked: Sequence[str]) -> None:
         """Keep what the first snapshot does not hold."""
@@ -121,7 +144,9 @@ class OwnWork:
         if record.only_staged:
             staged = trees.edited(self.git, record.tree, record.only_staged)
             self.snapshots.keep(self.run, STAGED, staged)
-        self.keep_left_out(first, also=self._altered_by_git(record.user_files))
+        self.keep_left_out(
+            first, also=self._altered_by_git([*record.user_files, *record.in_commits])
+        )
 
     def keep_left_out(self, now: Snapshot, also: Iterable[str] = ()) -> None:
         """Take what is left out now for the user's. What the run made or undid stays as known."""
@@ -146,7 +171,7 @@ class OwnWork:
             if path in known or path in record.left_out.files:
                 continue
             stamp = left_out.stamp(self.git.top / path)
-            if not stamp or generated.is_rewritten_by_tools(path):
+            if not stamp or generated.is_by_product(path):
                 continue
             is_old = record.left_out.holds(path) and stamp.changed_at <= record.surveyed_at
             if not is_old and stamp.changed_at / 1e9 <= until:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from mam_invoke import limits
 from mam_invoke.workspace import trees
 from mam_invoke.workspace.snapshots import Snapshot, Snapshots
 from mam_invoke.workspace.user_work import (
+    committed_work,
+    deaths,
     earlier_runs,
     left_out,
     leftovers,
@@ -66,9 +69,7 @@ class Observation(NamedTuple):
     committed: Sequence[str] = ()
     withheld: Sequence[str] = ()
     made: Sequence[str] = ()  # made or edited by the creator, and left out
-    by_baseline: Sequence[
-        str
-    ] = ()  # the user's files that no turn has changed since the checks did
+    by_baseline: Sequence[str] = ()  # the user's files that only checks have changed
 
 
 class Resumption(NamedTuple):
@@ -128,7 +129,11 @@ class GitOwnership:
         record.known_withheld = set(record.withheld)
         for leftover in beginning.leftovers:
             record.made.update(leftover.source.made)
+        doubtful = {path for leftover in beginning.leftovers for path in leftover.doubtful}
+        left = trees.differences(self._git, record.base, record.tree) if doubtful else {}
+        record.doubtful = {path: edit for path, edit in left.items() if path in doubtful}
         self._own = OwnWork(self._snapshots, self._run, record)
+        self._own.guard_commits(committed_work.still_in(self._snapshots, first.head, record.base))
         self._own.keep_first(first, beginning.overlooked)
         self._entry = self._new_entry(is_open=True)
         for leftover in beginning.leftovers:
@@ -141,6 +146,9 @@ class GitOwnership:
         self._own = recalled or OwnWork.infer(self._snapshots, self._run, head, tree)
         self._own.guard()
         self._entry = self._ledger.get(self._run) or self._new_entry(is_open=False)
+
+    def watching_for_death(self) -> AbstractContextManager[None]:
+        return deaths.watching(self._records.killed(self._run))
 
     def tell_late_news(self, tell: Callable[[Late], None]) -> None:
         news = records.read(self._records.late_news)
@@ -168,6 +176,9 @@ class GitOwnership:
                 changed = []
             elif changed is not None:
                 changed = pauses.take_other_files(self._own, entry, now, changed)
+            if changed is not None:
+                in_commits = committed_work.still_in(self._snapshots, now.head, record.base)
+                self._own.guard_commits(in_commits)
             self.adopt_left_out(now)
             entry.is_open, entry.opened_at = True, time.time()
             self._ledger.put(entry)
@@ -193,8 +204,10 @@ class GitOwnership:
     def look(self, now: Snapshot, author: Author) -> Observation:
         record = self._own.record
         known = (set(record.made), set(record.outputs), set(record.lost), record.unstaged)
-        if author is Author.BASELINE and self._own.keep_baselines_edits(now.tree):
-            self._uncommitted.clear()
+        if author in (Author.BASELINE, Author.CHECKS):
+            only_layout = author is Author.CHECKS
+            if self._own.keep_edits_of_checks(self._entry.tree, now.tree, only_layout):
+                self._uncommitted.clear()
         uncommitted, base = self._of_uncommitted(now.tree)
         ignored = losses.of_ignored(self._own)
         unstaged = losses.of_staged(self._own, now.tree)
@@ -211,6 +224,9 @@ class GitOwnership:
         if withheld or known != (record.made, record.outputs, record.lost, record.unstaged):
             self._own.save()
         user_files = [path for path in record.user_files if path not in uncommitted.reverted]
+        user_files += [
+            p for p in uncommitted.wiped if p not in record.user_files
+        ]  # no commit, then
         entry = self._entry
         if (entry.base, entry.tree, entry.last_head) != (base, now.tree, now.head):
             entry.base, entry.tree, entry.last_head = base, now.tree, now.head
@@ -271,6 +287,7 @@ class GitOwnership:
         return Unapproved(
             self._run, record.base, record.head, tree, head, origin=record.origin,
             opened_at=time.time(), is_open=is_open, user_files=list(record.user_files),
+            doubtful=list(record.doubtful),
         )  # fmt: skip
 
     def _of_uncommitted(self, tree: str) -> tuple[losses.Uncommitted, str]:
@@ -291,12 +308,9 @@ class GitOwnership:
 
     def _committed(self, head: str | None) -> list[str]:
         """The user's files that commits made during the run have taken in."""
-        record = self._own.record
-        if head not in self._commits and (record.user_files or record.withheld):
-            commits = trees.differences(self._git, record.head, head)
-            taken = sorted(commits.keys() & {*record.user_files, *record.withheld})
-            self._commits[head] = [path for path in taken if not self._own.is_only_ticked(path)]
-        return self._commits.get(head, [])
+        if head not in self._commits:
+            self._commits[head] = list(committed_work.find(self._own, head))
+        return self._commits[head]
 
     def _still_left_out(self, paths: Iterable[str], now: Snapshot) -> Iterable[str]:
         outside = set(now.left_out)

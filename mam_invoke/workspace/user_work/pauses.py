@@ -96,6 +96,7 @@ def _start_again(own: OwnWork, entry: Unapproved, now: Snapshot, taken: Iterable
         own.copies.drop(path)
         record.lost.discard(path)
         record.by_baseline.pop(path, None)
+        record.doubtful.pop(path, None)
         record.told.discard(f"undone {path}")
     entry.origin = record.origin
     for tree in {record.tree, record.base, record.origin or record.base}:

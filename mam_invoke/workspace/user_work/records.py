@@ -2,10 +2,12 @@
 
 mam/own-work/RUN/record.json   what was the user's when the run began
 mam/own-work/RUN/LABEL/        exact copies of files, for the snapshot of that label
+mam/own-work/RUN/killed        made at the moment when its loop was killed
 mam/unapproved/RUN.json        what a run changed, until another has it approved
 mam/unapproved/RUN-TREE.json   the same for a stop that the run went on from with other files
 mam/check-outputs.json         ignored files that checks have made
 mam/withheld.json              ignored files that a run has made git see
+mam/committed-work.json        the user's work that commits made during runs have taken in
 mam/late-news.json             what is still to be told of runs that did not see their end
 mam/approved.json              the files that the last approved run left uncommitted
 mam/entered.json               the newest run of an older release that the ledger knows of
@@ -28,12 +30,16 @@ class Records:
         self.unapproved = snapshots.git_folder / "mam/unapproved"
         self.check_outputs = snapshots.git_folder / "mam/check-outputs.json"
         self.withheld = snapshots.git_folder / "mam/withheld.json"
+        self.committed_work = snapshots.git_folder / "mam/committed-work.json"
         self.late_news = snapshots.git_folder / "mam/late-news.json"
         self.approved = snapshots.git_folder / "mam/approved.json"
         self.entered = snapshots.git_folder / "mam/entered.json"
 
     def own_work(self, run: str) -> Path:
         return self._own_work / run / "record.json"
+
+    def killed(self, run: str) -> Path:
+        return self._own_work / run / "killed"
 
     def copies(self, run: str, label: str) -> Copies:
         return Copies(self._top, self._own_work / run / label)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mam_invoke.workspace import trees
-from mam_invoke.workspace.trees import Entry
+from mam_invoke.workspace.git import Git
+from mam_invoke.workspace.trees import Difference, Entry
 from mam_invoke.workspace.user_work import line_edits, losses
 from mam_invoke.workspace.user_work.own_work import OwnWork
 
@@ -18,29 +19,31 @@ class Recovery(NamedTuple):
 def plan(own: OwnWork, is_wanted: Callable[[str], bool]) -> Recovery:
     git, record = own.git, own.record
     now = own.snapshots.take().tree
-    undone = list(filter(is_wanted, losses.of_uncommitted(own, now).undone))
-    work = trees.differences(git, record.origin or record.head, record.base)
+    damaged = losses.of_uncommitted(own, now).damaged
     since = trees.differences(git, record.tree, now)
-    sides = (side for path in undone for each in (work, since) for side in each[path][1:])
-    text = trees.read_lines(git, sides)
     entries: dict[str, Entry | None] = {}
     replaced = []
-    for path in undone:
-        before, after, present = work[path].old, work[path].new, since[path].new
-        entries[path] = after
-        if present is None or present == before:
-            continue
-        if not after or not {before, after, present} <= text.keys():
-            replaced.append(path)
-            continue
-        lines, gave_way = line_edits.put_back(text[before], text[after], text[present])
-        entries[path] = trees.store(git, after.mode, lines)
-        if gave_way:
-            replaced.append(path)
+    for path in filter(is_wanted, sorted(damaged)):
+        entries[path] = since[path].new
+        for edit in damaged[path]:
+            entries[path], gave_way = _put_back(git, edit, entries[path])
+            if gave_way and path not in replaced:
+                replaced.append(path)
     ignored = list(filter(is_wanted, losses.of_ignored(own).undone))
     replaced += [path for path in ignored if (git.top / path).exists()]
     whole = [path for path, entry in entries.items() if entry == since[path].old]
     return Recovery(trees.edited(git, now, entries), [*whole, *ignored], replaced)
+
+
+def _put_back(git: Git, edit: Difference, present: Entry | None) -> tuple[Entry | None, bool]:
+    """The file with the edit, and whether later lines gave way to it."""
+    if present is None or present == edit.old:
+        return edit.new, False
+    text = trees.read_lines(git, (edit.old, edit.new, present))
+    if not edit.new or not {edit.old, edit.new, present} <= text.keys():
+        return edit.new, True
+    lines, gave_way = line_edits.put_back(text[edit.old], text[edit.new], text[present])
+    return trees.store(git, edit.new.mode, lines), gave_way
 
 
 def still_lost(own: OwnWork, now: str) -> list[str]:

@@ -1,5 +1,6 @@
 """A working tree as a dict, with the interface of the engine's `Workspace`."""
 
+import contextlib
 import hashlib
 import itertools
 
@@ -85,6 +86,9 @@ class Ownership:
 
     def look(self, now, author):
         return Observation(self._workspace.labels["start"])
+
+    def watching_for_death(self):
+        return contextlib.nullcontext()
 
     def untold(self, seen):
         return seen
