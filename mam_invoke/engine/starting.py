@@ -16,6 +16,7 @@ from mam_invoke.workspace.base import Workspace
 from mam_invoke.workspace.committing import commits
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.snapshots import Snapshot, Snapshots
+from mam_invoke.workspace.user_work import generated
 from mam_invoke.workspace.user_work.leftovers import Leftover
 
 NO_GIT = "This folder is not in git: reviewers get no diff, and no approval is tied to the files"
@@ -68,6 +69,7 @@ def warn_of_uncommitted_work(run: Run) -> None:
     if not (run.options.commit and run.state.user_files and run.workspace):
         return
     paths = ticks.without_ticked_checklists(run.workspace.snapshots.git, run.state.user_files)
+    paths = [path for path in paths if not generated.is_rewritten_by_tools(path)]
     if paths:
         advice = (
             "--commit will not commit if the run changes a file that holds uncommitted work of "

@@ -13,13 +13,14 @@ from tests.soak.runner import Soak
 from tests.soak.sloppy_day import SloppyDay
 from tests.soak.stage import Stage
 from tests.soak.tidy_day import TidyDay
+from tests.soak.worktree_day import WorktreeDay
 
 PROMISES = (
     "false approval", "commit fails its check", "committed unreviewed", "user's work committed",
     "secret sent", "lost work", "not told", "typed into a draft", "wrong ending", "repeated turn",
     "left running", "stuck",
 )  # fmt: skip
-TIDY_EVERY = 5
+TIDY_EVERY, WORKTREE_EVERY = 5, 10
 
 
 class Day:
@@ -27,7 +28,7 @@ class Day:
 
     def __init__(self, program, may_be_headless, world, seed):
         self._stage = Stage(world, random.Random(seed), program)
-        self._day = (SloppyDay if seed % TIDY_EVERY else TidyDay)(self._stage, may_be_headless)
+        self._day = _kind_of_day(seed, may_be_headless)(self._stage, may_be_headless)
         self.tally = self._stage.tally
 
     def play(self):
@@ -40,6 +41,14 @@ class Day:
         for command in self._stage.commands:
             command.process.send_signal(signal.SIGKILL)
         self.tally["turns"] += len(self._stage.turns)
+
+
+def _kind_of_day(seed, may_be_headless):
+    if seed % TIDY_EVERY == 0:
+        return TidyDay
+    if seed % WORKTREE_EVERY == 9 and may_be_headless:
+        return WorktreeDay
+    return SloppyDay
 
 
 def main():

@@ -77,27 +77,28 @@ CHECKS = {
     "leaves a child": ["sleep 600 & sh check.sh"],
     "has two lines": ["sh check.sh\ntrue"],
     "formats afterwards": ["sh check.sh", "! grep -q ' $' app.py || sed -i 's/ *$//' app.py"],
-    "breaks a file afterwards": ["sh check.sh", "! sh ../once check || echo BROKEN >> app.py"],
+    "breaks a file afterwards": ["sh check.sh", "! sh ~/once check || echo BROKEN >> app.py"],
     "writes a report": ["echo $$ > report.xml; sh check.sh"],
     "deletes the user's file": ["rm -f notes.txt; sh check.sh"],
     "is misspelled": ["shh check.sh"],
 }
-ONCE = 'test -d ../steps/creator-1 && mkdir "../steps/once-$1" 2>/dev/null\n'
+ONCE = "test -d ~/steps/creator-1 && mkdir ~/steps/once-$1 2>/dev/null\n"
 
 _TRIM = "grep -q ' $' app.py || exit 0; sed -i 's/ *$//' app.py"
 HOOKS = {
     "trims and refuses": f"{_TRIM}; exit 1",
     "trims and stages": f"{_TRIM}; git add app.py",
-    "breaks a file": "! sh ../once hook || { echo BROKEN >> app.py; git add app.py; }",
+    "breaks a file": "! sh ~/once hook || { echo BROKEN >> app.py; git add app.py; }",
     "stages everything": "git add -A",
-    "refuses once": "! sh ../once hook",
+    "refuses once": "! sh ~/once hook",
     "is slow, and the user commits": (
-        "sh ../once hook || exit 0; unset GIT_INDEX_FILE; echo 'user commit' > committed.txt; "
+        "sh ~/once hook || exit 0; unset GIT_DIR GIT_INDEX_FILE; cd ~/../repo; "
+        "echo 'user commit' > committed.txt; "
         "git add committed.txt; git commit -qnm 'By the user' -- committed.txt && "
         "git rev-parse HEAD > ../user-commit"
     ),
     "sets unstaged edits aside": (
-        "git diff --binary > ../aside.patch; test -s ../aside.patch || exit 0; "
-        "trap 'git apply ../aside.patch' EXIT; trap 'exit 130' INT; git checkout -q -- .; sleep 0.1"
+        "git diff --binary > ~/aside.patch; test -s ~/aside.patch || exit 0; "
+        "trap 'git apply ~/aside.patch' EXIT; trap 'exit 130' INT; git checkout -q -- .; sleep 0.1"
     ),
 }

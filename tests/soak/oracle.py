@@ -89,10 +89,17 @@ class Oracle:
             for file, lines in work.items()
             if set(filter(_is_agents, lines)) - set(_lines(file))
         ]
+        yield "lost work", unnamed or self._lost_commit() or self._missing() or taken
+
+    def judge_untouched(self):
+        """However a day ended whose agents had a worktree. There is nothing to bring back."""
+        yield "lost work", self._missing() or self._lost_commit()
+
+    def _lost_commit(self):
         note = self._repo.parent / "user-commit"
         if note.exists() and note.read_text().strip() not in self._git("rev-list", "HEAD"):
-            unnamed.append("the user's commit")
-        yield "lost work", unnamed or self._missing() or taken
+            return ["the user's commit"]
+        return []
 
     def _missing(self):
         missing = []

@@ -8,6 +8,7 @@ from tests.soak.oracle import Oracle
 from tests.soak.stage import VICTIMS
 
 MOST_COMMANDS = 9
+STASH = "the rejected work"
 DRAFT = "port it to C#"
 ITEMS = ["Do the first part", "Do the second part"]
 # What a loop may stop on with nobody having struck it: an agent is at fault.
@@ -22,8 +23,8 @@ class SloppyDay:
         self._was_struck = False
         self.plot = []  # in words, for whoever looks into a failure
         self.checks = habits.CHECKS[self._pick("check", ["plain", *habits.CHECKS])]
-        self.is_queue = self._maybe("is a queue", 0.12)
-        self.commits = self._maybe("commits", 0.85)
+        self._choose_command()
+        self._has_stash = False
         self.oracle = Oracle(self.world.repo, self.world.env, self.checks)
 
     def play(self):
@@ -31,7 +32,10 @@ class SloppyDay:
         self._make_project()
         self._do_own_work()
         self._script_agents()
-        code = self._work()
+        code = self._work(self._first)
+        if self._has_stash:
+            self._pop_stash()
+            code = self._work(self._start_anew)
         self.stage.tally[f"exit {code}"] += 1
         self.stage.wait_for_agents()
         self.stage.strays()
@@ -44,10 +48,21 @@ class SloppyDay:
             self.stage.inv("mam.runs", "--prune", "--keep", "0").finish()
             self.world.sh("sh", "-c", "git stash clear; git reflog expire --expire=all --all")
             self.world.git("prune", "--expire=now")
-        broken.update(self.oracle.judge_user_work(self._follow))
+        broken.update(self._judge_user_work())
         typed = [line for agent in self.stage.every_agent for line in agent.lines]
         broken["typed into a draft"] = [line for line in typed if DRAFT in line]
         return {promise: (proof, self.plot) for promise, proof in broken.items() if proof}
+
+    def _choose_command(self):
+        self.is_queue = self._maybe("is a queue", 0.12)
+        self.commits = self._maybe("commits", 0.85)
+        self.flags = ["--commit"] * self.commits
+
+    def _is_headless(self, name):
+        return self._maybe(f"{name} may be headless", 0.5) and self._may_be_headless
+
+    def _judge_user_work(self):
+        return dict(self.oracle.judge_user_work(self._follow))
 
     def _pick(self, what, choices):
         choice = self.chance.choice(list(choices))
@@ -75,8 +90,8 @@ class SloppyDay:
             world.write(".gitattributes", "*.ipynb filter=strip\n")
         world.commit()
         self.oracle.note_start()
-        world.write("../once", habits.ONCE)
-        (world.folder / "steps").mkdir()
+        world.write("../home/once", habits.ONCE)
+        (world.home / "steps").mkdir()
         if self._maybe("has a hook", 0.4):
             hook = habits.HOOKS[self._pick("that", habits.HOOKS)]
             world.write(".git/hooks/pre-commit", f"#!/bin/sh\n{hook}\n", executable=True)
@@ -107,15 +122,15 @@ class SloppyDay:
         self._write_steps("creator", [*builds, f"{habits.CAREFUL_FIX}; reply Done."])
         reviews = [self._reviewer_step() for _ in range(2)]
         self._write_steps("reviewer", [*reviews, _judging(habits.OBJECTION)])
-        building = [[["sh", "sh ../creator"]]]
-        judging = [[["sh", "sh ../reviewer"]]]
+        building = [[["sh", "sh ~/creator"]]]
+        judging = [[["sh", "sh ~/reviewer"]]]
         scripts = {
             "creator": {"build": building, "fix": building, "reword": ["[COMMIT] Do the work"]},
             "reviewer": {"review": judging, "rejudge": judging},
         }
         scripts["creator"]["rebut"] = [self.chance.choice(habits.REBUTTALS)]
         for name, script in scripts.items():
-            if self._maybe(f"{name} may be headless", 0.5) and self._may_be_headless:
+            if self._is_headless(name):
                 self.stage.add_agent(name, headless=True, **script)
             else:
                 self.stage.add_agent(name, known=self.chance.random() < 0.5, **script)
@@ -142,19 +157,21 @@ class SloppyDay:
         lines = [
             'folder=$(dirname "$REPLY_FILE"); shown=$(cat "$folder/request.md")',
             'reply() { mkdir -p "$folder"; printf "%s\\n[END $TURN]\\n" "$1" > "$REPLY_FILE"; }',
-            f'N=1; until mkdir "../steps/{name}-$N"; do N=$((N + 1)); done',
+            f"N=1; until mkdir ~/steps/{name}-$N; do N=$((N + 1)); done",
             f"case $N in {' '.join(cases)} *) {steps[-1]}\n;; esac",
         ]
-        self.world.write(f"../{name}", "exec >/dev/null 2>&1\n" + "\n".join(lines) + "\ntrue\n")
+        (self.world.home / name).write_text(
+            "exec >/dev/null 2>&1\n" + "\n".join(lines) + "\ntrue\n"
+        )
 
-    def _work(self):
+    def _work(self, start):
         """As a user does: try again or resume until it is approved, or patience is spent."""
         stage = self.stage
         blows = [self.chance.choice(VICTIMS) for _ in range(self.chance.choice((0, 0, 1, 1, 2)))]
         tries_left, code = 2, None
         for number in range(MOST_COMMANDS):
             stage.revive()
-            command = self._first() if number == 0 else self._next(code)
+            command = start() if number == 0 else self._next(code)
             struck = bool(blows) and stage.strike(command, blows.pop(), 30)
             code = command.finish(None).process.returncode
             if code in (2, 4):
@@ -190,6 +207,8 @@ class SloppyDay:
         if code in (2, 4) and not self._was_struck and self.chance.random() < 0.5:
             path = f"later-{len(self.stage.commands)}.txt"
             self._write_own(path, f"user {path}\n")
+        if code == 2 and not self._was_struck:
+            self._maybe_stash()
         has_run = bool(self.stage.events())
         if code in (1, 4) or self.is_queue or not has_run or self.chance.random() < 0.5:
             self.stage.wait_for_agents()
@@ -198,11 +217,31 @@ class SloppyDay:
         self.stage.tally["resumes"] += 1
         return self.stage.inv("mam.resume", *["--max-loop", "6"] * (code == 2))
 
+    def _maybe_stash(self):
+        """Only the agents' work, so that the user's own stays where the oracle expects it."""
+        git = self.world.git
+        changed = git("ls-files", "-mo", "--", "app.py", "part_*.py", "bug_*.py").split()
+        # A stash also takes in whatever is staged.
+        if self._has_stash or self.is_queue or not changed or git("diff", "--cached"):
+            return
+        if self._maybe("user stashes", 0.7):
+            self.stage.tally["stashes"] += 1
+            self.world.write(".git/info/attributes", "app.py merge=union\n")
+            git("stash", "push", "-qu", "-m", STASH, "--", *changed)
+            self._has_stash = True
+
+    def _pop_stash(self):
+        """Agents make stashes too. Git refuses if the files have changes that are uncommitted."""
+        self.stage.wait_for_agents()
+        self.stage.strays()
+        name = self.world.git("stash", "list", "--format=%gd", f"--grep={STASH}")
+        self.world.git("stash", "pop", "-q", name, check=False)
+
     def _start_anew(self):
         self.stage.tally["runs"] += 1
         words = ["mam.queue", "TODO.md"] if self.is_queue else ["loop", "--task", "Do the work"]
         words += ["--creator", "creator", "--reviewer", "reviewer", "--turn-timeout", "40"]
-        words += ["--max-loop", self.chance.randint(1, 3), *["--commit"] * self.commits]
+        words += ["--max-loop", self.chance.randint(1, 3), *self.flags]
         words += ["--cleanup"] * (self.chance.random() < 0.3)
         return self.stage.inv(*words, *(f"--check={check}" for check in self.checks))
 
