@@ -67,6 +67,12 @@ def test_with_no_tag_the_task_is_the_subject_and_a_self_review_earns_nothing(wor
     assert message(world) == f"#123 fix the crash\n\nBuilt it.\n\nMam-Run: {run}"
 
 
+def test_a_long_task_is_cut_after_a_word(world):
+    world.headless_agent("creator")
+    world.loop("--commit", task="Refuses " + "negative " * 9)
+    assert message(world).startswith(f"Refuses{' negative' * 6}...\n")
+
+
 def test_a_dismissal_is_recorded_as_the_users(world):
     world.headless_agent("creator")
     world.headless_agent("reviewer", review=[failing("Use tabs")])
@@ -160,6 +166,61 @@ def test_a_commit_that_the_user_makes_during_a_hook_stays(world, name):
     world.open_gate("go")
     assert loop.finish(4).result["outcome"] == "uncommitted"
     assert world.git("rev-parse", "HEAD") == mine
+
+
+def commit_during(world, name):
+    hook(world, name, waits(world))
+    world.headless_agent("creator")
+    loop = world.start_loop("--commit")
+    wait_for_hook(world, loop)
+    return loop
+
+
+def commit_as_user(world, path):
+    world.write(path, "mine\n")
+    world.git("add", path)
+    world.git("-c", "core.hooksPath=/dev/null", "commit", "-qm", "Mine")
+    world.open_gate("go")
+
+
+def test_the_users_commit_of_the_same_file_is_not_overwritten(world):
+    loop = commit_during(world, "pre-commit")
+    commit_as_user(world, "work.txt")
+    assert "work.txt changed" in loop.finish(4).result["reason"]
+    assert world.git("show", "HEAD:work.txt") == "mine"
+
+
+def test_the_users_commit_during_a_post_commit_hook_does_not_undo_ours(world):
+    loop = commit_during(world, "post-commit")
+    until(lambda: world.git("ls-files", "work.txt"))
+    commit_as_user(world, "mine.txt")
+    assert loop.finish().result["warnings"] == []
+    assert (world.git("show", "HEAD:work.txt"), world.git("status", "-s")) == ("built", "")
+
+
+def test_a_hook_that_amends_the_commit_is_told(world):
+    amend = "git -c core.hooksPath=/dev/null commit -q --amend --no-edit"
+    hook(world, "post-commit", f"echo 2 > VERSION; git add VERSION; {amend}")
+    world.headless_agent("creator")
+    assert "is not on main" in world.loop("--commit").result["warnings"][0]
+    assert world.git("status", "-s") == ""
+
+
+def test_a_short_lock_on_the_index_is_waited_out(world):
+    hook(world, "pre-commit", "touch .git/index.lock; (sleep 1; rm .git/index.lock) &")
+    world.headless_agent("creator")
+    world.loop("--commit")
+    assert world.git("status", "-s") == ""
+
+
+def test_ctrl_c_gives_time_to_a_hook_that_has_redirected_its_output(world):
+    put_back = "trap 'sleep 0.2; mv ../app.py .; exit 1' INT"
+    hook(world, "pre-commit", f"exec >/dev/null 2>&1; {put_back}; mv app.py ..; {waits(world)}")
+    world.headless_agent("creator")
+    loop = world.start_loop("--commit")
+    wait_for_hook(world, loop)
+    loop.stop(signal.SIGINT, 130)
+    assert world.git("status", "-s") == "?? work.txt"
 
 
 def test_ctrl_c_lets_the_framework_put_the_users_edits_back(world):

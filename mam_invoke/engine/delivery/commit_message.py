@@ -29,8 +29,7 @@ def _text(state: RunState) -> str:
     headline = state.headline
     if first_round > 1 and state.guidance:  # a follow-up, whose task is what the user said
         headline = list(state.guidance.values())[-1].strip().split("\n")[0]
-    subject = one_line(headline, COLUMNS) or "Apply the task"
-    paragraphs = [subject]
+    paragraphs = [_subject(headline) or "Apply the task"]
     if len(one_line(headline)) > COLUMNS:
         paragraphs.append(headline)
     # Of several replies, none is about the whole of the final change.
@@ -38,6 +37,17 @@ def _text(state: RunState) -> str:
     if all(each.cause for each in later):
         paragraphs.append(without_commit_message(first.report or ""))
     return "\n\n".join(paragraphs)
+
+
+def _subject(headline: str) -> str:
+    """Cut after a word, unless that would lose most of it, as in a language with no spaces."""
+    line = one_line(headline)
+    if len(line) <= COLUMNS:
+        return line
+    words = line[: COLUMNS - 2].rpartition(" ")[0].rstrip(",;:")
+    if len(words) < COLUMNS // 2:
+        return one_line(line, COLUMNS)
+    return f"{words}..."
 
 
 def _trailers(state: RunState) -> list[str]:

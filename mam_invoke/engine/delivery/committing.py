@@ -44,6 +44,7 @@ def commit(run: Run) -> None:
         _send_back(run, refusal)
         return
     if made:
+        _warn_if_off_branch(run, snapshots, made)
         _warn_of_files_left_behind(run, made)
         beside_built_files = bool(state.branch) and built_files.are_in(run.checkout)
         run.record(Committed(commit=made, beside_built_files=beside_built_files))
@@ -63,6 +64,16 @@ def can_ask_creator(state: RunState) -> bool:
 
 def times_sent_back(state: RunState, causes: Collection[str]) -> int:
     return sum(each.cause in causes for each in state.rounds[state.delivery.tries_from_round :])
+
+
+def _warn_if_off_branch(run: Run, snapshots: Snapshots, made: str) -> None:
+    assert run.state.start
+    branch = run.state.branch or run.state.start["branch"]
+    if branch and not snapshots.git.is_ancestor(made, f"refs/heads/{branch}"):
+        run.warn(
+            f"The approved commit {made[:12]} is not on {branch}: a hook or you amended it or "
+            "switched branch meanwhile. Look at `git log --stat` before you push"
+        )
 
 
 def _warn_of_files_left_behind(run: Run, made: str) -> None:

@@ -6,19 +6,18 @@ killed, and the next process can tell what it did.
 
 import contextlib
 import json
-import os
 import shutil
-import signal
 import subprocess
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
-from mam_invoke import programs
+from mam_invoke import clock, programs
 from mam_invoke.errors import MamError
 from mam_invoke.lazy_regex import regex
 from mam_invoke.workspace import file_locks
 from mam_invoke.workspace.git import TIMEOUT, Git, clean_environment
 
-_SECONDS_TO_STOP = 15.0  # for a hook to put back what it has set aside
+_POLL_SECONDS = 0.05
 _MOST_OUTPUT = 6000
 _SUMMARY = regex(rb"\[.*? ([0-9a-f]{4,})\] ")  # [main (root-commit) 1a2b3c4] Subject
 
@@ -37,7 +36,8 @@ class Attempt:
         self.index = self._folder / "index"
         self._intent = self._folder / "intent.json"
         self._message = self._folder / "message"  # locked for as long as git runs
-        self._output = self._folder / "output"  # locked for as long as git or a hook runs
+        self._output = self._folder / "output"
+        self._running = self._folder / "running"  # locked for as long as git or a hook runs
         self._summary = self._folder / "summary"
         self._trace = self._folder / "trace"
 
@@ -58,7 +58,13 @@ class Attempt:
         self._intent.unlink(missing_ok=True)
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def run(self, intent: Intent, message: str, variables: dict[str, str]) -> None:
+    def run(
+        self,
+        intent: Intent,
+        message: str,
+        variables: dict[str, str],
+        during_post_commit: Callable[[], None],
+    ) -> None:
         """Commit `self.index`."""
         self._message.write_bytes(message.encode())
         self._intent.write_text(json.dumps(intent))
@@ -68,21 +74,17 @@ class Attempt:
             self._message.open("rb") as stdin,
             self._summary.open("wb") as stdout,
             self._output.open("wb") as stderr,
+            self._running.open("wb") as running,  # not an output, which a hook may redirect
         ):
             file_locks.try_to_take(stdin)
-            file_locks.try_to_take(stderr)
+            file_locks.try_to_take(running)
             process = subprocess.Popen(
                 [programs.locate("git"), "commit", "--cleanup=whitespace", "--file=-"],
-                stdin=stdin, stdout=stdout, stderr=stderr,
+                stdin=stdin, stdout=stdout, stderr=stderr, pass_fds=[running.fileno()],
                 cwd=self._git.top, env=environment, start_new_session=True,
             )  # fmt: skip
         try:
-            process.wait(TIMEOUT)
-        except subprocess.TimeoutExpired:
-            self._stop(process)
-            raise MamError(
-                f"git commit did not end within {TIMEOUT:g}s. Check that your hooks work by hand."
-            ) from None
+            self._wait(process, during_post_commit)
         except BaseException:
             self._stop(process)
             raise
@@ -98,19 +100,12 @@ class Attempt:
     def failed_hook(self) -> str | None:
         """The hook that refused. Only git's trace tells it from a failure of git's own."""
         hooks = {}
-        ours = None
-        with contextlib.suppress(FileNotFoundError), self._trace.open(errors="replace") as lines:
-            for line in lines:
-                with contextlib.suppress(ValueError):
-                    event = json.loads(line)
-                    ours = ours or event["sid"]
-                    if event["sid"] != ours:
-                        continue  # from a git that a hook ran
-                    child = event.get("child_id")
-                    if event["event"] == "child_start" and "hook_name" in event:
-                        hooks[child] = str(event["hook_name"])
-                    elif event["event"] == "child_exit" and event["code"] and child in hooks:
-                        return hooks[child]
+        for event in self._events():
+            child = event.get("child_id")
+            if event["event"] == "child_start" and "hook_name" in event:
+                hooks[child] = str(event["hook_name"])
+            elif event["event"] == "child_exit" and event["code"] and child in hooks:
+                return hooks[child]
         return None
 
     def output(self) -> str:
@@ -119,11 +114,38 @@ class Attempt:
             file.seek(max(self._output.stat().st_size - _MOST_OUTPUT, 0))
             return file.read().decode("utf-8", "replace").strip()
 
+    def _events(self) -> Iterator[dict[str, Any]]:
+        """Those of our git, without those of any git that a hook ran."""
+        ours = None
+        with contextlib.suppress(FileNotFoundError), self._trace.open(errors="replace") as lines:
+            for line in lines:
+                with contextlib.suppress(ValueError):
+                    event = json.loads(line)
+                    ours = ours or event["sid"]
+                    if event["sid"] == ours:
+                        yield event
+
+    def _wait(
+        self, process: "subprocess.Popen[bytes]", during_post_commit: Callable[[], None]
+    ) -> None:
+        deadline = clock.now() + TIMEOUT
+        has_committed = False
+        while clock.now() < deadline:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(_POLL_SECONDS)
+                return
+            if not has_committed:
+                has_committed = any(e.get("hook_name") == "post-commit" for e in self._events())
+                if has_committed:
+                    during_post_commit()
+        raise MamError(
+            f"git commit did not end within {TIMEOUT:g}s. Check that your hooks work by hand."
+        )
+
     def _stop(self, process: "subprocess.Popen[bytes]") -> None:
         """As Ctrl-C does under plain git. Git ends at once, and a hook when it has cleaned up."""
         try:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGINT)
-            file_locks.wait_until_free(self._output, _SECONDS_TO_STOP)
+            programs.interrupt_group(process)
+            file_locks.wait_until_free(self._running, programs.SECONDS_TO_CLEAN_UP)
         finally:
             programs.end_group(process)

@@ -1,12 +1,14 @@
 """Committing exactly an approved change, and nothing of the user's."""
 
-import os
+import contextlib
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from mam_invoke.errors import MamError
 from mam_invoke.text import listed, one_line
+from mam_invoke.workspace.committing import staging
 from mam_invoke.workspace.committing.commit_attempt import Attempt, Intent
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.own_checkouts import local_files
@@ -112,25 +114,19 @@ def commit(
         head_tree = git.tree_of(now.head)
         attempt.begin()
         git("read-tree", "--no-sparse-checkout", head_tree, index=attempt.index)
-        stage(git, changes, attempt.index)
+        staging.stage(git, changes, attempt.index)
         intent = Intent(work.approved, now.head, git("write-tree", index=attempt.index), now.tree)
         if intent.expected == head_tree and now.head == work.head:
             return None
         if intent.expected == head_tree:  # the creator has committed it
-            stage(git, changes, None)
+            staging.stage_for_user(git, changes)
             return now.head
-        attempt.run(intent, f"{message}{RUN_TRAILER}: {run}\n", dict(variables))
+        stage_early = partial(_stage_early, snapshots, intent)
+        attempt.run(intent, f"{message}{RUN_TRAILER}: {run}\n", dict(variables), stage_early)
         made = attempt.made()
         if made:
             return _accept(snapshots, attempt, intent, made)
-        hook = attempt.failed_hook()
-        if hook:
-            rewritten = [c.path for c in _changed_since(snapshots, intent) if c.status != "A"]
-            if rewritten:
-                raise HookRewrote(rewritten, attempt.output(), refused=True)
-            raise HookRefused(hook, attempt.output())
-        if git.resolve("HEAD") == now.head:
-            raise CannotCommit(f"git refused the commit: {one_line(attempt.output(), 500)}")
+        _check_can_try_again(snapshots, attempt, intent, work)
     raise CannotCommit("other commits kept being made while the hooks ran")
 
 
@@ -166,12 +162,6 @@ def move_onto(git: Git, branch: str, commit: str, tree: str) -> None:
         git.attempt("submodule", "update", "--no-fetch", "--checkout", "--recursive")
 
 
-def stage(git: Git, changes: Sequence[Change], index: Path | None) -> None:
-    ordered = sorted(changes, key=lambda change: change.status != "D")
-    lines = "".join(f"{change.mode} {change.blob}\t{change.path}\0" for change in ordered)
-    git("update-index", "--replace", "-z", "--index-info", index=index, stdin=os.fsencode(lines))
-
-
 def _check_can_commit(snapshots: Snapshots, work: Work, now: Snapshot) -> None:
     git = snapshots.git
     if now.branch != work.branch:
@@ -188,13 +178,41 @@ def _check_can_commit(snapshots: Snapshots, work: Work, now: Snapshot) -> None:
         raise CannotCommit(f"commits made during the run also change {listed(others)}")
 
 
+def _check_can_try_again(
+    snapshots: Snapshots, attempt: Attempt, intent: Intent, work: Work
+) -> None:
+    """Only if git refused because another commit came first, which ours would not overwrite."""
+    changed = _changed_since(snapshots, intent)
+    hook = attempt.failed_hook()
+    if hook:
+        rewritten = [change.path for change in changed if change.status != "A"]
+        if rewritten:
+            raise HookRewrote(rewritten, attempt.output(), refused=True)
+        raise HookRefused(hook, attempt.output())
+    if snapshots.git.resolve("HEAD") == intent.parent:
+        raise CannotCommit(f"git refused the commit: {one_line(attempt.output(), 500)}")
+    edited = {change.path for change in changed} & {change.path for change in work.changes}
+    if edited:
+        raise CannotCommit(
+            f"{listed(sorted(edited))} changed and another commit was made while the hooks ran"
+        )
+
+
+def _stage_early(snapshots: Snapshots, intent: Intent) -> None:
+    """As git does before a post-commit hook. Else a commit of the user's would now undo ours."""
+    with contextlib.suppress(MamError):  # it is tried again when git has ended
+        if snapshots.git.tree_of("HEAD") == intent.expected:
+            staging.follow_head(snapshots, intent.parent)
+
+
 def _accept(snapshots: Snapshots, attempt: Attempt, intent: Intent, made: str) -> str:
     """Keep our commit if it is what was approved, and take it back if a hook changed it."""
     git = snapshots.git
     changes = snapshots.changes(git.tree_of(intent.parent), intent.expected)
     in_commit = {c.path for c in snapshots.changes(intent.expected, git.tree_of(made))}
     if git.resolve("HEAD") != made:
-        # The user has built on it, so it stays, and their index is as they want it.
+        # The user or a hook has built on it, so it stays.
+        staging.follow_head(snapshots, intent.parent)
         if in_commit:
             raise CannotCommit(
                 f"a git hook rewrote {listed(sorted(in_commit))} in commit {made[:12]}, which "
@@ -204,7 +222,7 @@ def _accept(snapshots: Snapshots, attempt: Attempt, intent: Intent, made: str) -
     in_files = {change.path for change in _changed_since(snapshots, intent)}
     rewritten = in_commit | (in_files & {change.path for change in changes})
     if not rewritten:
-        stage(git, changes, None)
+        staging.stage_for_user(git, changes)
         return made
     parent = git.resolve(f"{made}^")
     if parent:
