@@ -227,6 +227,10 @@ def _cautions(steps: Restoration, replaced: list[str], dry: bool) -> list[str]:
             "These come back as git stores them, without what its filter takes out: "
             f"{listed(list(steps.filtered))}."
         )
+    if steps.losing_crlf:
+        lines.append(
+            f"These come back with LF line ends, not CRLF: {listed(list(steps.losing_crlf))}."
+        )
     kept = "would keep" if dry else "keeps"
     return [f"{line} The undo {kept} the files exactly as they are now." for line in lines]
 

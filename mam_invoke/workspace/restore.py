@@ -26,6 +26,7 @@ class Restoration(NamedTuple):
     copies: Copies | None = None
     copied: Collection[str] = ()  # of the written, those that come from `copies`
     filtered: Sequence[str] = ()  # of the written, those that come back as a filter stored them
+    losing_crlf: Sequence[str] = ()  # of the written, those whose CRLF line ends git turns into LF
 
 
 def prepare(
@@ -52,13 +53,16 @@ def prepare(
     removed = [path for path in removed if path not in copied]
     filtered = _filtered(git, tree, [path for path in written if path not in exact])
     _refuse_what_cannot_be_written(git, tree, filtered)
+    losing_crlf = _losing_crlf(git, tree, set(overwritten).intersection(written) - exact)
     written = sorted(exact.union(written))
     going = set(removed)
     for path in written:
         _refuse_to_bury(disk, path, going)
     touched = going.union(written)
     spared = [change.path for change in changes if change.path not in touched]
-    return Restoration(tree, present, written, removed, spared, copies, exact, filtered)
+    return Restoration(
+        tree, present, written, removed, spared, copies, exact, filtered, losing_crlf
+    )
 
 
 def keep_exact_copies(restoration: Restoration, git: Git, copies: Copies) -> None:
@@ -75,18 +79,26 @@ def carry_out(git: Git, restoration: Restoration, earlier: Sequence[Copies] = ()
     allowed = {path: _last_permissions(git.top, path, earlier) for path in plain}
     for path in restoration.removed:
         (git.top / path).unlink(missing_ok=True)
-        with contextlib.suppress(OSError):
-            for folder in Path(path).parents[:-1]:
-                if not (git.top / folder).samefile("."):
-                    (git.top / folder).rmdir()
+        _remove_emptied_folders(git.top, path)
+    tracks_executable = git("config", "--type=bool", "--default=true", "core.fileMode") == "true"
     try:
         trees.check_out(git, restoration.tree, plain)
     finally:
         for path, before in allowed.items():
-            _put_permissions_back(git.top / path, before)
+            _put_permissions_back(git.top / path, before, tracks_executable)
     if restoration.copies:
         for path in sorted(restoration.copied):
             restoration.copies.bring_back(path)
+
+
+def _remove_emptied_folders(top: Path, path: str) -> None:
+    """One with permissions of its own stays, since it would not come back with them."""
+    with contextlib.suppress(OSError):
+        for name in Path(path).parents[:-1]:
+            folder = top / name
+            is_private = folder.parent.stat().st_mode & ~folder.stat().st_mode & 0o044
+            if not is_private and not folder.samefile("."):
+                folder.rmdir()
 
 
 def _last_permissions(top: Path, path: str, earlier: Sequence[Copies]) -> int | None:
@@ -94,14 +106,14 @@ def _last_permissions(top: Path, path: str, earlier: Sequence[Copies]) -> int | 
     return next((each for each in known if each is not None), None)
 
 
-def _put_permissions_back(file: Path, before: int | None) -> None:
-    """Whether it is executable is the snapshot's to say."""
+def _put_permissions_back(file: Path, before: int | None, tracks_executable: bool) -> None:
+    """Whether it is executable is the snapshot's to say, if git keeps track of that."""
     now = permissions(file)
     if before is None or now is None:
         return
-    if not now & 0o100:
+    if tracks_executable and not now & 0o100:
         before &= ~0o111
-    elif not before & 0o100:
+    elif now & 0o100 and not before & 0o100:
         before |= (before & 0o444) >> 2
     file.chmod(before)
 
@@ -114,6 +126,24 @@ def _filtered(git: Git, tree: str, paths: Sequence[str]) -> list[str]:
         fields = git(*command, index=index, stdin=nul_separated(paths)).split("\0")
     values = zip(fields[:-1:3], fields[2::3], strict=True)
     return [path for path, value in values if value not in ("unspecified", "unset")]
+
+
+def _losing_crlf(git: Git, tree: str, paths: set[str]) -> list[str]:
+    """Those that have CRLF now, and would have none once git has written them."""
+    with_crlf = [path for path in sorted(paths) if _has_crlf(git.top / path)]
+    if not with_crlf:
+        return []
+    with trees.scratch_index() as scratch:
+        trees.check_out(git, tree, with_crlf, f"--prefix={scratch}/")
+        return [path for path in with_crlf if not _has_crlf(scratch / path)]
+
+
+def _has_crlf(file: Path) -> bool:
+    """Judged by the start of a text file."""
+    with contextlib.suppress(OSError), file.open("rb") as content:
+        start = content.read(8192)
+        return b"\r\n" in start and b"\0" not in start
+    return False
 
 
 def _refuse_what_cannot_be_written(git: Git, tree: str, filtered: Sequence[str]) -> None:

@@ -132,6 +132,22 @@ def test_permissions_and_what_a_filter_strips_survive_a_restore_and_its_undo(wor
     assert key.stat().st_mode & 0o777 == 0o600
 
 
+def test_what_git_does_not_keep_is_spared_or_told(world, snapshots):
+    world.git("config", "core.fileMode", "false")
+    world.write(".gitattributes", "* text=auto\n*.bat eol=crlf\n")
+    for name in ("a.txt", "b.bat"):
+        world.write(name, "one\r\n", executable=True)
+    first = snapshots.take().tree
+    for name in ("a.txt", "b.bat", "private/new"):
+        world.write(name, "two\r\n")
+    (world.repo / "private").chmod(0o700)
+    steps = restore.prepare(snapshots, first)
+    assert steps.losing_crlf == ["a.txt"]
+    restore.carry_out(snapshots.git, steps)
+    modes = [(world.repo / name).stat().st_mode & 0o777 for name in ("a.txt", "private")]
+    assert (world.read("b.bat"), modes) == ("one\r\n", [0o755, 0o700])
+
+
 def test_content_that_a_filter_has_lost_is_refused_beforehand_and_undone_without_it(world):
     store = world.folder / "large-files"
     store.mkdir()
