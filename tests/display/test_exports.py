@@ -75,6 +75,24 @@ def test_a_long_finding_with_code_is_whole_in_the_markdown(reviewed):
     assert str(reviewed.folder) not in text
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["Fix:\n    if a:\n        b(*c)\nafter", "Fix: ```python\nif a:\n    b(*c)\n```\nafter"],
+)
+def test_code_with_no_fence_or_a_sloppy_one_keeps_its_indentation(text):
+    tokens = MarkdownIt().parse(markdown_text.block(text))
+    assert [token.content for token in tokens if token.content] == [
+        "Fix:",
+        "if a:\n    b(*c)\n",
+        "after",
+    ]
+
+
+def test_code_between_double_backticks_does_not_turn_the_words_after_it_into_code():
+    html = MarkdownIt().render(markdown_text.block("Use ``a ` b`` and `c`"))
+    assert html == "<p>Use ``a ` b`` and <code>c</code></p>\n"
+
+
 def test_the_page_has_each_finding_below_its_line(reviewed):
     page = reviewed.inv("mam.report", "--out", "-").stdout
     assert re.search(r'<b>2</b><code>two</code></div>\s*<aside [^>]*id="at-F1"', page)

@@ -1,6 +1,7 @@
 """What agents and users wrote, as Markdown in which nothing links, loads or notifies."""
 
 import re
+import textwrap
 
 from markdown_it import MarkdownIt
 
@@ -9,11 +10,13 @@ from mam_invoke.text import one_line, printable
 
 # Code stays code. A mention, an issue's number or a URL becomes code, or GitHub acts on it.
 _ACTED_ON = r"((?<![\w`])[@#][\w/-]+|(?:\b[a-zA-Z]{1,20}://|\bwww\.)[^\s`|]*)"
-_CODE = re.compile(rf"`([^`]+)`|{_ACTED_ON}")
-_CODE_IN_A_TABLE = re.compile(rf"`([^`|]+)`|{_ACTED_ON}")
+_CODE = re.compile(rf"(?<!`)`([^`]+)`(?!`)|{_ACTED_ON}")
+_CODE_IN_A_TABLE = re.compile(rf"(?<!`)`([^`|]+)`(?!`)|{_ACTED_ON}")
 _ACTIVE = re.compile(r"[\\`*_\[\]<>&|~$!#@]")
 _LIST_MARK = re.compile(r"(?:[-+*]|\d{1,3}\.) ")
 _OPENS_A_BLOCK = re.compile(r"^([-+=:])|^(\d+)([.)])")
+# Agents write "Use this: ```python", which opens no block in Markdown.
+_FENCE_AFTER_WORDS = re.compile(r"(?m)^([^`>\n]*[^`>\s]) *(```[\w+#-]*)$(?=(?:\n(?!```).*)*\n```$)")
 _RUN_BY_GITHUB = ("suggestion", "mermaid", "math", "geojson", "topojson", "stl")
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).disable("inline")
 
@@ -39,13 +42,23 @@ def cell(text: str, most: int = 500) -> str:
 
 def block(text: str) -> str:
     """All of it, with its paragraphs, lists and code blocks."""
-    rows = printable(text).strip("\n").split("\n")
+    rows = _FENCE_AFTER_WORDS.sub(r"\1\n\2", printable(text)).strip("\n").split("\n")
     blocks = []
     done = 0
     for token in _BLOCKS.parse("\n".join(rows)):
-        if token.type in ("fence", "code_block") and token.map:
-            blocks += [_prose(rows[done : token.map[0]]), *_code_block(token.content, token.info)]
-            done = token.map[1]
+        if not token.map:
+            continue
+        start, end = token.map
+        if token.type in ("fence", "code_block"):
+            blocks += [_prose(rows[done:start]), *_code_block(token.content, token.info)]
+            done = end
+        elif token.type == "paragraph_open" and token.level == 0:
+            # Code or a traceback with no fence would lose its indentation as prose.
+            indented = [at for at in range(start + 1, end) if rows[at].startswith(("  ", "\t"))]
+            if any(rows[at].startswith(("    ", "\t")) for at in indented):
+                content = "\n".join(rows[indented[0] : indented[-1] + 1])
+                blocks += [_prose(rows[done : indented[0]]), fenced(textwrap.dedent(content))]
+                done = indented[-1] + 1
     blocks.append(_prose(rows[done:]))
     return "\n\n".join(filter(None, blocks))
 
