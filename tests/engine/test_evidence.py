@@ -57,7 +57,19 @@ def test_the_review_of_a_branch_shows_its_commit_messages(world):
     for name in ("first", "second"):
         world.write(name, "x\n")
         world.commit(f"Add the {name}\n\nBecause of {name}.")
-    reviewer = world.headless_agent("reviewer", review=[PASS])
-    world.inv("mam.review", "--reviewer", "reviewer", "--base", "main")
+    reviewer = world.headless_agent("reviewer", review=[failing("No third"), PASS])
+    world.inv("mam.review", "--reviewer", "reviewer", "--base", "main", code=2)
     shown = re.findall(r"```text\n(Add the .*|Commit)\n", reviewer.requests("review")[0])
     assert shown == ["Add the first", "Add the second"]
+    world.write("third", "x\n")
+    world.commit("Add the third")
+    world.resume("--max-loop", 2)
+    assert "Add the third" in reviewer.requests("review")[1]
+
+
+def test_a_run_that_has_a_planner_but_no_plan_is_offered_no_replan(world):
+    world.headless_agent("creator")
+    reviewer = world.headless_agent("reviewer")
+    world.inv("mam.build", "--creator", "creator", "--task", "Work")
+    world.resume("--reviewer", "reviewer", "--planner", "creator")
+    assert "REPLAN" not in reviewer.requests("review")[0]

@@ -86,10 +86,13 @@ def reports(run: Run) -> list[Report]:
 def commit_messages(run: Run) -> list[str]:
     """Of the branch, when one is reviewed alone."""
     state = run.state
-    head = state.start["head"] if state.start else None
-    if not (state.review_only and run.workspace and state.base and head):
+    if not (state.review_only and run.workspace and state.base):
         return []
-    messages = messages_since(run.workspace.snapshots.git, state.base, head)
+    git = run.workspace.snapshots.git
+    head = git.resolve("HEAD")  # by a later round, the user may have committed fixes
+    if not head:
+        return []
+    messages = messages_since(git, state.base, head)
     if len(messages) > _MOST_MESSAGES:
         return [_shortened(run, "\n\n---\n\n".join(messages), 1, "commit-messages.txt")]
     return [

@@ -32,7 +32,7 @@ def common_fields(run: Run, kind: TurnKind, session: str) -> dict[str, Any]:
         "dismissed": state.findings_that_are(Fate.DISMISSED),
         "has_earlier_commit": state.delivery.last_commit is not None,
         "last_round": is_last_round,
-        "can_replan": bool(state.planner) and not is_last_round,
+        "can_replan": bool(state.planner and state.plan) and not is_last_round,
         "rules": options.rules or "",
         "focus": options.focus.get(session, "") if kind.gives_verdict else "",
         "guidance": [_guidance(state, name) for name in state.guidance],
