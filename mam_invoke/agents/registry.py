@@ -81,9 +81,8 @@ def sessions_of(document: Any, path: Path) -> tuple[str | None, Any]:
     ]
     filled = [key for key in keys if document[key] and not is_null(document[key])]
     if len(filled) > 1:
-        filled = [
-            key for key in filled if plain_key(key) in ("sessions", "tmux_sessions")
-        ] or filled
+        usual = [key for key in filled if plain_key(key) in ("sessions", "tmux_sessions")]
+        filled = usual or filled
     if len(filled) > 1:
         raise MamError(
             f"{where(filled[1], path)}: both '{one_line(filled[0])}' and '{one_line(filled[1])}' "

@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from mam_invoke.agents import ignore_file, registry_edit
 from mam_invoke.agents.registry import Entry
 from mam_invoke.errors import MamError, did_you_mean
+from mam_invoke.runs.words import Role
 from mam_invoke.text import Say, from_os, listed
 from mam_invoke.transports.tmux.sessions import NotRunning, SessionFinder
 from mam_invoke.workspace.repository import Repository
-
-ROLES = ("planner", "creator", "reviewer")
 
 
 def adopt(
@@ -47,8 +46,8 @@ def adopt(
     repository.make_folder()
     registry_edit.update(repository.registry, {name: fields})
     say(f"Registered '{name}' as {entry.role} ({agent.profile.name}). It keeps its permissions.")
-    if not any(map(entry.has_role, ROLES)):
-        say(f"--plan and --all-reviewer will skip it. {did_you_mean(entry.role, ROLES)}")
+    if not any(map(entry.has_role, Role)):
+        say(f"--plan and --all-reviewer will skip it. {did_you_mean(entry.role, Role)}")
     if ignore_file.allow_requests(agent.profile, repository.root, say):
         say(f"Restart the agent in '{name}', since it reads that file only as it starts.")
 

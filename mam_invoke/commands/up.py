@@ -7,14 +7,16 @@ from collections.abc import Mapping, Sequence
 from mam_invoke import files
 from mam_invoke.agents import ignore_file, registry_edit
 from mam_invoke.agents.profiles import with_user_profiles
-from mam_invoke.agents.profiles.base import Profile
+from mam_invoke.agents.profiles.base import GENERIC, Profile
 from mam_invoke.agents.registry import Entry
 from mam_invoke.errors import MamError
 from mam_invoke.naming import invocation
 from mam_invoke.options.value import Member, Options
 from mam_invoke.runs import locks
+from mam_invoke.runs.words import Role
 from mam_invoke.team.members import (
     SessionPlan,
+    has_role,
     main_role,
     plan_sessions,
     project_tag,
@@ -80,7 +82,10 @@ def _start_sessions(
             )
         finally:
             for pane in _own_panes(team, repository).values():
-                (panes.stop if pane.dead else panes.let_close)(pane)
+                if pane.dead:
+                    panes.stop(pane)
+                else:
+                    panes.let_close(pane)
     if problems:
         raise MamError("\n".join(problems))
     if any(plan.profile.launch for plan in absent):
@@ -93,17 +98,17 @@ def _start_sessions(
 
 def _is_there(plan: SessionPlan, finder: SessionFinder, repository: Repository) -> bool:
     name = plan.member.name
-    panes = finder.panes(Entry(name))
-    if panes and panes[0].project == project_tag(repository.root):
-        return any(pane.marked and not pane.dead for pane in panes)
-    if panes and panes[0].project:
+    found = finder.panes(Entry(name))
+    if found and found[0].project == project_tag(repository.root):
+        return any(pane.marked and not pane.dead for pane in found)
+    if found and found[0].project:
         raise MamError(
             f"The tmux session '{name}' belongs to another project's team. "
             "Give this member another name in invoke.yaml."
         )
     if name in finder.entries and finder.runs(finder.entries[name]):
         return True
-    if panes:
+    if found:
         raise MamError(
             f"A tmux session named '{name}' exists, and mam.up did not start it. Use it as it is "
             f"({invocation('adopt')} {shlex.quote(name)} "
@@ -128,8 +133,8 @@ def _start(plan: SessionPlan, finder: SessionFinder, repository: Repository) -> 
 
 def _own_panes(team: Sequence[SessionPlan], repository: Repository) -> dict[str, Pane]:
     names, tag = {plan.member.name for plan in team}, project_tag(repository.root)
-    panes = Tmux().panes()
-    return {p.session: p for p in panes if p.marked and p.project == tag and p.session in names}
+    ours = [pane for pane in Tmux().panes() if pane.marked and pane.project == tag]
+    return {pane.session: pane for pane in ours if pane.session in names}
 
 
 def _register(
@@ -141,26 +146,31 @@ def _register(
     usual = os.path.realpath(f"/tmp/tmux-{os.getuid()}/default")
     changes = {}
     for member, profile, *_ in team:
-        if pane := ours.get(member.name):
-            stated = "" if profile.name == "generic" and not member.agent else profile.name
-            known = finder.entries.get(member.name)
-            # Recorded when unusual, so that a shell outside this tmux finds the agent too.
-            is_usual = pane.socket == usual and not (known and known.tmux_server)
-            socket = "" if is_usual else pane.socket
-            fields = {"role": member.role, "status": "running", "agent": stated, "socket": socket}
-            changes[member.name] = {**fields, **({"pane": ""} if known and known.pane else {})}
+        if member.name not in ours:
+            continue
+        known = finder.entries.get(member.name, Entry(member.name))
+        socket = ours[member.name].socket
+        fields = {"role": member.role, "status": "running", "agent": "", "socket": ""}
+        if member.agent or profile.name != GENERIC.name:
+            fields["agent"] = profile.name
+        # Recorded when unusual, so that a shell outside this tmux finds the agent too.
+        if socket != usual or known.tmux_server:
+            fields["socket"] = socket
+        if known.pane:
+            fields["pane"] = ""
+        changes[member.name] = fields
     registry_edit.update(repository.registry, changes)
 
 
 def _loop_line(members: Sequence[Member]) -> str:
-    def having(role: str) -> list[str]:
-        return [member.name for member in members if role in member.role.lower()]
+    def having(role: Role) -> list[str]:
+        return [member.name for member in members if has_role(member, role)]
 
-    creator = having("creator")[:1] or ["NAME"]
+    creator = having(Role.CREATOR)[:1] or ["NAME"]
     roles = {
-        "--planner": having("planner")[:1],
+        "--planner": having(Role.PLANNER)[:1],
         "--creator": creator,
-        "--reviewer": [name for name in having("reviewer") if name not in creator],
+        "--reviewer": [name for name in having(Role.REVIEWER) if name not in creator],
     }
     flags = [f"{flag} {shlex.quote(','.join(names))}" for flag, names in roles.items() if names]
     return f'{invocation("loop")} {" ".join(flags)} --task "..."'

@@ -22,11 +22,9 @@ def await_readiness(
     waiting = {name: _Newcomer(first.entries[name], pane) for name, pane in ours.items()}
     problems = []
     while waiting:
-        finder = (
-            SessionFinder(first.path, first.profiles)
-            if any(n.unseen for n in waiting.values())
-            else first
-        )
+        finder = first
+        if any(newcomer.unseen for newcomer in waiting.values()):
+            finder = SessionFinder(first.path, first.profiles)  # a new look at the processes
         screens = tmux.step([], [newcomer.pane for newcomer in waiting.values()])
         now = time.monotonic()
         for name, newcomer in list(waiting.items()):

@@ -95,7 +95,7 @@ def _reviewers(names: Names, options: Options, warnings: list[str]) -> list[str]
         return reviewers
     headless = [name for name in names.headless_members(Role.REVIEWER) if name != options.creator]
     for entry in names.finder.entries.values():
-        is_candidate = entry.has_role("reviewer") and entry.listed_as_running
+        is_candidate = entry.has_role(Role.REVIEWER) and entry.listed_as_running
         if is_candidate and entry.name not in (options.creator, *reviewers, *headless):
             try:
                 reviewers.append(names.running_session(entry).name)
@@ -128,7 +128,7 @@ def _warn_of_other_role(names: Names, planner: str, warnings: list[str]) -> None
     if planner not in names.tmux_agents:
         return
     entry = names.finder.entries[planner]
-    if not entry.has_role("planner"):
+    if not entry.has_role(Role.PLANNER):
         warnings.append(
             f"Session '{entry.name}' has role '{entry.role}' but was explicitly assigned as Planner"
         )

@@ -65,9 +65,8 @@ def _check_folder(
         return
     if folder not in checkouts:
         checkouts[folder] = top_of(Path(folder))
-    if checkouts[folder] == repository.top and Path(folder).is_relative_to(
-        repository.checkout.tree
-    ):
+    is_inside = Path(folder).is_relative_to(repository.checkout.tree)
+    if is_inside and checkouts[folder] == repository.top:
         return
     place = f"another checkout ({checkouts[folder]})" if checkouts[folder] else folder
     problem = (

@@ -9,7 +9,7 @@ from mam_invoke.options.value import Member
 from mam_invoke.team.members import main_role
 from mam_invoke.team.names import Names
 from mam_invoke.text import one_line
-from mam_invoke.transports.tmux.screen import Activity
+from mam_invoke.transports.tmux.screen import Activity, Reading
 from mam_invoke.transports.tmux.screen_reader import ScreenReader
 from mam_invoke.transports.tmux.sessions import NotRunning, SessionFinder
 
@@ -27,23 +27,36 @@ class SessionStatus(NamedTuple):
 def status_of(finder: SessionFinder, entry: Entry) -> SessionStatus:
     attach = finder.tmux(entry).attach_command(entry.name)
     try:
-        agent = finder.session(entry)
-    except MamError as problem:
+        session = finder.session(entry)
+    except NotRunning as absent:
         state = "dead" if entry.listed_as_running else "stopped"
-        why = problem.why if isinstance(problem, NotRunning) else str(problem)
-        state = state if isinstance(problem, NotRunning) else "unknown"
-        return SessionStatus(entry.name, entry.role, entry.agent, False, state, why, attach)
-    state, detail = "unknown", "it shows no input box"
-    if screen := agent.tmux.step([], [agent.pane]).get(agent.pane.id):
-        activity, box, line = ScreenReader(agent).read(screen, clock.now())[:3]
-        if activity not in (Activity.IDLE, Activity.UNKNOWN):
-            state, detail = "limit" if activity is Activity.RETRYING else activity.value, line
-        elif box:
-            state, detail = "draft", box
-        elif box is not None:
-            state, detail = "idle" if activity is Activity.IDLE else "ready", ""
-    detail = "" if state == "busy" else one_line(detail, 80)
-    return SessionStatus(entry.name, entry.role, agent.profile.name, True, state, detail, attach)
+        return SessionStatus(entry.name, entry.role, entry.agent, False, state, absent.why, attach)
+    except MamError as problem:
+        why = str(problem)
+        return SessionStatus(entry.name, entry.role, entry.agent, False, "unknown", why, attach)
+    reading = Reading(Activity.UNKNOWN, None)
+    if screen := session.tmux.step([], [session.pane]).get(session.pane.id):
+        reading = ScreenReader(session).read(screen, clock.now())
+    state, detail = _in_words(reading)
+    profile, detail = session.profile.name, one_line(detail, 80)
+    return SessionStatus(entry.name, entry.role, profile, True, state, detail, attach)
+
+
+def _in_words(reading: Reading) -> tuple[str, str]:
+    """The state and its detail."""
+    if reading.activity is Activity.BUSY:
+        return "busy", ""
+    if reading.activity is Activity.DIALOG:
+        return "dialog", reading.detail
+    if reading.activity in (Activity.LIMIT, Activity.RETRYING):
+        return "limit", reading.detail
+    if reading.box is None:
+        return "unknown", "it shows no input box"
+    if reading.box:
+        return "draft", reading.box
+    if reading.activity is Activity.IDLE:
+        return "idle", ""
+    return "ready", ""
 
 
 def status_of_headless(names: Names, member: Member) -> SessionStatus:

@@ -53,10 +53,13 @@ class Delivery:
 
     def advance(self, screen: Screen, reading: Reading, now: float) -> Hold | None:
         if self.typing and screen.typed == self.typing.note:
-            entered = self.typing.text == "\r"
-            self.stage, self._typed_at = Stage.ENTERED if entered else Stage.PASTED, now
-            self._enters += entered
-            self._pastes += not entered
+            self._typed_at = now
+            if self.typing.text == "\r":
+                self.stage = Stage.ENTERED
+                self._enters += 1
+            else:
+                self.stage = Stage.PASTED
+                self._pastes += 1
         self.typing = None
         if reading.activity is Activity.DIALOG:
             self._disturbed_by = "dialog"
@@ -75,9 +78,8 @@ class Delivery:
         if ours and (self.stage is not Stage.WAITING or squeeze(reading.box) == squeeze(self.text)):
             return self._enter(now)
         if reading.box:
-            if self.stage is Stage.PASTED and not squeeze(self.text).startswith(
-                squeeze(reading.box)
-            ):
+            is_arriving = squeeze(self.text).startswith(squeeze(reading.box))
+            if self.stage is Stage.PASTED and not is_arriving:
                 self._disturbed_by = "user"
             return Hold("draft", reading.box)
         if self.stage is Stage.PASTED:

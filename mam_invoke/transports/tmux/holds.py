@@ -28,8 +28,9 @@ class Holds:
                 self.told = None
                 self._listener.working()
             return
-        # A screen that matches nothing may yet be read by the generic rules.
-        settled_after = SETTLED_AFTER + (PATIENCE if hold.reason == "screen" else 0)
+        settled_after = SETTLED_AFTER
+        if hold.reason == "screen":  # it may yet be read by the generic rules
+            settled_after += PATIENCE
         is_news = not self.told or self.told._replace(detail=hold.detail) != hold
         if is_news and self.held_for(now) >= settled_after:
             self.told = hold
