@@ -13,7 +13,7 @@ NEEDS_USER = {
     "locked": "its pane's input is switched off",
     "suspended": "it is suspended",
     "idle": "it has stopped without a reply",
-    "deaf": "it does not show what is typed",
+    "deaf": "it does not take what is typed",
 }
 PASSES_BY_ITSELF = {"busy": "busy with something else", "limit": "waiting on a limit"}
 

@@ -15,7 +15,7 @@ ENTER_RETRY = 0.35  # some CLIs drop an Enter that comes just after a paste; dou
 MOST_ENTERS = 6
 ECHO_PATIENCE = 3.0
 MOST_PASTES = 3
-LATER_PASTES_EVERY = 60.0
+LATER_TRIES_EVERY = 60.0  # for a CLI that is in some mode that its profile does not know
 _LINE_MODE_BYTES = 1000  # the kernel's line editor drops what is past its limit
 
 
@@ -97,8 +97,8 @@ class Delivery:
         if self._pastes >= MOST_PASTES:
             if not self._reader.session.profile.screen.tells_state:
                 raise Undeliverable("never showed the pasted line in its input box")
-            if now - self._typed_at < LATER_PASTES_EVERY:
-                return Hold("deaf")  # the CLI is in some mode that its profile does not know
+            if now - self._typed_at < LATER_TRIES_EVERY:
+                return Hold("deaf")
         if not self._reader.at_rest:
             return None
         if "\n" in self.text and processes.terminal(self._reader.session.pane.tty).line_mode:
@@ -110,11 +110,17 @@ class Delivery:
 
     def _enter(self, now: float) -> Hold | None:
         if self.stage is Stage.ENTERED:
-            if now - self._typed_at < ENTER_RETRY * 2 ** max(self._enters - 1, 0):
+            waited = now - self._typed_at
+            is_deaf = self._enters >= MOST_ENTERS
+            if is_deaf and self._reader.session.profile.screen.tells_state:
+                if waited < LATER_TRIES_EVERY:
+                    return Hold("deaf")
+                return self._type("\r", Stage.ENTERED)
+            if waited < ENTER_RETRY * 2 ** max(self._enters - 1, 0):
                 return None
             if processes.terminal(self._reader.session.pane.tty).unread:
                 return None  # it has yet to read the last one
-            if self._enters >= MOST_ENTERS:
+            if is_deaf:
                 raise Undeliverable(f"left the line in its input box after {MOST_ENTERS} Enters")
         return self._type("\r", Stage.ENTERED)
 

@@ -120,6 +120,15 @@ def test_a_screen_that_no_pattern_knows_gets_no_key(world):
     assert creator.logged("key") == []
 
 
+def test_a_cli_that_ignores_enter_for_now_is_waited_for(world):
+    quick = "from mam_invoke import ns\nfrom mam_invoke.transports.tmux import delivery\n"
+    world.write("tasks.py", f"{quick}delivery.MOST_ENTERS, delivery.LATER_TRIES_EVERY = 1, 3\n")
+    creator = world.agent("creator", style="screen", known=True, deaf_for=2)
+    done = world.inv("mam.build", "--creator", "creator", "--task", "Do the work")
+    assert "it does not take what is typed" in done.output
+    assert creator.kinds == ["build"]
+
+
 def test_a_profile_that_stopped_matching_falls_back_and_says_so(world):
     world.configure(profiles={"fake": {"idle": "^an old footer$", "busy": "^an old spinner$"}})
     creator = world.agent("creator", known=True)
