@@ -25,7 +25,7 @@ from mam_invoke.runs.state import RunState
 from mam_invoke.runs.words import RoundOutcome
 from mam_invoke.text import listed
 from mam_invoke.workspace.checkout import Checkout
-from mam_invoke.workspace.committing import commits
+from mam_invoke.workspace.committing import branches
 from mam_invoke.workspace.git import Git
 
 
@@ -45,7 +45,7 @@ def validate(job: Job, services: Services, warnings: list[str]) -> tuple[Team, T
         raise MamError("--protect and --prove need a git repository. Run `git init` first.")
     own_checkout.validate(job)
     if top and options.branch and not job.earlier and not job.review_only:
-        commits.check_new_branch(Git(top), options.branch)
+        branches.check_new_branch(Git(top), options.branch)
     templates = services.load_templates(options.templates)
     if job.earlier and _may_need_nobody(job, job.earlier):
         return Team(_options_as_they_were(job, job.earlier), {}), templates

@@ -13,7 +13,7 @@ from mam_invoke.runs.words import Until
 from mam_invoke.text import listed
 from mam_invoke.workspace import ticks
 from mam_invoke.workspace.base import Workspace
-from mam_invoke.workspace.committing import commits
+from mam_invoke.workspace.committing import branches
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.snapshots import Snapshot, Snapshots
 from mam_invoke.workspace.user_work import generated
@@ -52,11 +52,11 @@ def starting_point(
         findings = _open_findings(job, workspace, leftovers, first.tree)
         if job.options.branch:
             branch = job.options.branch
-            commits.start_branch(workspace.snapshots.git, branch)
+            branches.start_branch(workspace.snapshots.git, branch)
     warnings += [ownership_notes.leftover_for_user(each, job.options.commit) for each in leftovers]
     ownership.begin(found)
     return StartingPoint(
-        start=commits.Start(first.tree, first.head, branch, first.staged)._asdict(),
+        start={"tree": first.tree, "head": first.head, "branch": branch, "staged": first.staged},
         base=base,
         warnings=warnings,
         user_files=tuple(found.user_files),

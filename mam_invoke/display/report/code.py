@@ -26,7 +26,8 @@ class Highlighter:
     def lines(self, lines: list[str], language: str = "", file_name: str = "") -> list[Markup]:
         text = "\n".join(lines) + "\n"
         affordable = len(text) <= self._budget and all(len(x) <= _LONGEST_LINE for x in lines)
-        if affordable and (lexer := _lexer(language, file_name)):
+        lexer = _lexer(language, file_name) if affordable else None
+        if lexer:
             self._budget -= len(text)
             tokens = [(kind, words) for _, kind, words in lexer.get_tokens_unprocessed(text)]
             if "".join(words for _, words in tokens) == text:  # a lexer may not drop or add a thing
@@ -49,7 +50,8 @@ def _lexer(language: str, file_name: str) -> Lexer | None:
 
 
 def _spans(kind: _TokenType, words: str) -> str:
-    if not (name := _class_of(kind)):
+    name = _class_of(kind)
+    if not name:
         return str(escape(words))
     return "\n".join(row and f'<i class="{name}">{escape(row)}</i>' for row in words.split("\n"))
 

@@ -78,7 +78,8 @@ def _patches(run: Sighting, round_: Round, highlighter: Highlighter) -> list[tup
     """The diffs that the reviewers were given, each with its title."""
     folder, earlier = run.stored.folder, run.state.rounds[: round_.number - 1]
     names = [(_WHOLE, round_.diff)]
-    if reviewed := next((r for r in reversed(earlier) if r.verdicts), None):
+    reviewed = next((r for r in reversed(earlier) if r.verdicts), None)
+    if reviewed:
         name = f"{round_.snapshot}-since-{reviewed.snapshot}.diff"
         names.insert(0, (f"Changes since round {reviewed.number}", name))
     found = ((title, read_patch(folder / Path(name).name, highlighter)) for title, name in names)

@@ -1,34 +1,26 @@
-"""Committing an approved change. What a git hook refuses or rewrites goes back into the loop."""
+"""Committing an approved change. The creator rewords a message that a hook refuses."""
 
-from collections.abc import Collection
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any
 
-from mam_invoke.engine import approval, rounds
 from mam_invoke.engine.asking.turns import Step, ask
-from mam_invoke.engine.delivery import commit_message
+from mam_invoke.engine.delivery import commit_message, refusals
 from mam_invoke.engine.run import Run
-from mam_invoke.engine.stops import Stopped
 from mam_invoke.runs.delivery import RefusedMessage
 from mam_invoke.runs.events.delivery import (
     CommitStarted,
     Committed,
-    DeliveryStopped,
     MessageRefused,
 )
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.words import Goal, Outcome, TurnKind
+from mam_invoke.runs.words import TurnKind
 from mam_invoke.text import listed
 from mam_invoke.workspace import mentions, ticks
-from mam_invoke.workspace.committing import commits
+from mam_invoke.workspace.committing import branches, commits
 from mam_invoke.workspace.landing import merges
 from mam_invoke.workspace.own_checkouts import built_files
 from mam_invoke.workspace.snapshots import Snapshots
 
-HOOK_REFUSED, HOOK_REWROTE, MARKERS_LEFT = "hook_refused", "hook_rewrote", "markers_left"
 MOST_REWORDS = 3
-MOST_ROUNDS = 2  # for each cause
-_MESSAGE_HOOKS = ("commit-msg", "prepare-commit-msg")
 
 
 def commit(run: Run) -> None:
@@ -41,7 +33,7 @@ def commit(run: Run) -> None:
         made = _commit_or_reword(run, snapshots, run.round.tree)
     except commits.CannotCommit as refusal:
         commits.forget(snapshots.git, state.id)
-        _send_back(run, refusal)
+        refusals.send_back_or_give_up(run, refusal)
         return
     if made:
         _warn_if_off_branch(run, snapshots, made)
@@ -55,15 +47,7 @@ def recent_subjects(run: Run) -> list[str]:
     """For the creator to follow."""
     if not (run.workspace and run.state.start):
         return []
-    return commits.recent_subjects(run.workspace.snapshots.git, run.state.start["head"])
-
-
-def can_ask_creator(state: RunState) -> bool:
-    return bool(state.creator) and state.goal is Goal.LOOP
-
-
-def times_sent_back(state: RunState, causes: Collection[str]) -> int:
-    return sum(each.cause in causes for each in state.rounds[state.delivery.tries_from_round :])
+    return branches.recent_subjects(run.workspace.snapshots.git, run.state.start["head"])
 
 
 def _warn_if_off_branch(run: Run, snapshots: Snapshots, made: str) -> None:
@@ -138,8 +122,8 @@ def _commit_or_reword(run: Run, snapshots: Snapshots, approved: str) -> str | No
             return commits.commit(snapshots, work, state.id, message, run.checkout.variables)
         except commits.HookRefused as refusal:
             tries = len(delivery.refused_messages) - delivery.tries_from_message
-            can_reword = can_ask_creator(state) and tries < MOST_REWORDS
-            if refusal.hook not in _MESSAGE_HOOKS or not can_reword:
+            can_reword = refusals.can_ask_creator(state) and tries < MOST_REWORDS
+            if refusal.hook not in refusals.MESSAGE_HOOKS or not can_reword:
                 raise
             refused = commit_message.message(run, with_trailers=False).strip()
             run.record(MessageRefused(message=refused, output=refusal.output))
@@ -147,7 +131,7 @@ def _commit_or_reword(run: Run, snapshots: Snapshots, approved: str) -> str | No
 
 def _have_reworded(run: Run) -> None:
     refused = run.state.delivery.refused_messages
-    if refused and refused[-1].round == run.round.number and can_ask_creator(run.state):
+    if refused and refused[-1].round == run.round.number and refusals.can_ask_creator(run.state):
         key = f"{run.round.number}/reword-{len(refused)}"
         details = partial(_to_reword, run, refused[-1])
         ask(run, Step(key, TurnKind.REWORD, str(run.state.creator), details))
@@ -172,51 +156,8 @@ def _refuse_markers(run: Run, snapshots: Snapshots, approved: str) -> None:
 
 def _return_to_start(run: Run, snapshots: Snapshots, work: commits.Work) -> None:
     """A run's own branch gets one commit for the change, whatever its creator did with git."""
-    folded = commits.return_to(snapshots.git, str(work.branch), str(work.head))
+    folded = branches.return_to(snapshots.git, str(work.branch), str(work.head))
     if folded:
         run.warn(
             f"Commits made in the run's checkout are replaced by one. They were at {folded[:12]}"
         )
-
-
-def _send_back(run: Run, refusal: commits.CannotCommit) -> None:
-    state = run.state
-    rewrote = isinstance(refusal, commits.HookRewrote)
-    if isinstance(refusal, commits.HookRewrote):
-        if times_sent_back(state, [HOOK_REWROTE]) < MOST_ROUNDS:
-            text = f"After the last approval, a git hook rewrote {listed(refusal.paths)}."
-            rounds.send_back(run, HOOK_REWROTE, text, creator_turn=False)
-            return
-        if refusal.refused and _can_ask_for_fix(state, HOOK_REFUSED):
-            rounds.send_back(run, HOOK_REFUSED, _hook_said("pre-commit", refusal.output))
-            return
-    elif isinstance(refusal, commits.HookRefused):
-        if refusal.hook not in _MESSAGE_HOOKS and _can_ask_for_fix(state, HOOK_REFUSED):
-            rounds.send_back(run, HOOK_REFUSED, _hook_said(refusal.hook, refusal.output))
-            return
-    elif isinstance(refusal, merges.MarkersLeft) and _can_ask_for_fix(state, MARKERS_LEFT):
-        rounds.send_back(run, MARKERS_LEFT, f"It cannot be committed: {refusal}. Resolve them.")
-        return
-    _give_up(run, refusal, rewrote)
-
-
-def _can_ask_for_fix(state: RunState, cause: str) -> bool:
-    if not can_ask_creator(state) or times_sent_back(state, [cause]) >= MOST_ROUNDS:
-        return False
-    last = state.rounds[-1]
-    was_just_asked = last.cause == cause and last.number > state.delivery.tries_from_round
-    return not (was_just_asked and last.tree == state.rounds[-2].tree)
-
-
-def _hook_said(hook: str, output: str) -> str:
-    return (
-        f"The change was approved, but the repository's {hook} hook refused to commit it. "
-        "Fix what it reports. Do not change or bypass the hook, and do not commit.\n\n"
-        f"{output or '(no output)'}"
-    )
-
-
-def _give_up(run: Run, refusal: commits.CannotCommit, files_rewritten: bool) -> NoReturn:
-    run.record(DeliveryStopped(files_rewritten=files_rewritten))
-    reason = f"{approval.why_approved(run.state)} It was not committed: {refusal}."
-    raise Stopped(Outcome.UNCOMMITTED, reason)

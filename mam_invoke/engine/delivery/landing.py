@@ -3,7 +3,7 @@
 from typing import NoReturn
 
 from mam_invoke.engine import approval, people
-from mam_invoke.engine.delivery import committing, landing_checks, moving
+from mam_invoke.engine.delivery import landing_checks, moving, refusals
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.stops import Stopped
 from mam_invoke.runs.events.delivery import DeliveryStopped, Landed, LandingStarted
@@ -90,11 +90,11 @@ def _send_back(run: Run, git: Git, line: WaitingLine, offer: Offer, answer: Answ
     state, tip = run.state, answer.commit
     branch = str(state.delivery.branch)
     needs_creator = not answer.only_rewrote
-    if needs_creator and not committing.can_ask_creator(state):
+    if needs_creator and not refusals.can_ask_creator(state):
         _give_up(run, answer.reason)
     if needs_creator and _is_same_failure(run, tip):
         _give_up(run, f"{answer.reason}, and the creator's fix changed nothing")
-    if committing.times_sent_back(state, [CONFLICT, COMBINATION]) >= MOST_ROUNDS:
+    if refusals.times_sent_back(state, [CONFLICT, COMBINATION]) >= MOST_ROUNDS:
         _give_up(run, f"after {MOST_ROUNDS} tries, {answer.reason}")
     if git.resolve(f"refs/heads/{state.branch}") != offer.commit:
         _give_up(run, f"{answer.reason}, and its branch has commits that are not the run's")
@@ -115,7 +115,7 @@ def _send_back(run: Run, git: Git, line: WaitingLine, offer: Offer, answer: Answ
 
 def _is_same_failure(run: Run, tip: str) -> bool:
     move = run.state.delivery.move
-    if not (move and move.creator_turn and committing.times_sent_back(run.state, [COMBINATION])):
+    if not (move and move.creator_turn and refusals.times_sent_back(run.state, [COMBINATION])):
         return False
     return (move.onto, move.files) == (tip, run.round.tree)
 

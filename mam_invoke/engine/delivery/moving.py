@@ -1,11 +1,11 @@
 """Moving a run's checkout onto a newer commit, with its change on top, uncommitted."""
 
 from mam_invoke.engine import rounds
-from mam_invoke.engine.delivery import committing
+from mam_invoke.engine.delivery import refusals
 from mam_invoke.engine.run import Run
 from mam_invoke.runs.events.delivery import CaughtUp, MovedOnto
 from mam_invoke.text import listed
-from mam_invoke.workspace.committing import commits
+from mam_invoke.workspace.committing import branches
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.landing import merges
 
@@ -73,7 +73,7 @@ def finish(run: Run, extra_rounds: int = 1) -> None:
     present = run.workspace.take().tree
     if present not in (move.files, state.round.tree if state.round else None):
         run.workspace.keep(state.id, f"{_label(run)}-left", present)
-    commits.move_onto(Git(run.checkout.tree), str(state.branch), move.onto, move.files)
+    branches.move_onto(Git(run.checkout.tree), str(state.branch), move.onto, move.files)
     run.workspace.ownership(state.id).move_onto(move.onto, str(state.base))
     if delivery.is_catching_up:
         run.record(CaughtUp())
@@ -109,7 +109,7 @@ def _merge_onto(run: Run, tip: str) -> tuple[merges.Merge, str]:
     """The files as they would be there, and what the creator is told of them."""
     assert run.state.start
     git = Git(run.checkout.tree)
-    present = commits.scratch_commit(git, str(run.tree_now()))
+    present = branches.scratch_commit(git, str(run.tree_now()))
     merge = merges.merge(git, run.state.start["head"], tip, present)
     text = (
         f"The work folder now holds the latest {_branch(run)}, with the change on top, uncommitted."
@@ -127,7 +127,7 @@ def _can_move(run: Run) -> bool:
 def _may_need_repair(run: Run) -> bool:
     state = run.state
     failed = state.round.failed_check if state.round and state.round.outcome else None
-    if not (failed and state.resumed_from and committing.can_ask_creator(state) and _can_move(run)):
+    if not (failed and state.resumed_from and refusals.can_ask_creator(state) and _can_move(run)):
         return False
     failed_at_first = [check.command for check in state.baseline or () if not check.passed]
     return failed.command in (run.options.check if run.options.land else failed_at_first)

@@ -11,7 +11,7 @@ from mam_invoke.errors import MamError
 from mam_invoke.gitfolders import common_folder
 from mam_invoke.text import Say
 from mam_invoke.workspace.checkout import Checkout
-from mam_invoke.workspace.committing.commits import scratch_commit
+from mam_invoke.workspace.committing.branches import scratch_commit
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.own_checkouts import environment, local_files, node_links, submodules
 from mam_invoke.workspace.own_checkouts.worktree_records import Record, Records

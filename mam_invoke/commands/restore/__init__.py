@@ -3,16 +3,15 @@
 import contextlib
 import itertools
 import os
-import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from mam_invoke.commands import checkouts
+from mam_invoke.commands.restore import messages, names
+from mam_invoke.commands.restore.selection import Selection, find_path
 from mam_invoke.engine.opening import hold_tree, own_output_files
 from mam_invoke.errors import MamError, os_problem
 from mam_invoke.naming import invocation
-from mam_invoke.runs.following import live_run
-from mam_invoke.runs.store import Store, fits
+from mam_invoke.runs.store import Store
 from mam_invoke.text import Say, counted, listed, one_line
 from mam_invoke.workspace import restore, trees
 from mam_invoke.workspace.git import Git
@@ -21,10 +20,8 @@ from mam_invoke.workspace.repository import Repository
 from mam_invoke.workspace.restore import Restoration
 from mam_invoke.workspace.snapshots import Snapshots
 from mam_invoke.workspace.user_work import recovery
-from mam_invoke.workspace.user_work.own_work import BASE, END, STAGED, START, OwnWork
+from mam_invoke.workspace.user_work.own_work import START, OwnWork
 from mam_invoke.workspace.user_work.records import Records
-
-_KINDS = (BASE, STAGED, START, "round", END, "undo")  # of snapshot, in the order of time
 
 
 class Restorer:
@@ -43,7 +40,7 @@ class Restorer:
                 f"{repository.root} is not in git, so there are no snapshots to restore."
             )
         self._checkout = repository.checkout
-        self._run = _find_run(repository, Git(repository.top), wanted)
+        self._run = names.find_run(repository, Git(repository.top), wanted)
         self._stack = contextlib.ExitStack()
         start, is_removed = None, False
         try:
@@ -67,7 +64,7 @@ class Restorer:
         self._snapshots = Snapshots(git, [*ignore, *own_output_files(self._checkout)], warn)
         self._records = Records(self._snapshots)
         kept = self._snapshots.kept(self._run)
-        self._trees = {label: kept[label] for label in sorted(kept, key=_order)}
+        self._trees = {label: kept[label] for label in sorted(kept, key=names.place_in_time)}
         self._own = OwnWork.recall(self._snapshots, self._run)
         if start and not self._own:
             self._own = OwnWork.infer(self._snapshots, self._run, start["head"], start["tree"])
@@ -92,7 +89,7 @@ class Restorer:
     def restore(
         self, wanted: str, dry: bool, say: Say, paths: Sequence[str] = (), merge: bool = False
     ) -> None:
-        label = self._label(wanted)
+        label = names.find_label(self._run, self._trees, wanted)
         if merge and label != START:
             raise MamError("--merge brings back your own work from the start. Give --to start.")
         source = f"{label} of run {self._run}"
@@ -100,10 +97,11 @@ class Restorer:
             source = f"your work before run {self._run}"
         with contextlib.nullcontext() if dry else hold_tree(self._checkout, "mam.restore"):
             selection = self._select(paths, label)
-            steps, replaced = (
-                self._merging(selection) if merge else self._going_back(label, selection)
-            )
-            for line in _cautions(steps, replaced, dry):
+            if merge:
+                steps, replaced = self._merging(selection)
+            else:
+                steps, replaced = self._going_back(label, selection), []
+            for line in messages.cautions(steps, replaced, dry):
                 say(line)
             count = counted(len(steps.written) + len(steps.removed), "file")
             undo = None
@@ -114,17 +112,12 @@ class Restorer:
             else:
                 undo = self._carry_out(steps, label)
                 say(f"Restored {source}, which changed {count}.")
-        for heading, names in (
-            ("To write" if dry else "Written", steps.written),
-            ("To delete" if dry else "Deleted", steps.removed),
-            ("Left alone, as submodules or ignored in that snapshot", steps.spared),
-        ):
-            if names:
-                say(f"  {heading}: {listed(names, 30)}")
+        for line in messages.file_lists(steps, dry):
+            say(line)
         if undo:
             say(f"Undo it: {undo}")
 
-    def _going_back(self, label: str, selection: "_Selection") -> tuple[Restoration, list[str]]:
+    def _going_back(self, label: str, selection: Selection) -> Restoration:
         copies = self._records.copies(self._run, label)
         copied, spared = copies.paths(), []
         if label == START and self._own and not selection.paths:
@@ -135,9 +128,9 @@ class Restorer:
             spared = sorted(path for path in there if not copies.is_same(path))
         tree = self._trees[label]
         steps = restore.prepare(self._snapshots, tree, selection.holds, copies, set(copied))
-        return steps._replace(spared=[*steps.spared, *spared]), []
+        return steps._replace(spared=[*steps.spared, *spared])
 
-    def _merging(self, selection: "_Selection") -> tuple[Restoration, list[str]]:
+    def _merging(self, selection: Selection) -> tuple[Restoration, list[str]]:
         if not self._own:
             raise MamError(
                 f"Run {self._run} has left no record here of what was yours. Leave --merge out."
@@ -147,34 +140,31 @@ class Restorer:
         steps = restore.prepare(self._snapshots, plan.tree, selection.holds, copies, copied)
         return steps, plan.replaced
 
-    def _select(self, typed: Sequence[str], label: str) -> "_Selection":
+    def _select(self, typed: Sequence[str], label: str) -> Selection:
         if not typed:
-            return _Selection([])
+            return Selection([])
         git = self._snapshots.git
         known = {*self._records.copies(self._run, label).paths()}
         for tree in (self._trees[label], self._snapshots.take().tree):
             known.update(trees.paths_of(git, tree))
         if self._own:
             known.update(self._own.record.user_files, self._own.record.left_out.files)
-        return _Selection([self._find_path(name, known, label) for name in typed])
-
-    def _find_path(self, typed: str, known: set[str], label: str) -> str:
-        """From the current folder, as in git; or else from the top, as our messages list files."""
-        top = self._checkout.tree
-        for start in (Path.cwd(), top) if typed else ():
-            file = Path(os.path.normpath(start / typed))
-            path = os.path.relpath(file.parent.resolve() / file.name, top)
-            if any(map(_Selection([path]).holds, known)):
-                return path
-        raise MamError(
-            f"--path '{one_line(typed)}' names no file of the snapshot {label}, and none that is "
-            f"here now. `{invocation('restore')} --run {self._run}` shows which files differ."
-        )
+        paths = []
+        for name in typed:
+            path = find_path(name, self._checkout.tree, known)
+            if not path:
+                raise MamError(
+                    f"--path '{one_line(name)}' names no file of the snapshot {label}, and none "
+                    f"that is here now. `{invocation('restore')} --run {self._run}` shows which "
+                    "files differ."
+                )
+            paths.append(path)
+        return Selection(paths)
 
     def _carry_out(self, steps: Restoration, label: str) -> str:
         """The command that undoes it."""
         git, taken = self._snapshots.git, self._snapshots.kept(self._run)
-        undo = next(name for n in itertools.count(1) if (name := f"undo-{n}") not in taken)
+        undo = next(f"undo-{n}" for n in itertools.count(1) if f"undo-{n}" not in taken)
         self._records.make_folder(self._run)
         restore.keep_exact_copies(steps, git, self._records.copies(self._run, undo))
         self._snapshots.keep(self._run, undo, steps.present)
@@ -191,75 +181,5 @@ class Restorer:
             self._own.note_restored([*steps.written, *steps.removed], are_back=label == START)
         return self._command(undo)
 
-    def _label(self, wanted: str) -> str:
-        label = re.sub(r"[\s_]+", "-", wanted.strip().lower())
-        if label == "0":
-            label = START
-        elif label[:1].isdigit():
-            label = f"round-{label}"
-        if label not in self._trees:
-            known = ", ".join(self._trees)
-            raise MamError(f"Run {self._run} has no snapshot '{wanted}'. Use one of: {known}.")
-        return label
-
     def _command(self, label: str) -> str:
         return f"{invocation('restore')} --run {self._run} --to {label}"
-
-
-class _Selection:
-    """The files and folders that --path names. With none, everything."""
-
-    def __init__(self, paths: Sequence[str]) -> None:
-        self.paths = paths
-
-    def holds(self, path: str) -> bool:
-        if not self.paths or "." in self.paths:
-            return True
-        return any(path == each or path.startswith(f"{each}/") for each in self.paths)
-
-
-def _cautions(steps: Restoration, replaced: list[str], dry: bool) -> list[str]:
-    lines = []
-    if replaced:
-        lines.append(f"Your version replaces lines written later in {listed(replaced)}.")
-    if steps.filtered:
-        lines.append(
-            "These come back as git stores them, without what its filter takes out: "
-            f"{listed(list(steps.filtered))}."
-        )
-    if steps.losing_crlf:
-        lines.append(
-            f"These come back with LF line ends, not CRLF: {listed(list(steps.losing_crlf))}."
-        )
-    kept = "would keep" if dry else "keeps"
-    return [f"{line} The undo {kept} the files exactly as they are now." for line in lines]
-
-
-def _find_run(repository: Repository, git: Git, wanted: str | None) -> str:
-    runs = Snapshots(git).runs()
-    if not runs:
-        raise MamError(f"This repository has no snapshots. Each `{invocation('loop')}` makes some.")
-    if wanted is not None:
-        wanted = wanted.strip()
-        fitting = [run for run in runs if fits(run, wanted)]
-        if len(fitting) != 1:
-            problem = "fits several runs" if fitting else "is no run that has snapshots"
-            raise MamError(
-                f"'{wanted}' {problem}. Give one of: {listed((fitting or runs)[::-1], 5)}."
-            )
-        return fitting[0]
-    store = Store(repository.folder)
-    live_run(store)  # with several, it asks which
-    stored = next((r.id for r in store.newest_first() if r.id in runs and store.is_local(r)), None)
-    if not stored and len(git("worktree", "list").splitlines()) > 1:
-        raise MamError(
-            "This checkout has no record of a run, and the snapshots may be another worktree's. "
-            f"Give --run with one of: {listed(runs[::-1], 5)}."
-        )
-    return stored or runs[-1]
-
-
-def _order(label: str) -> tuple[int, list[int]]:
-    kind = re.sub(r"[-\d]+$", "", label)
-    rank = _KINDS.index(kind) if kind in _KINDS else len(_KINDS)
-    return rank, [int(number) for number in re.findall(r"\d+", label)]

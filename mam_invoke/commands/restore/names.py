@@ -1,0 +1,57 @@
+"""From what the user typed to a run and one of its snapshots."""
+
+import re
+from collections.abc import Collection
+
+from mam_invoke.errors import MamError
+from mam_invoke.naming import invocation
+from mam_invoke.runs.following import live_run
+from mam_invoke.runs.store import Store, fits
+from mam_invoke.text import listed
+from mam_invoke.workspace.git import Git
+from mam_invoke.workspace.repository import Repository
+from mam_invoke.workspace.snapshots import Snapshots
+from mam_invoke.workspace.user_work.own_work import BASE, END, STAGED, START
+
+_KINDS = (BASE, STAGED, START, "round", END, "undo")  # of snapshot, in the order of time
+
+
+def find_run(repository: Repository, git: Git, wanted: str | None) -> str:
+    runs = Snapshots(git).runs()
+    if not runs:
+        raise MamError(f"This repository has no snapshots. Each `{invocation('loop')}` makes some.")
+    if wanted is not None:
+        wanted = wanted.strip()
+        fitting = [run for run in runs if fits(run, wanted)]
+        if len(fitting) != 1:
+            problem = "fits several runs" if fitting else "is no run that has snapshots"
+            raise MamError(
+                f"'{wanted}' {problem}. Give one of: {listed((fitting or runs)[::-1], 5)}."
+            )
+        return fitting[0]
+    store = Store(repository.folder)
+    live_run(store)  # with several, it asks which
+    stored = next((r.id for r in store.newest_first() if r.id in runs and store.is_local(r)), None)
+    if not stored and len(git("worktree", "list").splitlines()) > 1:
+        raise MamError(
+            "This checkout has no record of a run, and the snapshots may be another worktree's. "
+            f"Give --run with one of: {listed(runs[::-1], 5)}."
+        )
+    return stored or runs[-1]
+
+
+def place_in_time(label: str) -> tuple[int, list[int]]:
+    kind = re.sub(r"[-\d]+$", "", label)
+    rank = _KINDS.index(kind) if kind in _KINDS else len(_KINDS)
+    return rank, [int(number) for number in re.findall(r"\d+", label)]
+
+
+def find_label(run: str, labels: Collection[str], wanted: str) -> str:
+    label = re.sub(r"[\s_]+", "-", wanted.strip().lower())
+    if label == "0":
+        label = START
+    elif label[:1].isdigit():
+        label = f"round-{label}"
+    if label not in labels:
+        raise MamError(f"Run {run} has no snapshot '{wanted}'. Use one of: {', '.join(labels)}.")
+    return label
