@@ -133,19 +133,6 @@ def load(path: Path, by_heading: bool = False) -> Checklist:
     return Checklist(path, files.read_bytes(path, limits.TASK_BYTES), by_heading)
 
 
-def read(path: Path) -> list[Item]:
-    return load(path).items
-
-
-def tick(path: Path, item: Item) -> bool:
-    """False when the item is no longer in the file, which may have been edited meanwhile."""
-    checklist = load(path, item.is_heading)
-    now = checklist.find(item.identity)
-    if now:
-        checklist.set_marks(now.boxes_to_tick, "x")
-    return now is not None
-
-
 def words_of(text: str, is_heading: bool = False) -> str:
     return digest(str(is_heading), *_ANY_MARK.sub("[]", text).split())
 

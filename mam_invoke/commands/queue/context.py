@@ -27,7 +27,7 @@ def task_for(checklist: Checklist, item: Item, file_name: str) -> str:
 def _sections_for(outline: Outline, item: Item) -> list[Section]:
     """The preamble, which is all that comes before the first item's headings, and its own."""
     first = outline.boxes[0].section
-    own = {section.start for section in item.section.chain}
+    own = {section.start for section in (*item.section.chain, *_details_of(outline, item.section))}
     # A title's text is for the whole file; that of a lower heading only for its items.
     others = {section.start for section in first.chain if section.level > 1}
     if first.level:
@@ -39,6 +39,17 @@ def _sections_for(outline: Outline, item: Item) -> list[Section]:
         if (in_preamble or section.start in own or not section.level) and not is_the_item:
             chosen.append(section)
     return chosen
+
+
+def _details_of(outline: Outline, section: Section) -> list[Section]:
+    """The headings right below it, up to the first that has boxes in or under it."""
+    with_boxes = {each.start for box in outline.boxes for each in box.section.chain}
+    details = []
+    for later in (each for each in outline.sections if each.start > section.start):
+        if later.level <= section.level or later.start in with_boxes:
+            break
+        details.append(later)
+    return details
 
 
 def _text_without_items(outline: Outline, section: Section) -> str:

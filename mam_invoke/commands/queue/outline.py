@@ -14,6 +14,7 @@ _FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:.*\n(?:(?!\s*[-*+] \[).*\n)*?---[
 # Editors and web pages put these where a space was typed.
 _ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 _BOX = re.compile(r"\[(?P<mark>[^\]\n])\](?:\s|$)")
+_BOX_AS_CODE = re.compile(r"`(?:[-*+] )?\[ \]`")  # in a text about the format
 _LOOKS_OPEN = re.compile(r"(?:^[\W\d_]*?|\|\s*)(?:[\[［]\s*[^\w\s\]]{0,2}\s*[\]］](?![(\[])|☐)")
 
 
@@ -85,7 +86,7 @@ class Outline:
             if box.is_open:
                 known.update(range(box.start, box.end))
         for number, line in enumerate(self.lines):
-            if number not in known and _LOOKS_OPEN.search(line[:200]):
+            if number not in known and _LOOKS_OPEN.search(_BOX_AS_CODE.sub("box", line[:200])):
                 yield number
 
     def _begin_section(self, heading: SyntaxTreeNode) -> None:

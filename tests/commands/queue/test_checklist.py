@@ -64,6 +64,7 @@ def parsed(text, by_heading=False):
         ("- [ ] a\n  ---\n", ["a\n\n---"]),
         ("<details>\n\n- [ ] a\n\n</details>\n", ["a"]),
         ("---\n- [ ] a\n---\n", ["a"]),
+        ("- `[ ]` marks a step\n\n`- [ ]` is its form\n\n| a |\n|---|\n| `[ ]` |\n", []),
         ("- [link](x)\n- [1] a source\n\n````\n```\n- [ ] c\n```\n````\n<!-- - [ ] d -->\n", []),
     ],
 )  # fmt: skip
@@ -105,8 +106,9 @@ def test_a_tick_keeps_every_other_byte(tmp_path, encoding):
     text = "# 할\u00a0일\r\n> 1. [ ] a [ ] b\r\n>    - [ ] c\r* [ ] a [ ] b\n- [ ] \U0001f600"
     path = tmp_path / "todo.md"
     path.write_bytes(text.encode(encoding))
-    first, _, last = checklist.read(path)
-    assert checklist.tick(path, last) and checklist.tick(path, first)
+    found = checklist.load(path)
+    first, _, last = found.items
+    found.set_marks([*first.boxes_to_tick, *last.boxes_to_tick], "x")
     ticked = text.replace("1. [ ]", "1. [x]").replace("[ ] \U0001f600", "[x] \U0001f600")
     assert path.read_bytes() == ticked.encode(encoding)
 
@@ -123,6 +125,17 @@ def test_an_item_gets_the_preamble_and_its_headings_but_no_other_item():
     assert "Task 1" not in task
 
 
+@pytest.mark.parametrize("by_heading", [False, True])
+def test_an_item_gets_the_headings_below_its_own_that_have_no_box(by_heading):
+    text = (
+        "# Plan\n- [ ] z\n## A\n- [ ] a\n### Details\nUse JWT.\n## B\n- [ ] b\n### How\nBy hand.\n"
+    )
+    plan = parsed(text, by_heading)
+    first, second, _ = (task_for(plan, item, "plan.md") for item in plan.items)
+    assert "Use JWT." in second and "By hand." not in second
+    assert "Use JWT." not in first
+
+
 def test_a_heading_is_one_item_and_all_its_boxes_get_ticked(tmp_path):
     path = tmp_path / "plan.md"
     path.write_text(PLAN)
@@ -130,7 +143,7 @@ def test_a_heading_is_one_item_and_all_its_boxes_get_ticked(tmp_path):
     assert [item.title for item in plan.items] == ["Task 1: Retry uploads", "Task 2: Show progress"]
     task = task_for(plan, plan.items[0], "plan.md")
     assert task.count("- [ ] add the retry\n- [ ] write tests for it") == task.count("ES5") == 1
-    checklist.tick(path, plan.items[1])
+    plan.set_marks(plan.items[1].boxes_to_tick, "x")
     assert path.read_text() == PLAN.replace("  - [ ]", "  - [x]")
 
 

@@ -16,10 +16,11 @@ ADDS_A_FILE = [[["sh", "echo x > file-$TURN"], ["reply", "Done."]]]
 def test_ticking_changes_one_character(tmp_path, encoding):
     path = tmp_path / "todo.md"
     path.write_bytes(TODO.encode(encoding))
-    items = [item for item in checklist.read(path) if not item.done]
+    items = [item for item in checklist.load(path).items if not item.done]
     assert [item.task for item in items] == ["첫째\n\nwith detail\n\n- [ ] and a box", "Second"]
     path.write_bytes(f"A new line\n{TODO}".encode(encoding))
-    assert checklist.tick(path, items[1])
+    now = checklist.load(path)
+    now.set_marks(now.find(items[1].identity).boxes_to_tick, "x")
     assert path.read_bytes() == f"A new line\n{TODO}".replace("[ ] Sec", "[x] Sec").encode(encoding)
 
 
