@@ -313,8 +313,10 @@ def test_a_blocked_run_gets_the_included_files_that_the_user_has_changed(world):
     assert world.git("show", f"{commit}:work.txt").split() == ["key", "key", "agent"]
 
 
-@pytest.mark.parametrize("kind", ["plan", "build", "review"])
-def test_a_blocked_agent_gets_what_the_user_has_committed(world, kind):
+@pytest.mark.parametrize(
+    ("kind", "reviewer"), [("plan", ""), ("build", ""), ("review", ""), ("review", "creator")]
+)
+def test_a_blocked_agent_gets_what_the_user_has_committed(world, kind, reviewer):
     steps = {
         "plan": [["reply", "1. Do it."]],
         "build": [["write", "work.txt", "built\n"], ["reply", "Done."]],
@@ -324,7 +326,8 @@ def test_a_blocked_agent_gets_what_the_user_has_committed(world, kind):
     asks = [*steps[kind][:-1], ["reply", "[BLOCKED] Where is spec.txt?"]]
     script[kind] = [asks, [["look", "spec.txt"], *steps[kind]]]
     agent = world.headless_agent("creator", **script)
-    flags = ("--reviewer", "creator", "--planner", "creator", "--max-loop", 1)
+    flags = ["--planner", "creator", "--max-loop", 1]
+    flags += ["--reviewer", reviewer] if reviewer else []
     world.loop("--land", *flags, code=4)
     world.write("spec.txt", "the spec\n")
     world.commit("Spec")
@@ -332,6 +335,7 @@ def test_a_blocked_agent_gets_what_the_user_has_committed(world, kind):
     assert [look["text"] for look in agent.logged("look")] == ["the spec\n"]
     assert (result["files"], result["rounds"], result["warnings"]) == (["work.txt"], 1, [])
     assert result["landed"] == result["commit"]
+    assert result["tree"] == world.git("rev-parse", "main^{tree}")
 
 
 def test_an_answer_in_the_terminal_brings_the_commit_and_its_conflict(world):

@@ -4,6 +4,7 @@ from mam_invoke.engine import rounds
 from mam_invoke.engine.delivery import refusals
 from mam_invoke.engine.run import Run
 from mam_invoke.runs.events.delivery import CaughtUp, MovedOnto
+from mam_invoke.runs.events.review import ReviewVoided
 from mam_invoke.text import listed
 from mam_invoke.workspace.committing import branches
 from mam_invoke.workspace.git import Git
@@ -75,10 +76,13 @@ def finish(run: Run, extra_rounds: int = 1) -> None:
         run.workspace.keep(state.id, f"{_label(run)}-left", present)
     branches.move_onto(Git(run.checkout.tree), str(state.branch), move.onto, move.files)
     run.workspace.ownership(state.id).move_onto(move.onto, str(state.base))
-    if delivery.is_catching_up:
-        run.record(CaughtUp())
-    else:
+    if not delivery.is_catching_up:
         rounds.send_back(run, move.cause, move.text, move.creator_turn, extra_rounds)
+        return
+    # In a review of its own work, the new files would be taken for the creator's edits.
+    if state.self_review and state.round and state.round.checked_with is not None:
+        run.record(ReviewVoided(paths=[], under_review=False))
+    run.record(CaughtUp())
 
 
 def conflict_text(merge: merges.Merge) -> str:
