@@ -8,6 +8,7 @@ from pathlib import Path
 from mam_invoke import programs
 from mam_invoke.errors import MamError
 from mam_invoke.gitfolders import maker_of
+from mam_invoke.lazy_regex import regex
 
 TIMEOUT = 600.0
 # A git hook that starts us has these set for its own repository and index. They include all of
@@ -27,13 +28,15 @@ _STEADY_CONFIG = (
     "core.trustctime=true", "core.checkStat=default",
 )  # fmt: skip
 
+_OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 _OPERATION_FILES = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
     "MERGE_HEAD": "merge",
     "sequencer": "cherry-pick or revert",
+    **_OPERATION_REFS,
 }
-_OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
+_OBJECT_ID = regex(r"[0-9a-f]{40,}")
 
 
 def clean_environment() -> dict[str, str]:
@@ -47,6 +50,7 @@ def nul_separated(paths: Iterable[str]) -> bytes:
 class Git:
     def __init__(self, top: Path) -> None:
         self.top = top
+        self._trees: dict[str, str] = {}  # by the commit's id
 
     @cached_property
     def _program(self) -> str:
@@ -106,16 +110,29 @@ class Git:
 
     def tree_of(self, commit: str | None) -> str:
         """A commit's tree; for an unborn branch, the empty one."""
-        return self("rev-parse", f"{commit}^{{tree}}") if commit else self("mktree")
+        if not commit:
+            return self("mktree")
+        tree = self._trees.get(commit) or self("rev-parse", f"{commit}^{{tree}}")
+        if _OBJECT_ID.fullmatch(commit):
+            self._trees[commit] = tree
+        return tree
 
     def path(self, name: str) -> Path:
-        """Where git keeps one of its own files for this checkout."""
-        return self.top / self("rev-parse", "--git-path", name)
+        """Where git keeps a file that each checkout has for itself, such as the index."""
+        return self.folder / name
+
+    @cached_property
+    def folder(self) -> Path:
+        """Git's folder for this checkout."""
+        return Path(self("rev-parse", "--absolute-git-dir"))
 
     @cached_property
     def common(self) -> Path:
         """The git folder that all checkouts of the repository share."""
-        return (self.top / self("rev-parse", "--git-common-dir")).resolve()
+        link = self.folder / "commondir"  # only a linked worktree has one
+        if not link.is_file():
+            return self.folder
+        return (self.folder / os.fsdecode(link.read_bytes()).rstrip("\r\n")).resolve()
 
     def branch(self) -> str | None:
         """The branch that is checked out; None when HEAD is detached."""
@@ -126,11 +143,12 @@ class Git:
 
     def operation_in_progress(self) -> str | None:
         """The merge or the like that the user has begun in this checkout, and not finished."""
-        folder = Path(self("rev-parse", "--absolute-git-dir"))
         for name, operation in _OPERATION_FILES.items():
-            if (folder / name).exists():
+            if self.path(name).exists():
                 return operation
-        # With reftable these are no files. Only a full name tells them from a branch or tag.
+        if not (self.common / "reftable").is_dir():
+            return None
+        # There these are no files. Only a full name tells them from a branch or tag.
         for name, operation in _OPERATION_REFS.items():
             output = self.attempt("rev-parse", "--quiet", "--verify", "--symbolic-full-name", name)
             if output.status == 0 and not output.text.startswith("refs/"):

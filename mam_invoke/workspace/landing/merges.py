@@ -69,7 +69,7 @@ def merge(git: Git, base: str, onto: str, commit: str) -> Merge:
         folder.mkdir()
         apart = Git(folder)
         variables = {
-            "GIT_DIR": git("rev-parse", "--absolute-git-dir"),
+            "GIT_DIR": str(git.folder),
             "GIT_WORK_TREE": str(folder),
             f"GITHEAD_{onto}": BRANCH_LABEL,
             f"GITHEAD_{commit}": CHANGE_LABEL,

@@ -44,12 +44,11 @@ def edited(stamps: Stamps, top: Path, paths: Iterable[str]) -> list[str]:
 
 def release(git: Git, tree: str) -> None:
     """Call before bringing `tree` into a checkout: what it tracks is no local file any more."""
-    git_folder = git.path("index").parent
-    stamps = read(git_folder)
+    stamps = read(git.folder)
     if stamps:
         tracked = set(git("ls-tree", "-r", "-z", "--name-only", tree).split("\0"))
         kept = {path: stamp for path, stamp in stamps.items() if path not in tracked}
-        files.replace_file(git_folder / _LIST, json.dumps(kept).encode())
+        files.replace_file(git.folder / _LIST, json.dumps(kept).encode())
 
 
 def copy_included(origin: Path, top: Path) -> list[str]:
