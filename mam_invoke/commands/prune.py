@@ -113,7 +113,7 @@ class _Checkout:
         paths = {path for entry in entries for path in entry.paths}
         if not paths:
             return []
-        return sorted(paths & stashes.paths_since(self._snapshots.git, state.started_at))
+        return sorted(paths & stashes.changes_since(self._snapshots.git, state.started_at).keys())
 
     def _last_copies(self, state: RunState) -> list[str]:
         assert state.start

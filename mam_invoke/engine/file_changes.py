@@ -112,8 +112,8 @@ def refuse_dismissal_without_work(run: Run) -> None:
     gone = [path for _, path in last.changes if path not in present]
     if not gone:
         return
-    stashed = stashes.paths_since(run.workspace.snapshots.git, state.started_at)
-    if not stashed.isdisjoint(gone):
+    stashed = stashes.changes_since(run.workspace.snapshots.git, state.started_at)
+    if stashed.keys() & set(gone):
         remedy = "git stash pop"
     elif len(gone) == len(last.changes):
         remedy = f"{invocation('restore')} --run {state.id} --to {last.snapshot}"

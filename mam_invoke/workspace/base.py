@@ -6,14 +6,8 @@ from typing import NamedTuple, Protocol
 
 from mam_invoke.workspace.snapshots import Change, Snapshot, Snapshots
 from mam_invoke.workspace.user_work.earlier_runs import History, Journaled, Late
-from mam_invoke.workspace.user_work.ownership import (
-    Author,
-    Beginning,
-    LeftOutChanges,
-    Observation,
-    Resumption,
-    Share,
-)
+from mam_invoke.workspace.user_work.observing import Author, Observation
+from mam_invoke.workspace.user_work.ownership import Beginning, LeftOutChanges, Resumption, Share
 
 
 class LineChanges(NamedTuple):

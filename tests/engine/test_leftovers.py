@@ -229,3 +229,21 @@ def test_what_changed_after_a_kill_can_be_brought_back(world):
     world.write("mine.txt", "the user's\n")
     world.sh("sh", "-c", world.loop().result["warnings"][-1].split("only that: ")[1])
     assert world.git("status", "--porcelain") == "?? mine.txt"
+
+
+def test_they_are_committed_after_the_user_has_pulled_under_them(world):
+    rejected_and_then(world, "true")
+    world.git("stash")
+    world.write("app.py", APP + "from upstream\n")
+    world.commit()
+    world.git("stash", "pop")
+    assert world.loop("--commit").result["files"] == ["app.py"]
+    assert world.git("status", "--porcelain") == ""
+
+
+def test_what_a_killed_loop_never_saw_joins_when_it_is_back_from_a_stash(world):
+    killed_in_a_turn(world, "true")
+    world.git("stash", "-u")
+    assert world.loop().result["files"] == []
+    world.git("stash", "pop")
+    assert world.loop().result["files"] == ["half.py"]

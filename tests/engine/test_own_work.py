@@ -6,6 +6,7 @@ import signal
 
 import pytest
 
+from tests.harness.waiting import until
 from tests.harness.world import PASS, failing
 
 APP = "".join(f"line {number}\n" for number in range(9))
@@ -111,6 +112,7 @@ def test_it_is_told_however_the_run_ends(busy, number):
         "git add -f .env; git commit -qm Oops",
         "mv .env settings.txt; echo MORE=1 >> settings.txt",
         "cp .env env.example; git add env.example",
+        "(echo '# An example'; cat .env) > .env.example",
     ],
 )
 def test_an_ignored_file_is_never_sent_or_committed(busy, command):
@@ -173,6 +175,52 @@ def test_a_commit_that_a_killed_loop_did_not_see_is_told_by_the_next(busy):
     creator.wait_for("gate")
     loop.stop()
     assert "holds your own work in app.py" in "".join(busy.loop().result["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("command", "copy"),
+    [("cp app.py app.py.orig", "app.py.orig"), ("git diff > wip.patch", "wip.patch")],
+)
+def test_a_backup_of_it_is_not_committed(busy, command, copy):
+    busy.write("tools/__init__.py", "")
+    team(busy, f"{command}; touch __init__.py")
+    result = busy.loop("--commit", code=4).result
+    assert result["reason"].endswith(f"of your own in {copy}.")
+    assert f"work into {copy}." in result["warnings"][-1]
+
+
+@pytest.mark.parametrize(
+    ("command", "code"),
+    [("git stash; git stash pop", 4), ("git stash clear; echo theirs >> app.py", 0)],
+)
+def test_a_stash_that_an_agent_took_is_stored_again_and_not_committed(busy, command, code):
+    busy.git("stash", "push", "-um", "for later")
+    before = busy.git("stash", "list", "--format=%H %gs")
+    team(busy, f"{command}; {WORK}")
+    warnings = busy.loop("--commit", "--cleanup", code=code).result["warnings"]
+    assert "for later' was popped or dropped" in warnings[0]
+    assert busy.git("stash", "list", "--format=%H %gs") == before
+    assert "my edit" not in busy.git("show", "HEAD:app.py")
+
+
+def test_a_commit_that_an_agent_reset_away_can_be_kept(busy):
+    busy.commit("Mine")
+    mine = busy.git("rev-parse", "HEAD")
+    team(busy, f"git reset -q --hard HEAD~; {WORK}")
+    (warning,) = busy.loop().result["warnings"]
+    busy.sh(*shlex.split(warning.split("To keep it: ")[1]))
+    assert busy.git("branch", "--contains", mine).strip().startswith("kept-")
+
+
+def test_new_work_after_a_stop_during_the_checks_is_not_the_runs(world):
+    team(world, WORK)
+    check = "test -e later.txt || { touch ../checking; sleep 600; }"
+    loop = world.start_loop("--commit", "--no-baseline", "--check", check)
+    until((world.folder / "checking").exists, "the check")
+    loop.stop(signal.SIGINT)
+    world.write("later.txt", "mine\n")
+    assert world.resume().result["files"] == ["work.txt"]
+    assert world.git("status", "--porcelain") == "?? later.txt"
 
 
 def test_a_staged_version_can_be_staged_again(busy):

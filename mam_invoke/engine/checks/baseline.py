@@ -12,7 +12,7 @@ from mam_invoke.runs.events.checks import (
     GateFinished,
 )
 from mam_invoke.text import one_line
-from mam_invoke.workspace.user_work.ownership import Author
+from mam_invoke.workspace.user_work.observing import Author
 
 
 def take_once(run: Run) -> None:

@@ -9,7 +9,7 @@ from mam_invoke.engine.user_work import ownership
 from mam_invoke.runs.events.checks import Checked
 from mam_invoke.runs.events.review import RoundEnded
 from mam_invoke.runs.words import RoundOutcome
-from mam_invoke.workspace.user_work.ownership import Author
+from mam_invoke.workspace.user_work.observing import Author
 
 
 def check(run: Run) -> None:

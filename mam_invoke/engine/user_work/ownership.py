@@ -12,7 +12,8 @@ from mam_invoke.runs.words import Outcome, RoundOutcome
 from mam_invoke.workspace.base import Ownership
 from mam_invoke.workspace.snapshots import Snapshot
 from mam_invoke.workspace.user_work.earlier_runs import Late
-from mam_invoke.workspace.user_work.ownership import Author, Observation, Share
+from mam_invoke.workspace.user_work.observing import Author, Observation
+from mam_invoke.workspace.user_work.ownership import Share
 
 _WAITING_FOR_THE_USER = (Outcome.BLOCKED, Outcome.PAUSED)
 
@@ -122,6 +123,8 @@ def _users_share(run: Run, now: Snapshot) -> Share:
         return Share.COMMITS
     if state.resumed_from in _WAITING_FOR_THE_USER:
         return Share.OTHER_FILES
+    if round_ and round_.checked_with is None and round_.attempt == 1:
+        return Share.OTHER_FILES  # no check has passed and no review has begun
     if round_ and round_.report is not None and round_.outcome in (None, RoundOutcome.APPROVED):
         return Share.NOTHING  # the round is judged on the files as they are now
     return Share.OTHER_FILES
@@ -157,6 +160,7 @@ def _observe(run: Run, now: Snapshot, author: Author) -> Observation:
     seen = _of(run).look(now, author)
     if run.options.worktree:  # its ignored files are copies, and the user has the originals
         seen = seen._replace(undone=(), gone=(), made=sorted({*seen.made, *seen.undone}))
+        seen = seen._replace(orphaned=())  # nor does it hold a commit of theirs
     news = _of(run).untold(seen)
     for warning in _warnings(run, news):
         run.warn(warning)

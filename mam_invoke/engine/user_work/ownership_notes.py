@@ -9,8 +9,8 @@ from mam_invoke.naming import invocation
 from mam_invoke.text import counted, listed
 from mam_invoke.workspace.user_work.earlier_runs import Late
 from mam_invoke.workspace.user_work.leftovers import Leftover
+from mam_invoke.workspace.user_work.observing import Observation
 from mam_invoke.workspace.user_work.own_work import STAGED, START
-from mam_invoke.workspace.user_work.ownership import Observation
 
 _MOST_PATHS = 10  # in a command
 
@@ -44,6 +44,21 @@ def for_user(seen: Observation, run: str, top: Path) -> list[str]:
         )
     if seen.committed:
         warnings.append(_committed("the run", seen.committed))
+    if seen.unstashed:
+        warnings.append(
+            f"Your stash {_names([repr(text) for text in seen.unstashed], 3)} was popped or "
+            "dropped during the run. It is stored again: see `git stash list`"
+        )
+    if seen.spilled:
+        warnings.append(
+            f"The run brought your own uncommitted work into {_names(seen.spilled)}. "
+            "The loop does not commit that"
+        )
+    for commit in seen.orphaned:
+        warnings.append(
+            f"Commit {commit[:12]}, on which the run began, was reset away or rewritten. "
+            f"To keep it: git branch kept-{commit[:7]} {commit[:12]}"
+        )
     if seen.made:
         warnings.append(
             f"The creator made or edited {_names(seen.made)}, which git or `ignore` leaves out. "
@@ -70,6 +85,11 @@ def for_agents(seen: Observation) -> list[str]:
     if seen.committed:
         notes.append(
             f"A commit made in this run holds the user's work in {_names(seen.committed)}."
+        )
+    if seen.spilled:
+        notes.append(
+            f"This run brought the user's own uncommitted work into {_names(seen.spilled)}, from "
+            "their stash or another file. Unless the task asks for it, that is a fault."
         )
     if seen.made:
         notes.append(

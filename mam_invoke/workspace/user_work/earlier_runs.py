@@ -12,7 +12,14 @@ from mam_invoke.workspace.committing.commit_attempt import Attempt
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.ignore_rules import ignored_in
 from mam_invoke.workspace.snapshots import Snapshot, Snapshots
-from mam_invoke.workspace.user_work import committed_work, deaths, leftovers, losses, records
+from mam_invoke.workspace.user_work import (
+    committed_work,
+    deaths,
+    leftovers,
+    losses,
+    records,
+    stashes,
+)
 from mam_invoke.workspace.user_work.ledger import Ledger, Unapproved, trees_exist
 from mam_invoke.workspace.user_work.own_work import END, OwnWork
 from mam_invoke.workspace.user_work.records import Records
@@ -126,6 +133,8 @@ def _close_late(snapshots: Snapshots, entry: Unapproved, journaled: Journaled) -
     was_building = bool(journaled.turn_ends_by) and journaled.is_creators_turn
     built_until = until if was_building else journaled.last_event_at
     later = leftovers.add_late_changes(git, entry, now, built_until)
+    if was_building:
+        _add_stashed(snapshots, entry, now, journaled.last_event_at)
     if was_building and not journaled.has_reply:
         alive_at = deaths.last_alive_at(own.records.killed(entry.run), journaled.last_event_at)
         _add_doubtful(git, entry, seen, alive_at)
@@ -159,6 +168,21 @@ def _close_late(snapshots: Snapshots, entry: Unapproved, journaled: Journaled) -
         untold = records.read(own.records.late_news) or []
         records.write(own.records.late_news, [*untold, late])
     close(own, entry, journaled)
+
+
+def _add_stashed(snapshots: Snapshots, entry: Unapproved, now: Snapshot, since: float) -> None:
+    """Add what was stashed before the run saw it, so that it is known when it is back."""
+    git, private = snapshots.git, snapshots.private
+    stashed = stashes.changes_since(git, since)
+    if not stashed:
+        return
+    present = {*now.uncommitted, *trees.differences(git, entry.head, entry.last_head)}
+    away = {
+        path: change.new
+        for path, change in stashed.items()
+        if path not in present and not (private and private.holds(path))
+    }
+    entry.tree = trees.edited(git, entry.tree, away)
 
 
 def _add_doubtful(git: Git, entry: Unapproved, seen: str, alive_at: float) -> None:

@@ -172,7 +172,8 @@ def _take_out(
             lines, took_more = line_edits.take_out(text[edit.old], text[edit.new], text[present])
             if lines != text[edit.old]:
                 without[path] = trees.store(git, (edit.old or present).mode, lines)
-            if took_more or lines != text[edit.old]:
+            # Other lines of the user's show as a difference from HEAD, unless HEAD has the change.
+            if took_more or (lines != text[edit.old] and path in entry.committed):
                 edited_on_top.append(path)
     return without, edited_on_top
 

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 
 from mam_invoke import limits
 from mam_invoke.errors import MamError
+from mam_invoke.gitfolders import maker_of
 from mam_invoke.workspace import ticks, trees
 from mam_invoke.workspace.snapshots import Snapshot, Snapshots
 from mam_invoke.workspace.trees import Difference, Entry
-from mam_invoke.workspace.user_work import generated, left_out, line_edits, records
+from mam_invoke.workspace.user_work import generated, left_out, line_edits, records, stashes
 from mam_invoke.workspace.user_work.left_out import LeftOut, Stamp
 from mam_invoke.workspace.user_work.private_files import PrivateFiles
 from mam_invoke.workspace.user_work.records import Records
@@ -34,6 +35,8 @@ class Record:
     by_baseline: dict[str, Entry] = field(default_factory=dict)  # user files as checks left them
     in_commits: dict[str, Difference] = field(default_factory=dict)  # see committed_work.py
     doubtful: dict[str, Difference] = field(default_factory=dict)  # leftovers that may be theirs
+    stashes: dict[str, str] = field(default_factory=dict)  # the message of each, by its commit
+    unstashed: dict[str, list[str]] = field(default_factory=dict)  # with the files that got each
     left_out: LeftOut = field(default_factory=LeftOut)
     overlooked: dict[str, Stamp] = field(default_factory=dict)  # assume-unchanged, skip-worktree
     withheld: set[str] = field(default_factory=set)  # private, though git no longer ignores them
@@ -152,6 +155,8 @@ class OwnWork:
         """Take what is left out now for the user's. What the run made or undid stays as known."""
         record = self.record
         record.surveyed_at = time.time_ns()
+        if not maker_of(self.git.top):  # beside a checkout of ours, the user goes on stashing
+            record.stashes = stashes.listing(self.snapshots)
         found = left_out.survey(self.git.top, now.left_out)
         self._forget_deleted()
         for path, stamp in found.files.items():

@@ -1,7 +1,7 @@
 """Whose changes are whose in a checkout, from the start of a run to its end."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from enum import Enum, auto
 from pathlib import Path
@@ -14,7 +14,6 @@ from mam_invoke.workspace.user_work import (
     committed_work,
     deaths,
     earlier_runs,
-    left_out,
     leftovers,
     losses,
     pauses,
@@ -24,20 +23,10 @@ from mam_invoke.workspace.user_work.earlier_runs import History, Journaled, Late
 from mam_invoke.workspace.user_work.ledger import Ledger, Unapproved, trees_exist
 from mam_invoke.workspace.user_work.left_out import LeftOut
 from mam_invoke.workspace.user_work.leftovers import Leftover
+from mam_invoke.workspace.user_work.observing import Author, Observation, Observer
 from mam_invoke.workspace.user_work.own_work import BASE, END, START, OwnWork, Record
 from mam_invoke.workspace.user_work.private_files import PrivateFiles
 from mam_invoke.workspace.user_work.records import Records
-
-_TOLD = ("undone", "gone", "unstaged", "committed", "withheld", "made")
-
-
-class Author(Enum):
-    """Who has been at work since the last look."""
-
-    CREATOR = auto()
-    BASELINE = auto()  # the checks, before any turn
-    CHECKS = auto()
-    OTHERS = auto()
 
 
 class Share(Enum):
@@ -56,20 +45,6 @@ class Beginning(NamedTuple):
     leftovers: Sequence[Leftover] = ()
     overlooked: Sequence[str] = ()
     origin: str | None = None
-
-
-class Observation(NamedTuple):
-    """What the run has done so far to files that are not its own, or that snapshots leave out."""
-
-    base: str  # without the user's work that is reverted, so that no diff shows it
-    user_files: Sequence[str] = ()  # those that still hold some of the user's work
-    undone: Sequence[str] = ()  # `mam.restore --merge` brings these back
-    gone: Sequence[str] = ()  # nothing does
-    unstaged: Sequence[str] = ()
-    committed: Sequence[str] = ()
-    withheld: Sequence[str] = ()
-    made: Sequence[str] = ()  # made or edited by the creator, and left out
-    by_baseline: Sequence[str] = ()  # the user's files that only checks have changed
 
 
 class Resumption(NamedTuple):
@@ -91,13 +66,12 @@ class GitOwnership:
 
     _own: OwnWork
     _entry: Unapproved
+    _observer: Observer
 
     def __init__(self, snapshots: Snapshots, run: str) -> None:
         self._snapshots, self._git, self._run = snapshots, snapshots.git, run
         self._records = Records(snapshots)
         self._ledger = Ledger(self._records)
-        self._uncommitted: dict[str, tuple[losses.Uncommitted, str]] = {}  # by tree
-        self._commits: dict[str | None, list[str]] = {}  # by HEAD
 
     def examine(self, history: History | None) -> Beginning:
         """How the files stand. Nothing is stored for this run yet, so it may still be refused."""
@@ -134,6 +108,7 @@ class GitOwnership:
         record.doubtful = {path: edit for path, edit in left.items() if path in doubtful}
         self._own = OwnWork(self._snapshots, self._run, record)
         self._own.guard_commits(committed_work.still_in(self._snapshots, first.head, record.base))
+        self._observer = Observer(self._own)
         self._own.keep_first(first, beginning.overlooked)
         self._entry = self._new_entry(is_open=True)
         for leftover in beginning.leftovers:
@@ -145,6 +120,7 @@ class GitOwnership:
         recalled = OwnWork.recall(self._snapshots, self._run)
         self._own = recalled or OwnWork.infer(self._snapshots, self._run, head, tree)
         self._own.guard()
+        self._observer = Observer(self._own)
         self._entry = self._ledger.get(self._run) or self._new_entry(is_open=False)
 
     def watching_for_death(self) -> AbstractContextManager[None]:
@@ -179,6 +155,7 @@ class GitOwnership:
             if changed is not None:
                 in_commits = committed_work.still_in(self._snapshots, now.head, record.base)
                 self._own.guard_commits(in_commits)
+                self._observer = Observer(self._own)
             self.adopt_left_out(now)
             entry.is_open, entry.opened_at = True, time.time()
             self._ledger.put(entry)
@@ -192,7 +169,7 @@ class GitOwnership:
         record.tree = record.base = entry.base = entry.tree = tree
         record.user_files, entry.user_files, record.by_baseline = [], [], {}
         self._snapshots.keep(self._run, START, tree)
-        self._uncommitted.clear()
+        self._observer = Observer(self._own)
         self._own.save()
         self._own.guard()
         self._ledger.put(entry)
@@ -202,56 +179,19 @@ class GitOwnership:
         self._own.guard()
 
     def look(self, now: Snapshot, author: Author) -> Observation:
-        record = self._own.record
-        known = (set(record.made), set(record.outputs), set(record.lost), record.unstaged)
-        if author in (Author.BASELINE, Author.CHECKS):
-            only_layout = author is Author.CHECKS
-            if self._own.keep_edits_of_checks(self._entry.tree, now.tree, only_layout):
-                self._uncommitted.clear()
-        uncommitted, base = self._of_uncommitted(now.tree)
-        ignored = losses.of_ignored(self._own)
-        unstaged = losses.of_staged(self._own, now.tree)
-        if author is Author.CREATOR:
-            record.made.update(self._own.new_left_out(now))
-        elif author in (Author.BASELINE, Author.CHECKS):
-            record.outputs.update(self._own.new_left_out(now))
-        record.made &= set(self._still_left_out(record.made, now))
-        lost = {*uncommitted.undone, *ignored.undone}
-        record.told -= {f"undone {path}" for path in record.lost - lost}  # it may happen again
-        record.lost = lost
-        record.unstaged = set(unstaged)
-        withheld = sorted(record.withheld - record.known_withheld)
-        if withheld or known != (record.made, record.outputs, record.lost, record.unstaged):
-            self._own.save()
-        user_files = [path for path in record.user_files if path not in uncommitted.reverted]
-        user_files += [
-            p for p in uncommitted.wiped if p not in record.user_files
-        ]  # no commit, then
         entry = self._entry
-        if (entry.base, entry.tree, entry.last_head) != (base, now.tree, now.head):
-            entry.base, entry.tree, entry.last_head = base, now.tree, now.head
-            entry.user_files = list(user_files)
+        seen = self._observer.look(entry.tree, now, author)
+        if (entry.base, entry.tree, entry.last_head) != (seen.base, now.tree, now.head):
+            entry.base, entry.tree, entry.last_head = seen.base, now.tree, now.head
+            entry.user_files = list(seen.user_files)
             self._ledger.put(entry)
-        return Observation(
-            base, user_files, sorted(record.lost), ignored.gone, unstaged,
-            committed=[p for p in self._committed(now.head) if p not in uncommitted.undone],
-            withheld=withheld, made=sorted({*record.made, *ignored.edited}),
-            by_baseline=self._as_baseline_left(base, now.tree),
-        )  # fmt: skip
+        return seen
 
     def untold(self, seen: Observation) -> Observation:
-        told = self._own.record.told
-        news = {
-            name: [path for path in getattr(seen, name) if _topic(seen, name, path) not in told]
-            for name in _TOLD
-        }
-        return Observation(seen.base, by_baseline=seen.by_baseline, **news)
+        return self._observer.untold(seen)
 
     def mark_told(self, news: Observation) -> None:
-        entries = {_topic(news, name, path) for name in _TOLD for path in getattr(news, name)}
-        if entries:
-            self._own.record.told.update(entries)
-            self._own.save()
+        self._observer.mark_told(news)
 
     def left_out_changes(self) -> LeftOutChanges:
         ignored = losses.of_ignored(self._own)
@@ -289,39 +229,3 @@ class GitOwnership:
             opened_at=time.time(), is_open=is_open, user_files=list(record.user_files),
             doubtful=list(record.doubtful),
         )  # fmt: skip
-
-    def _of_uncommitted(self, tree: str) -> tuple[losses.Uncommitted, str]:
-        if tree not in self._uncommitted:
-            found = losses.of_uncommitted(self._own, tree)
-            base = self._own.base_with(found.reverted)
-            if base != self._own.record.base:
-                self._snapshots.keep(self._run, f"base/{base}", base)
-            self._uncommitted[tree] = found, base
-        return self._uncommitted[tree]
-
-    def _as_baseline_left(self, base: str, tree: str) -> list[str]:
-        record = self._own.record
-        if not record.by_baseline:
-            return []
-        still_users = record.by_baseline.keys() - self._of_uncommitted(tree)[0].reverted.keys()
-        return sorted(still_users - trees.differences(self._git, base, tree).keys())
-
-    def _committed(self, head: str | None) -> list[str]:
-        """The user's files that commits made during the run have taken in."""
-        if head not in self._commits:
-            self._commits[head] = list(committed_work.find(self._own, head))
-        return self._commits[head]
-
-    def _still_left_out(self, paths: Iterable[str], now: Snapshot) -> Iterable[str]:
-        outside = set(now.left_out)
-        for path in paths:
-            is_outside = path in outside or not outside.isdisjoint(left_out.folders_of(path))
-            if is_outside and left_out.stamp(self._git.top / path):
-                yield path
-
-
-def _topic(seen: Observation, name: str, path: str) -> str:
-    """What an agent does to a file that the checks have rewritten is news again."""
-    if name == "undone" and path in seen.by_baseline:
-        return f"rewritten {path}"
-    return f"{name} {path}"

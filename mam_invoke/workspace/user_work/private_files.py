@@ -62,10 +62,15 @@ class PrivateFiles:
             if (original in gone or stamp.size >= _TELLING_BYTES)
             and self._copies.is_same(original, path)
         ]
-        if gone and stamp.size <= limits.MERGED_FILE_BYTES:
+        if (gone or self._settings) and stamp.size <= limits.MERGED_FILE_BYTES:
             with contextlib.suppress(OSError):
                 lines = (self._git.top / path).read_bytes().splitlines()
                 originals += [name for name in gone if line_edits.holds_most(gone[name], lines)]
+                if _is_settings(path):
+                    settings = self._settings.items()
+                    originals += [
+                        name for name, own in settings if not line_edits.added(lines, own)
+                    ]
         return not all(map(self._is_public, originals))
 
     def _is_public(self, path: str) -> bool:
@@ -91,5 +96,20 @@ class PrivateFiles:
         return by_size
 
     @cached_property
+    def _settings(self) -> dict[str, list[bytes]]:
+        """An example is often made of .env, with a few lines more."""
+        found = {}
+        for path, stamp in self._files.files.items():
+            if _is_settings(path) and _TELLING_BYTES <= stamp.size <= limits.MERGED_FILE_BYTES:
+                with contextlib.suppress(OSError):
+                    found[path] = (self._copies.folder / path).read_bytes().splitlines()
+        return found
+
+    @cached_property
     def _start_listing(self) -> str:
         return self._git("ls-tree", "-r", str(self.start_tree))
+
+
+def _is_settings(path: str) -> bool:
+    """Such as .env, prod.env and env.example."""
+    return "env" in path.rpartition("/")[2].split(".")

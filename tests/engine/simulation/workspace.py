@@ -5,12 +5,8 @@ import hashlib
 import itertools
 
 from mam_invoke.workspace.snapshots import Change, Snapshot
-from mam_invoke.workspace.user_work.ownership import (
-    Beginning,
-    LeftOutChanges,
-    Observation,
-    Resumption,
-)
+from mam_invoke.workspace.user_work.observing import Observation
+from mam_invoke.workspace.user_work.ownership import Beginning, LeftOutChanges, Resumption
 
 
 class Workspace:

@@ -1,0 +1,48 @@
+"""Work of the user's that a run has brought into other files, where it would pass for the run's."""
+
+from mam_invoke.workspace import trees
+from mam_invoke.workspace.user_work import line_edits, losses, stashes
+from mam_invoke.workspace.user_work.own_work import OwnWork
+
+_PATCHES = (".patch", ".diff")
+
+
+def of_stash(own: OwnWork, stash: str, tree: str) -> list[str]:
+    """The files into which it has been popped."""
+    since = trees.differences(own.git, own.record.tree, tree)
+    edits = {path: edit for path, edit in stashes.changes(own.git, stash).items() if path in since}
+    return list(losses.intact(own.git, edits, {path: since[path].new for path in edits}))
+
+
+def of_uncommitted(own: OwnWork, tree: str) -> list[str]:
+    """The new files that are a backup of a file of the user's, or a patch with their edit."""
+    record, git = own.record, own.git
+    users = set(record.user_files).difference(record.approved)
+    since = trees.differences(git, record.tree, tree) if users else {}
+    new = {path: each.new for path, each in since.items() if each.new and each.status == "A"}
+    if not new:
+        return []
+    work = trees.differences(git, record.origin or record.head, record.base)
+    blobs = {entry.blob for entry in new.values()}
+    patches = {path: entry for path, entry in new.items() if path.endswith(_PATCHES)}
+    edits = [
+        edit
+        for path, edit in work.items()
+        if path in users and edit.new and (patches or edit.new.blob in blobs)
+    ]
+    text = trees.read_lines(git, [*patches.values(), *(side for e in edits for side in e[1:])])
+    found: set[str] = set()
+    for edit in edits:
+        if not (edit.new and {edit.old, edit.new} <= text.keys()):
+            continue
+        lines = line_edits.added(text[edit.old], text[edit.new])
+        if not lines:
+            continue  # any two empty files are alike
+        found.update(path for path, entry in new.items() if entry.blob == edit.new.blob)
+        in_patch = [b"+" + line for line in lines.elements()]
+        found.update(
+            path
+            for path, entry in patches.items()
+            if line_edits.holds_most(in_patch, text.get(entry, []))
+        )
+    return sorted(found.difference(record.user_files))
