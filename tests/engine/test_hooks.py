@@ -198,6 +198,14 @@ def test_the_users_commit_during_a_post_commit_hook_does_not_undo_ours(world):
     assert (world.git("show", "HEAD:work.txt"), world.git("status", "-s")) == ("built", "")
 
 
+def test_a_commit_that_undoes_ours_before_the_run_ends_is_told(world):
+    loop = commit_during(world, "post-commit")
+    until(lambda: world.git("ls-files", "work.txt"))
+    world.git("rm", "-q", "--cached", "work.txt")
+    commit_as_user(world, "mine.txt")
+    assert "undoes the approved change to work.txt" in loop.finish().result["warnings"][0]
+
+
 def test_a_hook_that_amends_the_commit_is_told(world):
     amend = "git -c core.hooksPath=/dev/null commit -q --amend --no-edit"
     hook(world, "post-commit", f"echo 2 > VERSION; git add VERSION; {amend}")

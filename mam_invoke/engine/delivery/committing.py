@@ -36,7 +36,7 @@ def commit(run: Run) -> None:
         refusals.send_back_or_give_up(run, refusal)
         return
     if made:
-        _warn_if_off_branch(run, snapshots, made)
+        _warn_if_branch_lacks(run, snapshots, made)
         _warn_of_files_left_behind(run, made)
         beside_built_files = bool(state.branch) and built_files.are_in(run.checkout)
         run.record(Committed(commit=made, beside_built_files=beside_built_files))
@@ -50,14 +50,24 @@ def recent_subjects(run: Run) -> list[str]:
     return branches.recent_subjects(run.workspace.snapshots.git, run.state.start["head"])
 
 
-def _warn_if_off_branch(run: Run, snapshots: Snapshots, made: str) -> None:
+def _warn_if_branch_lacks(run: Run, snapshots: Snapshots, made: str) -> None:
     assert run.state.start
-    branch = run.state.branch or run.state.start["branch"]
-    if branch and not snapshots.git.is_ancestor(made, f"refs/heads/{branch}"):
+    git, branch = snapshots.git, run.state.branch or run.state.start["branch"]
+    tip = git.resolve(f"refs/heads/{branch}") if branch else None
+    if tip in (None, made):
+        return
+    advice = "Look at `git log --stat` before you push"
+    if not git.is_ancestor(made, str(tip)):
         run.warn(
             f"The approved commit {made[:12]} is not on {branch}: a hook or you amended it or "
-            "switched branch meanwhile. Look at `git log --stat` before you push"
+            f"switched branch meanwhile. {advice}"
         )
+        return
+    before = git.tree_of(git.resolve(f"{made}^"))
+    lasting = set(run.changed_paths(before, git.tree_of(tip)))
+    undone = [path for path in run.changed_paths(before, git.tree_of(made)) if path not in lasting]
+    if undone:
+        run.warn(f"A later commit undoes the approved change to {listed(undone)}. {advice}")
 
 
 def _warn_of_files_left_behind(run: Run, made: str) -> None:
