@@ -77,8 +77,8 @@ class Workspace(Protocol):
 
     def line_changes(self, old: str, new: str, path: str) -> LineChanges: ...
 
-    def not_in_head(self, paths: Sequence[str]) -> list[str]:
-        """Those that the last commit lacks. The index says less: agents stage whatever is there."""
+    def untracked(self, paths: Sequence[str]) -> list[str]:
+        """Those that the index or HEAD lacks, since agents stage whatever is there."""
 
     def with_paths_from(self, tree: str, source: str, paths: Sequence[str]) -> str:
         """`tree`, but with these paths as they are in `source`, where they may be absent."""

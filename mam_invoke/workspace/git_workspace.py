@@ -61,10 +61,13 @@ class GitWorkspace:
             around=[line[1:] for line in lines if line.startswith((" ", "@"))],
         )
 
-    def not_in_head(self, paths: Sequence[str]) -> list[str]:
+    def untracked(self, paths: Sequence[str]) -> list[str]:
         head = self._git.resolve("HEAD")
-        committed = set(trees.paths_of(self._git, head) if head and paths else ())
-        return [path for path in paths if path not in committed]
+        if not (head and paths):
+            return list(paths)
+        tracked = set(self._git("ls-files", "-z").split("\0"))
+        tracked.intersection_update(trees.paths_of(self._git, head))
+        return [path for path in paths if path not in tracked]
 
     def with_paths_from(self, tree: str, source: str, paths: Sequence[str]) -> str:
         wanted = set(paths)

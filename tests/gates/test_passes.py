@@ -79,6 +79,14 @@ def test_a_hopeless_check_stalls_although_it_writes_a_file(world, check, fix):
     assert (result["outcome"], creator.kinds) == ("stalled", ["build", "fix"])
 
 
+def test_a_committed_report_is_left_out_once_the_creator_has_followed_the_advice(world):
+    world.write("junit.xml", "old\n")
+    world.commit()
+    world.headless_agent("creator", fix=[[["sh", "git rm -qf junit.xml"], DONE]])
+    result = world.loop("--check", f"{STAMP} > junit.xml").result
+    assert (result["files"], result["rounds"]) == (["work.txt"], 2)
+
+
 def test_a_report_from_before_the_run_is_not_taken_for_a_deletion(world, team):
     world.write("timing.txt", "old\n")
     assert world.loop("--check", f"{STAMP} > timing.txt").result["files"] == ["work.txt"]

@@ -31,7 +31,7 @@ def find(run: Run, passes: Sequence[Sequence[Change]], built: str) -> list[str]:
     by_creator = _by_creator(run, built)
     return [
         path
-        for path in run.workspace.not_in_head(sorted(paths))
+        for path in run.workspace.untracked(sorted(paths))
         if path not in by_creator or _NAMED_LIKE_OUTPUT.search(path)
     ]
 

@@ -72,4 +72,4 @@ def _fix_changed_nothing(run: Run, built: str | None, checked: str | None) -> bo
         return False
     edited = run.changed_paths(rounds[-2].tree, built)
     rewritten = set(run.changed_paths(built, checked)).intersection(run.state.written_by_checks)
-    return rewritten.issuperset(edited) and run.workspace.not_in_head(edited) == edited
+    return rewritten.issuperset(edited) and run.workspace.untracked(edited) == edited

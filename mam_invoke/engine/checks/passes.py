@@ -87,7 +87,8 @@ def _fail_as_unsettled(run: Run, paths: list[str]) -> None:
     advice = (
         f"These files changed during each of {MOST_PASSES} passes, so they cannot be approved. "
         "A check rewrites them, or something runs in the background. Stop that. If a file is "
-        f"only the output of a check, delete it.\n{listed(paths, 100)}"
+        "only the output of a check, delete it; with `git rm` if git tracks it.\n"
+        f"{listed(paths, 100)}"
     )
     files.write_private(run.stored.folder / log, advice + "\n")
     status = f"kept changing files ({listed(paths, 3)})"

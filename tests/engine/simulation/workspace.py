@@ -47,7 +47,7 @@ class Workspace:
     def keep(self, run, label, tree):
         self.labels[label] = tree
 
-    def not_in_head(self, paths):
+    def untracked(self, paths):
         return [path for path in paths if path != "app"]
 
     def with_paths_from(self, tree, source, paths):
