@@ -1,11 +1,14 @@
 """Whether a passage objects, judged clause by clause.
 
 A sound review often speaks of failures: denied ("no blockers"), past, fixed, provoked on purpose,
-or optional. So a sign counts only if its own clause or sentence does not excuse it.
+or optional. So a sign counts only if nothing excuses it. The weaker the sign, the further away its
+excuse may stand.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from itertools import pairwise
 
 from mam_invoke.lazy_regex import regex
 from mam_invoke.protocol.languages import Patterns
@@ -14,19 +17,32 @@ _SENTENCE_END = regex(r"(?<=[.!?])\s+|(?<=。)")
 _CITED = regex(
     r'`[^`]{0,300}`|"[^"]{0,300}"|“[^”]{0,300}”|「[^」]{0,300}」|(?<!\w)\'[^\']{1,80}\'(?!\w)'
 )
-_ID = regex(r"f\d{1,6}")
+_ID_OR_TEST_COUNT = regex(r"f\d{1,6}|\d+ failed.*")
 _LONGEST, _OVERLAP = 700, 150
+_EXCUSE_REACH = 3  # sentences
 
 
-def objects(text: str, patterns: Patterns, only_refusals: bool = False) -> bool:
+class Signs(IntEnum):
+    """How much counts as an objection. Each takes in those above it."""
+
+    REFUSAL = 1  # "do not merge", "fix this before merging"
+    STATED = 2  # "this is a blocker", "F1 is not fixed"
+    IMPLIED = 3  # "it loses the last row", "add a lock"
+
+
+def objects(text: str, patterns: Patterns, signs: Signs = Signs.IMPLIED) -> bool:
     """`text` is plain, as `passages.plain` makes it."""
     sentences = list(sentences_of(without_citations(text, patterns)))
     if any(_refuses(sentence, patterns) for sentence in sentences):
         return True
-    if only_refusals or is_marked_not_blocking(text, patterns):
+    if signs is Signs.REFUSAL or is_marked_not_blocking(text, patterns):
         return False
-    for sentence, following in zip(sentences, [*sentences[1:], ""], strict=False):
-        if _names_a_defect(sentence, following, patterns):
+    for position, sentence in enumerate(sentences):
+        following = sentences[position + 1 : position + 1 + _EXCUSE_REACH]
+        if _states_a_blocker(sentence, "".join(following[:1]), patterns):
+            return True
+        before = sentences[position - 1] if position else ""
+        if signs is Signs.IMPLIED and _implies_a_blocker(before, sentence, following, patterns):
             return True
     return False
 
@@ -38,14 +54,22 @@ def says(field: str, text: str, patterns: Patterns) -> bool:
     return bool(patterns[field].search(patterns["unfixed"].sub(" ", text)))
 
 
+def says_any(fields: Sequence[str], text: str, patterns: Patterns) -> bool:
+    return any(says(field, text, patterns) for field in fields)
+
+
+def has_sign(field: str, clause: str, patterns: Patterns) -> bool:
+    return not all(is_denied(sign, patterns) for sign in patterns[field].finditer(clause))
+
+
 def is_marked_not_blocking(text: str, patterns: Patterns) -> bool:
     """Whether it starts with a label such as "Nit:", or has a clause such as "Not blocking."."""
     for match in patterns["not_blocking"].finditer(text[:2000]):
         before, after = text[: match.start()], text[match.end() :]
         opens = re.search(
-            r"(?:^|[.:。(\[]|\b(?:this|it|that)(?: is|'s| does| should))\W{0,3}$", before[-30:]
+            r"(?:^|[.:。(\[【]|\b(?:this|it|that)(?: is|'s| does| should))\W{0,3}$", before[-30:]
         )
-        closes = re.match(r"\w{0,3}(?: \w{1,12})? ?(?:$|[:,.;。、)\]–—]|- )", after)
+        closes = re.match(r"\w{0,3}(?: \w{1,12})? ?(?:$|[:,.;。、)\]】–—]|- )", after)
         if opens and closes:
             return True
     return False
@@ -67,12 +91,14 @@ def is_denied(sign: re.Match[str], patterns: Patterns) -> bool:
 
 def without_citations(text: str, patterns: Patterns) -> str:
     """Code and quoted words are another's, unless they are all that is said, or a correction."""
+    if not _CITED.search(text):
+        return text
     if _CITED.fullmatch(text.rstrip(".")) or patterns["correction"].search(text[:60]):
         return text.replace("`", "").replace('"', "")
 
     def name(cited: re.Match[str]) -> str:
         inside = cited[0][1:-1]
-        if _ID.fullmatch(inside):
+        if _ID_OR_TEST_COUNT.fullmatch(inside):
             return inside
         return "testx" if inside.startswith("test") else "x"
 
@@ -85,12 +111,17 @@ def sentences_of(text: str) -> Iterator[str]:
             yield sentence[start : start + _LONGEST]
 
 
-def _clauses(sentence: str, patterns: Patterns) -> list[str]:
-    return [clause.strip(" ,") for clause in patterns["contrast"].split(sentence)]
+def clauses_of(sentence: str, patterns: Patterns) -> list[str]:
+    """Cut before each "but" and after each semicolon. The "but" starts its clause."""
+    cuts = [0, *(turn.start() for turn in patterns["turn"].finditer(sentence)), len(sentence)]
+    parts = (sentence[start:end] for start, end in pairwise(cuts))
+    return [clause.strip(" ,、") for part in parts for clause in part.split(";") if clause]
 
 
 def _refuses(sentence: str, patterns: Patterns) -> bool:
-    for clause in _clauses(sentence, patterns):
+    for clause in clauses_of(sentence, patterns):
+        if has_sign("precondition", clause, patterns) and not is_history(clause, patterns):
+            return True
         for sign in patterns["refusal"].finditer(clause):
             before = clause[: sign.start()]
             is_past = patterns["past"].search(before) or patterns["past_review"].search(clause)
@@ -101,36 +132,61 @@ def _refuses(sentence: str, patterns: Patterns) -> bool:
     return False
 
 
-def _names_a_defect(sentence: str, following: str, patterns: Patterns) -> bool:
-    clauses = _clauses(sentence, patterns)
+def _states_a_blocker(sentence: str, following: str, patterns: Patterns) -> bool:
+    clauses = clauses_of(sentence, patterns)
     for position, clause in enumerate(clauses):
-        if not _has_a_sign(clause, patterns) or is_history(clause, patterns):
+        if not _has_a_stated_sign(clause, patterns) or _is_excused(clauses, position, patterns):
             continue
-        rest = " ".join(clauses[position:])
-        if any(says(field, rest, patterns) for field in ("expected", "optional", "not_blocking")):
-            continue
-        if patterns["reported"].search(" ".join(clauses[: position + 1])):
-            continue
-        later = " ".join(clauses[position + 1 :])
-        if says("fixed", later, patterns) and not patterns["insists"].search(rest):
-            continue
-        if not _takes_it_back(following, patterns):
+        # As in "Two tests fail here. They fail on main too."
+        refers_back = patterns["refers_back"].match(following)
+        if not (refers_back and says_any(("expected", "not_blocking"), following, patterns)):
             return True
     return False
 
 
-def _has_a_sign(clause: str, patterns: Patterns) -> bool:
-    signs = list(patterns["defect"].finditer(clause))
-    if signs:
-        return not all(is_denied(sign, patterns) for sign in signs)
+def _has_a_stated_sign(clause: str, patterns: Patterns) -> bool:
+    if has_sign("blocker", patterns["condition"].sub("", clause), patterns):
+        return True
     if not patterns["decision"].search(clause) or patterns["no_obstacle"].search(clause):
         return False
     return bool(patterns["hindrance"].search(clause))
 
 
-def _takes_it_back(sentence: str, patterns: Patterns) -> bool:
-    """As in "Two tests fail here. They fail on main too."."""
-    refers_back = patterns["refers_back"].match(sentence)
-    return bool(refers_back) and any(
-        says(field, sentence, patterns) for field in ("expected", "not_blocking")
-    )
+def _implies_a_blocker(
+    before: str, sentence: str, following: Sequence[str], patterns: Patterns
+) -> bool:
+    clauses = clauses_of(sentence, patterns)
+    for position, clause in enumerate(clauses):
+        claim = patterns["condition"].sub("", clause)
+        lead = " ".join([before, *clauses[:position]])
+        has_one = has_sign("harm", claim, patterns) or has_sign("demand", claim, patterns)
+        if not has_one and not _falls_short(lead, claim, patterns):
+            continue
+        if _is_excused(clauses, position, patterns) or patterns["cosmetic"].search(clause):
+            continue
+        if says_any(("not_blocking", "waived", "reported"), lead, patterns):
+            continue
+        about_it = [each for each in following if not patterns["the_rest"].match(each)]
+        rest = " ".join([*clauses[position:], *about_it])
+        if not says_any(("not_blocking", "waived", "expected", "remedied"), rest, patterns):
+            return True
+    return False
+
+
+def _falls_short(lead: str, claim: str, patterns: Patterns) -> bool:
+    """As in "The task asks for both, but only one is there"."""
+    if not patterns["turn"].match(claim) or not patterns["required"].search(lead):
+        return False
+    return has_sign("negation", claim, patterns) and not patterns["no_obstacle"].search(claim)
+
+
+def _is_excused(clauses: Sequence[str], position: int, patterns: Patterns) -> bool:
+    if is_history(clauses[position], patterns):
+        return True
+    rest = " ".join(clauses[position:])
+    if says_any(("expected", "optional", "not_blocking"), rest, patterns):
+        return True
+    if patterns["reported"].search(" ".join(clauses[: position + 1])):
+        return True
+    later = " ".join(clauses[position + 1 :])
+    return says("fixed", later, patterns) and not patterns["insists"].search(rest)

@@ -27,6 +27,7 @@ _NOTHING = regex(
     r"|[暂暫]?[无無]|[没沒]有|否|不适用)( (so far|for now|at this time|here))?",
     re.IGNORECASE,
 )
+_ZERO = regex(r"0 ?[건개件个個項项]?")
 _PLACEHOLDER = regex(r"<[^<>]*>|what (i|you) need|subject", re.IGNORECASE)
 _ABOUT_THE_TAG = regex(
     r"(is|isn't|was|wasn't|does|doesn't|now|and|or|tags?|labels?|lines?|means)\s[^?？]*$"
@@ -135,6 +136,14 @@ def says_nothing(text: str) -> bool:
     return bool(_NOTHING.fullmatch(clause)) and not goes_on
 
 
+def counts_none(text: str) -> bool:
+    """Whether it is a line of a form with nothing to report, such as "Blockers: 0"."""
+    if len(text) > 40:
+        return False
+    value = text.rpartition(":")[2].strip(" .。").removesuffix(" found")
+    return bool(_NOTHING.fullmatch(value) or _ZERO.fullmatch(value))
+
+
 def as_tagged(paragraph: Paragraph) -> Tagged:
     # A reviewer's bare number is its own counting; a creator's can only mean ours.
     ids, rest = _split_label(paragraph.label, bare_numbers=paragraph.tag == "REBUT")
@@ -159,6 +168,8 @@ def _split_label(label: str, bare_numbers: bool) -> tuple[tuple[str, ...], str]:
             is_count = not single[1] and re.match(r" (?!and\b)[a-z]", label[single.end() :])
             if numbers and is_count:  # as in "F1, 2 tests show it"
                 break
+            if single[1]:
+                bare_numbers = False  # whoever writes F1 would also write F2
             if single[1] or bare_numbers:
                 numbers.append(int(single[2]))
             label = label[single.end() :]

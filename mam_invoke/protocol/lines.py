@@ -11,8 +11,12 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-# Without one of these a reply has no code block or quotation, and needs no parser.
-_MARKUP = regex(r"```|~~~|^[-+*\d.) ]{0,40}(?:[>\t]|    )", re.MULTILINE)
+# Without one of these a reply has no code block, and needs no parser.
+_MARKUP = regex(r"```|~~~|^[-+*\d.) ]{0,40}(?:\t|    )", re.MULTILINE)
+# Markdown opens no code block after text, but a writer who does so means one.
+_LATE_FENCE = regex(r"(?P<indent> *)(?!```)(?=[^ ]).*(?:[^`]```[a-z]{1,12}|[:：\]] ?```)\s{0,9}")
+_QUOTE = regex(r" {0,12}(?:(?:[-+*]|\d{1,9}[.)]) {1,4}){0,10}>(?P<text>.*)")
+_ENDS_QUOTE = regex(r"\s*(?:$|#{1,6} |[-+*] |\d{1,9}[.)] |---)")
 _HIDING_HTML = regex(
     r"<!--.*?(-->|\Z)|<(pre|code|blockquote|q)\b[^<>]*>.*?(</\2>|\Z)", re.DOTALL | re.IGNORECASE
 )
@@ -34,7 +38,9 @@ def lines_of(reply: str) -> tuple[ReplyLine, ...]:
     texts = reply.split("\n")
     voices = [Voice.OWN] * len(texts)
     if _MARKUP.search(reply):
-        _mark_blocks(reply, texts, voices)
+        _mark_code(texts, voices)
+    if ">" in reply:
+        _mark_quotations(texts, voices)
     if "<" in reply:
         _mark_html(texts, voices)
     return tuple(map(ReplyLine, texts, voices))
@@ -71,29 +77,51 @@ def echo_of(task: str, reply: str, word: str) -> set[int]:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark").disable(["inline", "text_join", "reference"])
+    # Its rule for quotations can take quadratic time, so `_mark_quotations` finds those.
+    return MarkdownIt("commonmark").disable(["inline", "text_join", "reference", "blockquote"])
 
 
-class _QuotingTokens(list["Token"]):
-    """Keeps only code and quotations. All the tokens of a long list would fill the memory."""
+class _CodeTokens(list["Token"]):
+    """Keeps only code. All the tokens of a long list would fill the memory."""
 
     def append(self, token: "Token") -> None:
-        if token.type in ("fence", "code_block", "blockquote_open"):
+        if token.type in ("fence", "code_block"):
             super().append(token)
 
 
-def _mark_blocks(reply: str, texts: list[str], voices: list[Voice]) -> None:
-    tokens, parser = _QuotingTokens(), _parser()
-    parser.block.parse(reply.replace("\r", " "), parser, {}, tokens)
+def _mark_code(texts: list[str], voices: list[Voice]) -> None:
+    tokens, parser = _CodeTokens(), _parser()
+    source = "\n".join(map(_with_plain_fence, texts)).replace("\r", " ")
+    parser.block.parse(source, parser, {}, tokens)
     for token in tokens:
         if not token.map:
             continue
         start, end = token.map[0], min(token.map[1], len(texts))
         unclosed = token.type == "fence" and token.markup not in texts[end - 1]
+        if _with_plain_fence(texts[start]) != texts[start] and token.type == "fence":
+            start = end if unclosed else start + 1
         for row in range(start, end):
-            lazy = token.type == "blockquote_open" and not texts[row].lstrip().startswith(">")
-            if voices[row] is not Voice.QUOTED:
-                voices[row] = Voice.UNCLEAR if unclosed or lazy else Voice.QUOTED
+            voices[row] = Voice.UNCLEAR if unclosed else Voice.QUOTED
+
+
+def _with_plain_fence(text: str) -> str:
+    late = _LATE_FENCE.fullmatch(text) if "```" in text else None
+    return f"{late['indent']}```text" if late else text
+
+
+def _mark_quotations(texts: list[str], voices: list[Voice]) -> None:
+    """Markdown also counts the lines right below a quotation as part of it."""
+    is_open = False
+    for row, text in enumerate(texts):
+        quote = _QUOTE.match(text)
+        if voices[row] is not Voice.OWN:
+            is_open = False
+        elif quote:
+            voices[row], is_open = Voice.QUOTED, bool(quote["text"].strip())
+        elif is_open and not _ENDS_QUOTE.match(text):
+            voices[row] = Voice.UNCLEAR
+        else:
+            is_open = False
 
 
 def _mark_html(texts: list[str], voices: list[Voice]) -> None:

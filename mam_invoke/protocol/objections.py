@@ -1,31 +1,39 @@
-"""Finding the place where a review objects: a label, a table, a sentence or a promise."""
+"""Finding the passages in which a review objects. Where a passage stands decides what counts."""
 
 import re
 from collections.abc import Collection, Container, Iterator
+from enum import Enum
 from typing import NamedTuple
 
 from mam_invoke.lazy_regex import regex
 from mam_invoke.protocol import clauses
-from mam_invoke.protocol.findings import ids_in
+from mam_invoke.protocol.clauses import Signs
+from mam_invoke.protocol.findings import counts_none, ids_in
+from mam_invoke.protocol.labels import Labels
 from mam_invoke.protocol.languages import Patterns, patterns_for
+from mam_invoke.protocol.last_word import LastWord, turns_away
 from mam_invoke.protocol.passages import Passage, passages_of, plain
 from mam_invoke.protocol.verdict_lines import is_pass_line, is_verdict_line
 
-_LABELLED = regex(
-    r"\W{0,4}(?P<label>[^:=?→]{1,50}?)[\]】)]? ?(?:[:=?→]|\s[-–—]|[–—])>? ?(?P<value>.*)"
-)
-_BRACKETED = regex(r"\W{0,3}[\[(【](?P<label>[^\])】]{1,40})[\])】]:? ?(?P<value>.*)")
 _TAG = regex(
     r"\W{0,3}[\[【](?P<name>finding|note)\b(?P<label>.{0,300}?)[\]】]"
     r"(?:[`:]|\s|$|(?=[^\x00-\x7f]))+"
 )
-_VALUE_ENDS = regex(r"\W*$|\s?[^\w\s]| (?:because|until|since|as|due|for now|this|it)\b")
-_FAIL_WORD = regex(r"(?<![A-Za-z_/-])(?:FAIL|REPLAN)(?![A-Za-z_/-])")
+_FAIL_WORD = regex(r"(?<![A-Za-z_/-])(?:FAIL|FAILED|REJECTED|REPLAN)(?![A-Za-z_/-])")
+_CROSSED = regex(r"^(?:[❌✗✘🚫⛔👎🔴🛑🚨⚠]|\[ \])|[❌✗✘🚫⛔👎]\W{0,3}$")
+_SMALL = ("not_blocking", "optional", "cosmetic", "waived")
+_SHORTEST_FINDING = 40  # bytes; a shorter one is judged by its words, as it explains nothing
+
+
+class Kind(Enum):
+    SIGN = "sign"
+    PROMISE = "promise"  # the passage makes the pass below it a promise or an example
+    LAST_WORD = "last word"  # the weakest: trouble that the review leaves unanswered
 
 
 class Objection(NamedTuple):
     passage: Passage
-    is_promise: bool = False
+    kind: Kind = Kind.SIGN
 
 
 def objections_in(
@@ -37,37 +45,43 @@ def objections_in(
         objection = reader.read(passage)
         if objection:
             yield objection
+    if reader.last_word.trouble:
+        yield Objection(reader.last_word.trouble, Kind.LAST_WORD)
 
 
 class _Reader:
     def __init__(self, patterns: Patterns, settled: set[str]) -> None:
-        self._patterns = patterns
+        self.last_word = LastWord(patterns)
+        self._patterns, self._labels = patterns, Labels(patterns)
         self._settled = settled
         self._above: Passage | None = None
         self._heading = ""  # of the section
         self._columns: list[str] = []
+        self._is_in_note = self._is_in_waived_list = self._is_after_pass = False
 
     def read(self, passage: Passage) -> Objection | None:
         above, self._above = self._above, passage
         if is_pass_line(passage.text):
-            self._heading = ""
-            return Objection(above, True) if above and self._promises(above) else None
+            self._heading, self._is_in_note, self._is_after_pass = "", False, True
+            return Objection(above, Kind.PROMISE) if above and self._promises(above) else None
         if is_verdict_line(passage.text) and passage.is_heading and above and self._promises(above):
             self._above = above
+        if above and above.is_item and not passage.is_item:
+            self._heading = ""  # "Nits" above a list says nothing of the paragraph below it
         text = passage.plain
         before = above.plain[-300:] if above and not above.is_quoted else ""
-        if passage.is_quoted:
-            verdict = re.sub(r"^\W*verdict", "", text)
-            introduced = self._is_label("verdict_label", before) and self._is("against", verdict)
-            return Objection(passage) if introduced else None
         ids = ids_in(text)
-        if ids and ids <= self._settled:
-            return None
-        if text.count("|") >= 2 or (text.count("|") == 1 and "`" not in text):
-            found = self._row_objects([cell.strip() for cell in text.strip("|").split("|")])
+        if passage.is_quoted:
+            found = self._quotation_objects(passage, before)
+        elif ids and ids <= self._settled:
+            self._is_in_note, found = True, False
+        elif text.count("|") >= 2 or (text.count("|") == 1 and "`" not in text):
+            cells = [cell.strip() for cell in text.strip("|").split("|")]
+            self._columns = self._columns or cells
+            found = self._labels.in_row(self._columns, cells, self._heading)
         else:
             self._columns = []
-            found = self._text_objects(passage, text, before)
+            found = self._text_objects(passage, before)
         return Objection(passage) if found else None
 
     def _promises(self, above: Passage) -> bool:
@@ -77,37 +91,79 @@ class _Reader:
         last_sentence = re.split(r"[.!?] |。", text)[-1]
         return bool(self._patterns["lead_in"].search(last_sentence))
 
-    def _text_objects(self, passage: Passage, text: str, before: str) -> bool:
-        patterns = self._patterns
-        tag = _TAG.match(text)
-        is_note = bool(tag and tag["name"] == "note")
-        if tag:
-            rating = tag["label"].strip(" :,").partition(" ")[0]
-            text = text[tag.end() :]
-            if self._label_objects(rating, text, ""):
-                return True
-        if len(before) < 60 and not passage.is_heading and self._label_objects(before, text, ""):
+    def _quotation_objects(self, passage: Passage, before: str) -> bool:
+        labels = self._labels
+        verdict = re.sub(r"^\W*verdict", "", passage.plain)
+        if labels.is_label("verdict_label", before) and labels.is_word("against", verdict):
             return True
-        if passage.is_heading and self._is_label("blocker_label", text):
+        if is_verdict_line(passage.text) and labels.is_word("against", verdict):
+            self.last_word.trouble = passage  # it may be the reviewer's own, set in a code block
+        return labels.in_data(passage.plain)
+
+    def _text_objects(self, passage: Passage, before: str) -> bool:
+        labels, text = self._labels, passage.plain
+        tag = _TAG.match(text)
+        if tag:
+            self._is_in_note = tag["name"] == "note"
+            text = text[tag.end() :]
+            if labels.objects(tag["label"].strip(" :,").partition(" ")[0], text):
+                return True
+        elif passage.is_heading:
+            self._is_in_note = self._is_in_note and not passage.text.startswith("#")
             self._heading = text
-            return False  # what stands below it decides
-        if passage.is_heading:
-            self._heading = text
-        for sentence in {text, *re.split(r"(?<=[.!]) |。", text)}:
-            unplaced = re.sub(r"^`?[\w./-]+:\d+`?\W+", "", sentence)
-            for pair in (_BRACKETED.match(unplaced), _LABELLED.match(unplaced)):
-                if pair and self._label_objects(pair["label"], pair["value"], before):
-                    return True
+            if labels.is_label("blocker_label", text):
+                return False  # what stands below it decides
+        is_value = not passage.is_heading or labels.is_word("against", text)
+        is_below_label = len(before) < 60 and not counts_none(before)
+        if is_value and is_below_label and labels.objects(before, text):
+            return True
+        if labels.in_text(text, before) or labels.in_data(text):
+            return True
+        return not counts_none(text) and self._words_object(passage, text, is_tagged=bool(tag))
+
+    def _words_object(self, passage: Passage, text: str, is_tagged: bool) -> bool:
+        patterns = self._patterns
+        if not passage.is_item:
+            self._is_in_waived_list = bool(patterns["waived_list"].search(text))
+        starts_note = is_tagged and self._is_in_note
+        if self._in_harmless_section(text):
+            return clauses.objects(text, patterns, Signs.REFUSAL)
         if self._shouts_fail(passage.text):
             return True
-        if passage.is_heading and len(text) < 30 and not re.search(r"\d|:.", text):
-            return clauses.objects(text, patterns, only_refusals=True)
-        return clauses.objects(text, patterns, is_note or self._in_harmless_section(text))
+        if starts_note or _is_title(passage):
+            return clauses.objects(text, patterns, Signs.REFUSAL)
+        if self._is_in_note or (passage.is_item and self._is_in_waived_list):
+            return clauses.objects(text, patterns, Signs.STATED)
+        is_second_thought = self._is_after_pass and patterns["second_thoughts"].match(text)
+        if is_second_thought and not clauses.says_any(_SMALL, text[:2000], patterns):
+            return True
+        is_listed = passage.is_item and self._labels.is_label("findings_label", self._heading)
+        if self._is_marked(text, is_finding=is_tagged or is_listed) and not self._is_let_go(text):
+            return True
+        if clauses.is_marked_not_blocking(text, patterns):
+            return clauses.objects(text, patterns, Signs.REFUSAL)
+        self.last_word.read(passage, text)
+        return clauses.objects(text, patterns) or turns_away(text, patterns)
+
+    def _is_marked(self, text: str, is_finding: bool) -> bool:
+        """Whether its form alone objects, whatever its words.
+
+        The request keeps [FINDING] for what blocks the merge.
+        """
+        if is_finding and len(text.encode(errors="replace")) >= _SHORTEST_FINDING:
+            return True
+        return bool(_CROSSED.search(text)) and not clauses.is_history(text[:2000], self._patterns)
+
+    def _is_let_go(self, text: str) -> bool:
+        words = clauses.without_citations(text[:2000], self._patterns)
+        if self._patterns["none"].match(words):
+            return True
+        return clauses.says_any((*_SMALL, "fixed", "expected"), words, self._patterns)
 
     def _shouts_fail(self, written: str) -> bool:
         """The verdict's own word in capitals is a sign in any language."""
         patterns = self._patterns
-        if not _FAIL_WORD.search(written) or self._in_harmless_section(""):
+        if not _FAIL_WORD.search(written):
             return False
         marked = plain(_FAIL_WORD.sub("\0", written))
         for sentence in clauses.sentences_of(clauses.without_citations(marked, patterns)):
@@ -122,80 +178,14 @@ class _Reader:
 
     def _in_harmless_section(self, text: str) -> bool:
         heading, patterns = self._heading[:200], self._patterns
-        if not heading:
+        if not heading or heading == text[:200]:
             return False
-        if any(patterns[field].search(heading) for field in ("not_blocking", "expected")):
+        if clauses.says_any(("not_blocking", "expected", "optional"), heading, patterns):
             return True
         return clauses.says("fixed", heading, patterns) and not patterns["insists"].search(text)
 
-    def _row_objects(self, cells: list[str]) -> bool:
-        is_first = not self._columns
-        if is_first:
-            self._columns = cells
-        row = " ".join(cells)[:1000]
-        if clauses.says("not_blocking", row, self._patterns):
-            return False
-        context = f"{self._heading[:200]} {self._columns[0][:200]} {row}"
-        for position, (column, cell) in enumerate(zip(self._columns, cells, strict=False)):
-            if not is_first and self._patterns["past"].search(column[:200]):
-                continue
-            # A first row that starts with "Blocker" is the table's head, not a rating.
-            is_head = is_first and self._is_label("blocker_label", cells[0])
-            if position and not is_head and self._label_objects(cells[0], cell, context):
-                return True
-            if not is_first and self._cell_objects(column, cell, row, context):
-                return True
-        return False
 
-    def _cell_objects(self, column: str, cell: str, row: str, context: str) -> bool:
-        if self._is_label("blocker_label", column.rstrip("?")):
-            return self._is("yes", cell)
-        if self._is_label("blocker_label", cell):  # a rating of the row
-            return self._label_objects(cell, row.replace(cell, "", 1), "")
-        if self._label_objects(column, cell, context):
-            return True
-        is_excused = clauses.says("fixed", row, self._patterns)
-        return clauses.objects(cell, self._patterns, only_refusals=is_excused)
-
-    def _label_objects(self, label: str, value: str, context: str) -> bool:
-        patterns = self._patterns
-        label, value = label[:60], value[:1000]
-        if not self._may_be_label(label) or patterns["past"].search(label):
-            return False
-        if self._is_label("verdict_label", label) and self._is("against", value):
-            return True
-        if self._is_label("merge_question", label):
-            return self._is("no", value) or self._is("against", value)
-        if self._is_label("blocker_label", label):
-            excused = patterns["none"].match(value) or clauses.says("fixed", value, patterns)
-            return not (excused or clauses.is_marked_not_blocking(value, patterns))
-        if not self._is_label("result_label", label) or patterns["not_blocking"].search(label):
-            return False
-        # In a table, "rejected" is more often what the product does with an input.
-        if self._is("failed", value) or (not self._columns and self._is("against", value)):
-            around = f"{context} {value}"
-            return not (
-                patterns["expected"].search(around) or clauses.says("fixed", value, patterns)
-            )
-        return False
-
-    def _may_be_label(self, label: str) -> bool:
-        fields = ("verdict_label", "merge_question", "blocker_label", "result_label")
-        return any(self._patterns[field].search(label) for field in fields)
-
-    def _is_label(self, field: str, label: str) -> bool:
-        """Whether it is such a label, give or take a word like "final" and a count."""
-        label = re.sub(r"\([^()]{0,30}\)?|#?\b\d{1,3}\b", "", label[:60])
-        label = re.sub(r"^\W+|\W+$", "", label)
-        if self._patterns[field].fullmatch(label):
-            return True
-        prefix = self._patterns["label_prefix"].match(label)
-        return prefix is not None and self._is_label(field, label[prefix.end() :])
-
-    def _is(self, field: str, value: str) -> bool:
-        """Whether the value is such a word, and not the start of "failed requests are retried"."""
-        value = re.sub(r"^[^\w❌✗✘🚫⛔👎-]+", "", value[:200])
-        for length in range(min(len(value), 30), 0, -1):
-            if self._patterns[field].fullmatch(value[:length]):
-                return not value[0].isalnum() or bool(_VALUE_ENDS.match(value, length))
-        return False
+def _is_title(passage: Passage) -> bool:
+    """A heading that names a topic, and states nothing."""
+    is_short = len(passage.plain.encode(errors="replace")) < 30
+    return passage.is_heading and is_short and not re.search(r"\d|:.", passage.text)

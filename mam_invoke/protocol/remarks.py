@@ -6,17 +6,20 @@ from typing import NamedTuple
 
 from mam_invoke.lazy_regex import regex
 from mam_invoke.protocol import clauses
-from mam_invoke.protocol.findings import Tagged, as_tagged, ids_in, says_nothing
+from mam_invoke.protocol.clauses import Signs
+from mam_invoke.protocol.findings import Tagged, as_tagged, counts_none, ids_in, says_nothing
 from mam_invoke.protocol.languages import Patterns, patterns_for
+from mam_invoke.protocol.last_word import ends_in_doubt
 from mam_invoke.protocol.lines import lines_of
-from mam_invoke.protocol.objections import objections_in
+from mam_invoke.protocol.objections import Kind, objections_in
 from mam_invoke.protocol.passages import Passage, passages_of, plain
 from mam_invoke.protocol.places import place_at_start
-from mam_invoke.protocol.tags import paragraphs_of
+from mam_invoke.protocol.tags import BESIDE_FINDING, paragraphs_of
 from mam_invoke.protocol.verdict_lines import is_pass_line
 from mam_invoke.protocol.verdicts import BARE_APPROVAL
 
 _LONGEST_SORTED = 100_000  # characters; more untagged text than that is kept as one remark
+_APPROVING = ("praise", "assurance", "fixed", "waived", "summing_up")
 _ITEM_MARK = regex(r"^\s*(?:[-+*•]|\d{1,4}[.)])\s+")
 _PLACE_FIRST = regex(r"^\W{0,3}[\w./-]+:\d[\d-]*\W+")
 
@@ -36,12 +39,14 @@ class Remarks(NamedTuple):
 def remarks_of(reply: str) -> Remarks:
     findings, notes, untagged = [], [], []
     for paragraph in paragraphs_of(reply):
-        if paragraph.tag not in ("FINDING", "NOTE"):
+        if paragraph.tag not in ("FINDING", "NOTE", BESIDE_FINDING):
             if paragraph.tag != "BLOCKED":
                 untagged.append(paragraph.text)
             continue
         found = as_tagged(paragraph)
         if not found.ids and _is_empty(found.text):
+            continue
+        if paragraph.tag == BESIDE_FINDING and not any(_reservations_in(found.text, False)):
             continue
         if paragraph.tag == "NOTE" or _does_not_block(found.text):
             notes.append(found)
@@ -76,7 +81,7 @@ def _reservations_in(text: str, beside_findings: bool) -> Iterator[tuple[Tagged,
         yield Tagged((), text), False
         return
     patterns, rows = patterns_for(text), text.split("\n")
-    objecting = {objection.passage.start for objection in objections_in(text)}
+    objecting = {each.passage.start for each in objections_in(text) if each.kind is Kind.SIGN}
     rest: list[str] = []
     heading = ""
     for block in _blocks(text):
@@ -98,7 +103,7 @@ def _reservations_in(text: str, beside_findings: bool) -> Iterator[tuple[Tagged,
             and patterns["summary"].search(words)
         ):
             continue
-        if not objects and _only_approves(words, heading, is_item, patterns):
+        if not objects and _only_approves(words, heading, patterns):
             continue
         item = _ITEM_MARK.sub("", written)
         if (objects and is_item) or place_at_start(item).line:
@@ -138,23 +143,39 @@ def _with_closing_fence(text: str, row: int) -> int:
     return row + 1 if is_fence else row
 
 
-def _only_approves(words: str, heading: str, is_item: bool, patterns: Patterns) -> bool:
-    for sentence in clauses.sentences_of(f"{heading[:200]}: {words}"):
-        if _has_reservation(sentence, patterns):
-            return says_nothing(words)
-    if not re.search(r"\w", words) or re.search("[✅✔✓]", words) or says_nothing(words):
+def _only_approves(words: str, heading: str, patterns: Patterns) -> bool:
+    if says_nothing(words) or counts_none(words):
         return True
-    return bool(patterns["approving"].search(f"{heading[:200] if is_item else ''} {words}"))
+    headed = f"{heading[:200]}: {words}"
+    sentences = list(clauses.sentences_of(headed))
+    if any(_has_reservation(sentence, patterns) for sentence in sentences):
+        return False
+    if any(patterns["the_rest"].match(sentence) for sentence in sentences[1:]):
+        return False
+    if clauses.objects(words, patterns) or ends_in_doubt(words, patterns):
+        return False
+    if not re.search(r"\w", words) or re.search("[✅✔✓]", words):
+        return True
+    return any(patterns[field].search(headed) for field in _APPROVING)
 
 
 def _has_reservation(sentence: str, patterns: Patterns) -> bool:
     if len(sentence) < 60 and ids_in(sentence) and calls_it_fixed(sentence):
         return False
-    signs = [
-        *patterns["reservation"].finditer(sentence),
-        *patterns["not_blocking"].finditer(sentence),
-    ]
-    return not all(clauses.is_denied(sign, patterns) for sign in signs)
+    parts = clauses.clauses_of(sentence, patterns)
+    turns = [clause for clause in parts if patterns["turn"].match(clause)]
+    if turns and not clauses.says("remedied", turns[0], patterns):  # unlike "but now it works"
+        return True
+    for clause in parts:
+        claim = patterns["condition"].sub("", clause)
+        is_fault = any(clauses.has_sign(field, claim, patterns) for field in ("harm", "demand"))
+        is_over = clauses.is_history(clause, patterns) or patterns["expected"].search(clause)
+        if is_fault and not is_over:
+            return True  # even one that the reviewer lets go
+    if patterns["own_limit"].search(sentence):
+        return True
+    fields = ("reservation", "not_blocking", "optional")
+    return any(clauses.has_sign(field, sentence, patterns) for field in fields)
 
 
 def _does_not_block(text: str) -> bool:
@@ -164,7 +185,7 @@ def _does_not_block(text: str) -> bool:
     patterns = patterns_for(first)
     if not clauses.is_marked_not_blocking(clauses.without_citations(first, patterns), patterns):
         return False
-    return not clauses.objects(first, patterns, only_refusals=True)
+    return not clauses.objects(first, patterns, Signs.REFUSAL)
 
 
 def _is_empty(text: str) -> bool:

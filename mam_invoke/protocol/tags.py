@@ -18,6 +18,11 @@ _TAG = regex(
     re.IGNORECASE,
 )
 
+_ITEM = regex(r"(?P<indent> {0,12})(?:(?P<bullet>[-+*•])|\d{1,4}[.)])\s+(?P<text>.*)")
+_NIT = regex(r"[*_]{0,2}(?:nit(?:pick)?s?|minor|optional|no[nt][- ]blocking)[*_]{0,2}:", re.I)
+
+BESIDE_FINDING = "ITEM"  # stands for the tag of an untagged item in a list of findings
+
 
 class Paragraph(NamedTuple):
     tag: str  # FINDING, NOTE and so on; empty for text outside every tag
@@ -28,7 +33,10 @@ class Paragraph(NamedTuple):
 
 
 def paragraphs_of(reply: str, echoed: Container[int] = ()) -> list[Paragraph]:
-    """Each runs to the next tag or the verdict, so that its code and its reasons stay with it."""
+    """Each runs to the next tag or the verdict, so that its code and its reasons stay with it.
+
+    A finding also ends at the next item of its own list, and at a line such as "Nit: ...".
+    """
     found: list[Paragraph] = []
     tag, label, start = "", "", 0
     body: list[str] = []
@@ -42,6 +50,7 @@ def paragraphs_of(reply: str, echoed: Container[int] = ()) -> list[Paragraph]:
     for row, line in enumerate(lines):
         spoken = line.voice is not Voice.QUOTED and row not in echoed
         match = _TAG.match(line.text) if spoken else None
+        is_in_finding = spoken and tag in ("FINDING", BESIDE_FINDING)
         if match:
             close(row)
             tag, label, start = match["name"].upper(), match["label"].strip(" *"), row
@@ -49,10 +58,24 @@ def paragraphs_of(reply: str, echoed: Container[int] = ()) -> list[Paragraph]:
         elif spoken and is_verdict_line(line.text):
             close(row)
             tag, label, start, body = "", "", row + 1, []
+        elif is_in_finding and (item := _next_item(lines[start].text, line.text)) is not None:
+            close(row)
+            tag, label, start, body = BESIDE_FINDING, "", row, [item]
+        elif is_in_finding and _NIT.match(line.text):
+            close(row)
+            tag, label, start, body = "NOTE", "", row, [line.text]
         else:
             body.append(line.text)
     close(len(lines))
     return found
+
+
+def _next_item(first: str, line: str) -> str | None:
+    """The text of `line`, if it is a later item of the list that `first` is in."""
+    above, item = _ITEM.match(first[:40]), _ITEM.match(line)
+    if above and item and above.group("indent", "bullet") == item.group("indent", "bullet"):
+        return item["text"]
+    return None
 
 
 def _first_line(match: re.Match[str]) -> str:

@@ -68,7 +68,8 @@ def stated_verdicts(reply: str, echoed: Container[int]) -> Stated:
         labelled = _LABELLED.fullmatch(words)
         rest = (labelled["rest"] or "") if labelled else ""
         against = (_STARTS_AGAINST.match if under_label else _ONLY_AGAINST.fullmatch)(words)
-        if not objection and (against or _speaks_against(rest)):
+        is_crossed = labelled and not rest and set(line.text) & set(_SIGNS_AGAINST)
+        if not objection and (against or is_crossed or _speaks_against(rest)):
             objection = line.text
         under_label = bool(labelled and not rest)
         under_heading = line.voice is Voice.OWN and bool(_HEADING.fullmatch(words))

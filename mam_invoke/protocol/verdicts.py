@@ -68,7 +68,7 @@ def _doubt(
     reply: str, task: str, open_ids: Collection[str] | None, settled: Collection[str]
 ) -> str:
     from mam_invoke.protocol.findings import as_tagged
-    from mam_invoke.protocol.objections import objections_in
+    from mam_invoke.protocol.objections import Kind, objections_in
     from mam_invoke.protocol.remarks import lets_go
     from mam_invoke.protocol.tags import paragraphs_of
 
@@ -84,7 +84,7 @@ def _doubt(
     objection = next(objections_in(reply, skipped, settled), None)
     if not objection:
         return ""
-    if objection.is_promise:
+    if objection.kind is Kind.PROMISE:
         return _contradiction("only as a promise or an example", objection.passage.text)
     return _contradiction("also an objection", objection.passage.text)
 

@@ -15,6 +15,7 @@ def test_a_pass_that_keeps_a_finding_open_is_asked_for_again_with_the_reason(wor
     [finding] = world.loop("--max-loop", 2, "--max-rebut", 0, code=2).result["findings"]
     assert (finding["id"], finding["path"], finding["line"]) == ("F1", "app.py", 9)
     assert 'also kept F1 open ("It leaks when' in reviewer.requests("review")[2]
+    assert "Decide whether those words stand in the way" in reviewer.requests("review")[2]
 
 
 def test_an_objection_that_is_taken_back_stays_as_a_note(world):

@@ -5,24 +5,49 @@ from pathlib import Path
 
 import pytest
 
+from mam_invoke.protocol.languages import patterns_for
+from mam_invoke.protocol.languages.base import Wording
+from mam_invoke.protocol.remarks import remarks_of
 from mam_invoke.protocol.verdicts import judge_reply
 
 PASS = "[VERDICT: PASS]"
 
 
 def reviews(label):
+    found = []
     for path in sorted((Path(__file__).parent / "reviews").glob("*.txt")):
-        parts = re.split(r"^=== (\w+)\n", path.read_text("utf-8"), flags=re.MULTILINE)[1:]
-        for number, (found, text) in enumerate(zip(parts[::2], parts[1::2], strict=True), 1):
-            if found == label:
-                yield pytest.param(text.replace("PASS!", PASS), id=f"{path.stem}-{number}")
+        for number, entry in enumerate(re.split(r"(?m)^=== ", path.read_text("utf-8"))):
+            head, _, text = entry.partition("\n")
+            if head in (label, f"{label} misread"):
+                marks = [] if head == label else [pytest.mark.xfail(strict=True)]
+                review = text.replace("PASS!", PASS)
+                found.append(pytest.param(review, id=f"{path.stem}-{number}", marks=marks))
+    return found
 
 
-@pytest.mark.parametrize("review", list(reviews("sound")))
+@pytest.mark.parametrize("review", reviews("objects"))
+def test_an_objection_stops_a_pass(review):
+    assert judge_reply(review).verdict is None
+
+
+@pytest.mark.parametrize("review", reviews("sound"))
 def test_a_sound_pass_passes_at_once(review):
     assert judge_reply(review) == ("PASS", "")
 
 
-@pytest.mark.parametrize("review", list(reviews("objects")))
-def test_an_objection_stops_a_pass(review):
-    assert judge_reply(review).verdict is None
+@pytest.mark.parametrize("review", reviews("praise"))
+def test_praise_is_no_note(review):
+    assert judge_reply(review) == ("PASS", "")
+    assert remarks_of(review).all_untagged() == []
+
+
+@pytest.mark.parametrize("review", reviews("reserved"))
+def test_a_reservation_is_a_note(review):
+    assert judge_reply(review) == ("PASS", "")
+    assert remarks_of(review).all_untagged()
+
+
+@pytest.mark.parametrize("script", ["a", "가", "あ", "的", "é"])
+def test_no_field_of_a_language_matches_every_text(script):
+    patterns = patterns_for(script)
+    assert [field for field in Wording._fields if patterns[field].match("qqq")] == []

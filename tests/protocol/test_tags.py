@@ -10,6 +10,7 @@ from mam_invoke.protocol.findings import (
     read_rebuttals,
     without_commit_message,
 )
+from mam_invoke.protocol.remarks import remarks_of
 
 
 @pytest.mark.parametrize(
@@ -50,9 +51,33 @@ def test_a_note_ends_the_finding_above_it_and_words_in_a_tag_are_kept():
 
 
 @pytest.mark.parametrize(
+    ("reply", "findings", "notes"),
+    [
+        (
+            "1. **[FINDING a.py:3]** It leaks.\n2. There's no test.\n3. The rest looks good.\n\n"
+            "Nit: a name.",
+            ["It leaks.", "There's no test."],
+            ["Nit: a name."],
+        ),
+        (
+            "- [FINDING] It leaks\n  - on error\n- Nit: typo",
+            ["It leaks\n  - on error"],
+            ["Nit: typo"],
+        ),
+        ("[FINDING] It leaks:\n- on error\n- on exit", ["It leaks:\n- on error\n- on exit"], []),
+    ],
+)
+def test_a_finding_ends_with_its_list_item(reply, findings, notes):
+    remarks = remarks_of(reply)
+    assert [found.text for found in remarks.findings] == findings
+    assert [found.text for found in remarks.notes] == notes
+
+
+@pytest.mark.parametrize(
     ("label", "ids"),
     [("F1, see line 2", "F1"), ("F1 a.py:2", "F1"), ("1 and 3", "F1 F3"), ("F1-F3", "F1 F2 F3"),
-     ("F1, 2 tests show it", "F1"), ("F1/F2", "F1 F2"), ("F1, unlike F2", "F1"), ("line 2", "")],
+     ("F1, 2 tests show it", "F1"), ("F1/F2", "F1 F2"), ("F1, unlike F2", "F1"), ("line 2", ""),
+     ("F1: 2", "F1"), ("F1 (2)", "F1"), ("F1 (see f2.py:3)", "F1")],
 )  # fmt: skip
 def test_only_ids_are_disputed(label, ids):
     assert list(read_rebuttals(f"[REBUT {label}] No.\n[ACCEPT F2]")) == ids.split()

@@ -146,3 +146,29 @@ def test_rebuttals_and_agreement():
 )
 def test_an_error_banner_is_told_from_talk_about_errors(text, is_banner):
     assert is_error_banner(text) is is_banner
+
+
+@pytest.mark.parametrize(
+    "finding",
+    ["[FINDING] ```diff\n- a\n+ b\n```\nApply it.", "[FINDING] Use this: ```python\nb(*c)\n```",
+     "[FINDING] It is cut off: ```python"],
+)  # fmt: skip
+def test_a_code_block_that_opens_after_text_does_not_swallow_the_verdict(finding):
+    reply = f"{finding}\n\n[VERDICT: FAIL]"
+    assert read_verdict(reply) == "FAIL"
+    assert [found.text for found in read_findings(reply)] == [finding.removeprefix("[FINDING] ")]
+
+
+def test_a_pass_in_a_code_block_that_opens_after_text_is_no_verdict():
+    assert read_verdict("It prints: ```text\n[VERDICT: PASS]\n```") is None
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["Edit: make that FAIL", "<table><tr><td>Verdict</td><td>FAIL</td></tr></table>",
+     "ＶＥＲＤＩＣＴ：ＦＡＩＬ", "```yaml\nverdict: fail\n```", "## 판정\n**불합격**",
+     "Expected after the fix:", "[FINDING F1] Same as before.", "[FINDING] CRITICAL",
+     "[FINDING F1] Claimed fixed, but it is not.", "[FINDING a.py:3] Data loss.", "F1: open"],
+)  # fmt: skip
+def test_a_contradiction_or_a_promise_in_another_form_is_no_pass(words):
+    assert read_verdict(f"{words}\n\n[VERDICT: PASS]") is None

@@ -1,37 +1,50 @@
-"""The wording of reviews, one file for each language."""
+"""The wording of reviews, for each language."""
 
 import importlib
 import re
+from collections.abc import Iterator
 from functools import cache
 
+from mam_invoke.lazy_regex import regex
 from mam_invoke.protocol.languages.base import Wording
 
 # A language is loaded only for a reply that has its script. English is always loaded.
-_SCRIPTS = {
-    "korean": "[가-힣]",
-    "japanese": "[ぁ-ヿ一-鿿]",
-    "chinese": "[一-鿿]",
-    "european": "[à-ÿа-я]|urteil|ergebnis|nicht|veredi|resultado|verdetto|fusion",
-}
+_ENGLISH = ("english.labels", "english.stated", "english.implied", "english.excuses")
+_HANGUL, _KANA, _HAN = regex("[가-힣]"), regex("[ぁ-ヿ]"), regex("[一-鿿]")
+_CHINESE_GRAMMAR = regex("[的了这這没沒个個是请請]")
+_EUROPEAN = regex("[à-ÿа-я]|urteil|ergebnis|nicht|veredi|resultado|verdetto|fusion")
 
 
-class Patterns:
-    """The wording of some languages together. Each pattern is compiled when first used."""
+class Patterns(dict[str, re.Pattern[str]]):
+    """The wording of some languages together, by field. Each is compiled when first used."""
 
     def __init__(self, wordings: list[Wording]) -> None:
         self._wordings = wordings
-        self._compiled: dict[str, re.Pattern[str]] = {}
 
-    def __getitem__(self, field: str) -> re.Pattern[str]:
-        if field not in self._compiled:
-            sources = [getattr(wording, field) for wording in self._wordings]
-            self._compiled[field] = re.compile("|".join(filter(None, sources)))
-        return self._compiled[field]
+    def __missing__(self, field: str) -> re.Pattern[str]:
+        sources = [getattr(wording, field) for wording in self._wordings]
+        self[field] = re.compile("|".join(filter(None, sources)))
+        return self[field]
 
 
 def patterns_for(reply: str) -> Patterns:
-    lowered = reply.lower()
-    return _load(("english", *(name for name in _SCRIPTS if re.search(_SCRIPTS[name], lowered))))
+    names = list(_ENGLISH)
+    if _EUROPEAN.search(reply.lower()):
+        names.append("european")
+    if not reply.isascii():
+        names += _east_asian(reply)
+    return _load(tuple(names))
+
+
+def _east_asian(reply: str) -> Iterator[str]:
+    """Japanese and Chinese share characters but not their meanings, so one rules out the other."""
+    if _HANGUL.search(reply):
+        yield "korean"
+    kana, han = _KANA.subn("", reply)[1], _HAN.subn("", reply)[1]
+    if kana or (han and not _CHINESE_GRAMMAR.search(reply)):
+        yield "japanese"
+    if han > 3 * kana:  # a few kana may be a quoted string
+        yield "chinese"
 
 
 @cache

@@ -1,0 +1,1 @@
+"""English has the most wording, so it is split by what the words do."""
