@@ -364,3 +364,20 @@ def test_a_kill_while_a_blocked_run_gets_the_users_commit(world):
     result = world.resume("--say", "It is there").result
     assert result["files"] == ["work.txt"]
     assert world.git("show", f"{result['commit']}:work.txt") == "begun\nspec"
+
+
+@pytest.mark.parametrize("flag", ["--land", "--worktree"])
+def test_a_blocked_follow_up_gets_the_users_commit_if_its_own_has_landed(world, flag):
+    lists = [["sh", "ls *.txt > seen"], ["reply", "Done."]]
+    team(world, fix=["[BLOCKED] Where is spec.txt?", lists])
+    world.loop(flag)
+    world.resume("--say", "More", code=4)
+    world.write("spec.txt", "")
+    world.commit("Spec")
+    result = world.resume("--say", "It is there").result
+    seen = world.git("show", f"{result['commit']}:seen").split()
+    if flag == "--land":
+        assert (seen, result["warnings"]) == (["spec.txt", "work.txt"], [])
+        assert world.git("show", "--format=", "--name-only", "main") == "seen"
+    else:
+        assert seen == ["work.txt"] and "newer commits" in result["warnings"][0]

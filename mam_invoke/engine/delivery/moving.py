@@ -19,9 +19,9 @@ def follow_branch(run: Run) -> None:
         catch_up(run)
         return
     tip = _newer_tip(run) if _may_need_repair(run) else None
-    if tip:
-        merge, text = _merge_onto(run, tip)
-        record(run, tip, merge, BRANCH_MOVED, text, bool(merge.conflicts or run.job.say))
+    base = _base_of_change(run, tip) if tip else None
+    if tip and base:
+        _merge_and_record(run, base, tip, within_round=False)
         finish(run, extra_rounds=run.state.counted_rounds if run.job.say else 1)
 
 
@@ -33,15 +33,16 @@ def catch_up(run: Run) -> None:
     tip = _newer_tip(run)
     if not tip:
         return
-    if _can_move(run):
-        merge, text = _merge_onto(run, tip)
-        record(run, tip, merge, BRANCH_MOVED, text, needs_creator=False, within_round=True)
-        finish(run)
-    elif tip != state.landed:
+    base = _base_of_change(run, tip)
+    git = Git(run.checkout.tree)
+    if not base:
         run.warn(
-            f"The run has a commit already, so its checkout does not get your newer commits on "
-            f"{_branch(run)}. If it needs a file, copy that to {state.worktree}"
+            "The run has a commit that has not landed, so its checkout does not get your newer "
+            f"commits on {_branch(run)}. If it needs a file, copy that to {state.worktree}"
         )
+    elif git.tree_of(base) != git.tree_of(tip):
+        _merge_and_record(run, base, tip, within_round=True)
+        finish(run)
 
 
 def record(
@@ -109,29 +110,38 @@ def _newer_tip(run: Run) -> str | None:
     return tip if tip and git.tree_of(tip) != git.tree_of(start["head"]) else None
 
 
-def _merge_onto(run: Run, tip: str) -> tuple[merges.Merge, str]:
-    """The files as they would be there, and what the creator is told of them."""
-    assert run.state.start
+def _base_of_change(run: Run, tip: str) -> str | None:
+    """What the uncommitted change is on top of; None if a move would drop a commit of the run's."""
+    state, last = run.state, run.state.delivery.last_commit
+    if state.user_files or not state.start:
+        return None
+    if not last:
+        return str(state.start["head"])
     git = Git(run.checkout.tree)
-    present = branches.scratch_commit(git, str(run.tree_now()))
-    merge = merges.merge(git, run.state.start["head"], tip, present)
+    if git.resolve(f"refs/heads/{state.branch}") != last.commit:
+        return None
+    progress = merges.progress(git, str(state.delivery.fork), last.commit, tip)
+    return last.commit if progress.landed_as else None
+
+
+def _merge_and_record(run: Run, base: str, tip: str, within_round: bool) -> None:
+    git = Git(run.checkout.tree)
+    merge = merges.merge(git, base, tip, branches.scratch_commit(git, str(run.tree_now())))
     text = (
         f"The work folder now holds the latest {_branch(run)}, with the change on top, uncommitted."
     )
     if merge.conflicts:
         text = f"{text} {conflict_text(merge)}"
-    return merge, text
-
-
-def _can_move(run: Run) -> bool:
-    """A move would make the run's commit, and the user's files, a part of the new change."""
-    return not (run.state.delivery.last_commit or run.state.user_files)
+    needs_creator = not within_round and bool(merge.conflicts or run.job.say)
+    record(run, tip, merge, BRANCH_MOVED, text, needs_creator, within_round)
 
 
 def _may_need_repair(run: Run) -> bool:
     state = run.state
     failed = state.round.failed_check if state.round and state.round.outcome else None
-    if not (failed and state.resumed_from and refusals.can_ask_creator(state) and _can_move(run)):
+    if not (failed and state.resumed_from and refusals.can_ask_creator(state)):
+        return False
+    if state.delivery.last_commit:
         return False
     failed_at_first = [check.command for check in state.baseline or () if not check.passed]
     return failed.command in (run.options.check if run.options.land else failed_at_first)
