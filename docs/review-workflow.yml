@@ -28,6 +28,10 @@ jobs:
         env:
           MAM_SOURCE: ${{ vars.MAM_SOURCE }}
         run: |
+          if [ -z "$MAM_SOURCE" ]; then
+            echo "::error::Set the repository variable MAM_SOURCE to where pip finds mam_invoke."
+            exit 1
+          fi
           pipx install "$MAM_SOURCE"
           npm install -g @anthropic-ai/claude-code
 
