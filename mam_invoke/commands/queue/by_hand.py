@@ -39,8 +39,11 @@ def tick_finished(queue: Queue) -> None:
     """Before any item starts, so that none above them keeps their boxes open."""
     backlog, out = queue.backlog, queue.out
     for item, record in backlog.entries():
+        # Its process, if it still has one, ticks it, and may delete its run at any moment.
+        if locks.holder_pid(backlog.records.lock_name(item.key)):
+            continue
         stored = backlog.store.get(record.run) if record and record.is_unfinished else None
-        if not (record and stored) or locks.holder_pid(backlog.records.lock_name(item.key)):
+        if not (record and stored):
             continue
         state = stored.read()
         if not is_complete(state, need_of(queue.host.options)):
