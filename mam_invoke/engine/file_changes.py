@@ -10,7 +10,6 @@ from mam_invoke.naming import invocation
 from mam_invoke.runs.events.review import ReviewVoided
 from mam_invoke.runs.words import TurnKind, Until
 from mam_invoke.text import listed
-from mam_invoke.workspace.user_work import stashes
 
 SHORTEST_GAP, LONGEST_GAP = 1.5, 10.0  # seconds between two looks during a review
 _IDLE_FOR_EACH_LOOK = 500  # times what a look costs
@@ -112,8 +111,7 @@ def refuse_dismissal_without_work(run: Run) -> None:
     gone = [path for _, path in last.changes if path not in present]
     if not gone:
         return
-    stashed = stashes.changes_since(run.workspace.snapshots.git, state.started_at)
-    if stashed.keys() & set(gone):
+    if set(gone).intersection(run.workspace.stashed_since(state.started_at)):
         remedy = "git stash pop"
     elif len(gone) == len(last.changes):
         remedy = f"{invocation('restore')} --run {state.id} --to {last.snapshot}"

@@ -80,6 +80,9 @@ class Workspace(Protocol):
     def untracked(self, paths: Sequence[str]) -> list[str]:
         """Those that the index or HEAD lacks, since agents stage whatever is there."""
 
+    def stashed_since(self, since: float) -> list[str]:
+        """The files that are changed in the stashes made since then."""
+
     def with_paths_from(self, tree: str, source: str, paths: Sequence[str]) -> str:
         """`tree`, but with these paths as they are in `source`, where they may be absent."""
 

@@ -11,6 +11,7 @@ from mam_invoke.workspace.base import LineChanges, Ownership, Workspace
 from mam_invoke.workspace.checkout import Checkout
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.snapshots import Change, Snapshot, Snapshots
+from mam_invoke.workspace.user_work import stashes
 from mam_invoke.workspace.user_work.ownership import GitOwnership
 
 
@@ -68,6 +69,9 @@ class GitWorkspace:
         tracked = set(self._git("ls-files", "-z").split("\0"))
         tracked.intersection_update(trees.paths_of(self._git, head))
         return [path for path in paths if path not in tracked]
+
+    def stashed_since(self, since: float) -> list[str]:
+        return list(stashes.changes_since(self._git, since))
 
     def with_paths_from(self, tree: str, source: str, paths: Sequence[str]) -> str:
         wanted = set(paths)

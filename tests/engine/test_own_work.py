@@ -168,13 +168,17 @@ def test_work_that_the_user_has_pushed_is_like_any_other(busy):
     assert busy.loop("--commit").result["warnings"] == []
 
 
-def test_a_commit_that_a_killed_loop_did_not_see_is_told_by_the_next(busy):
-    committing = does("git commit -qam All", ["gate", "never"])
+def test_what_a_killed_loop_did_not_see_is_told_by_the_next(busy):
+    busy.git("add", "app.py")
+    busy.write("app.py", MINE + "unstaged\n")
+    committing = does("git commit -qam All; : > .gitignore", ["gate", "never"])
     creator = busy.headless_agent("creator", build=[*committing, *does(WORK)])
     loop = busy.start_loop()
     creator.wait_for("gate")
     loop.stop()
-    assert "holds your own work in app.py" in "".join(busy.loop().result["warnings"])
+    told = "".join(busy.loop().result["warnings"])
+    assert "holds your own work in app.py" in told
+    assert "had staged of app.py" in told and "no longer ignores .env" in told
 
 
 @pytest.mark.parametrize(

@@ -106,6 +106,8 @@ class Life(RuleBasedStateMachine):
     def the_user_dismisses(self, seed):
         chance, stage = random.Random(seed), self.stage
         for run in Store(stage.project.folder).newest_first():
+            if run.read().open_findings and self._is_work_gone(run.read()):
+                return  # that is refused
             chosen = [each for each in run.read().open_findings if chance.random() < 0.85]
             for finding in chosen:
                 stage.model.dismiss(finding.text, finding.owner)
@@ -158,6 +160,11 @@ class Life(RuleBasedStateMachine):
             stage.model.tries_start_anew()
             self.way_back = next(iter(re.findall(r"--to (\S+)", result.reason)), None)
         return result.outcome
+
+    def _is_work_gone(self, state):
+        files, first = self.stage.workspace.files, self.stage.workspace.trees[state.base]
+        changes = state.last_snapshot.changes if state.last_snapshot else []
+        return bool(changes) and all(files.get(path) == first.get(path) for _, path in changes)
 
     def _flags(self):
         options, replace = self.stage.options, []

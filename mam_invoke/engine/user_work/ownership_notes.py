@@ -30,18 +30,11 @@ def for_user(seen: Observation, run: str, top: Path) -> list[str]:
             f"To bring back only that: {_merge_command(run, top, undone)}"
         )
     if seen.unstaged:
-        paths = " ".join(_as_arguments(top, seen.unstaged))
-        warnings.append(
-            f"What you had staged of {_names(seen.unstaged)} was replaced during the run. To stage "
-            f"it again: git restore --staged --source=refs/mam/{run}/{STAGED} -- {paths}"
-        )
+        warnings.append(_unstaged("the run", run, top, seen.unstaged))
     if seen.gone:
         warnings.append(_gone("the run", seen.gone))
     if seen.withheld:
-        warnings.append(
-            f"Git no longer ignores {_names(seen.withheld)}, which holds ignored content of yours. "
-            "The loop neither sends nor commits it; take care that you do not"
-        )
+        warnings.append(_withheld(seen.withheld))
     if seen.committed:
         warnings.append(_committed("the run", seen.committed))
     if seen.unstashed:
@@ -132,6 +125,10 @@ def late_for_user(late: Late, top: Path) -> list[str]:
         )
     if late.gone:
         warnings.append(_gone(f"run {late.run}", late.gone))
+    if late.unstaged:
+        warnings.append(_unstaged(f"run {late.run}", late.run, top, late.unstaged))
+    if late.withheld:
+        warnings.append(_withheld(late.withheld))
     if late.committed:
         warnings.append(_committed(f"run {late.run}", late.committed))
     if late.changed_later:
@@ -151,6 +148,21 @@ def changed_meanwhile(paths: Sequence[str]) -> str:
 
 def _undone_in_turns(seen: Observation) -> list[str]:
     return [path for path in seen.undone if path not in seen.by_baseline]
+
+
+def _unstaged(when: str, run: str, top: Path, paths: Sequence[str]) -> str:
+    arguments = " ".join(_as_arguments(top, paths))
+    return (
+        f"What you had staged of {_names(paths)} was replaced during {when}. To stage it again: "
+        f"git restore --staged --source=refs/mam/{run}/{STAGED} -- {arguments}"
+    )
+
+
+def _withheld(paths: Sequence[str]) -> str:
+    return (
+        f"Git no longer ignores {_names(paths)}, which holds ignored content of yours. "
+        "The loop neither sends nor commits it; take care that you do not"
+    )
 
 
 def _committed(when: str, paths: Sequence[str]) -> str:

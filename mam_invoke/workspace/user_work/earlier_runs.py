@@ -66,6 +66,8 @@ class Late(NamedTuple):
     gone: Sequence[str]
     changed_later: Sequence[str]  # after its last turn, so they count as the user's
     committed: Sequence[str] = ()  # the user's work that its commits took in
+    unstaged: Sequence[str] = ()
+    withheld: Sequence[str] = ()
 
 
 def close(own: OwnWork, entry: Unapproved, journaled: Journaled) -> None:
@@ -156,18 +158,26 @@ def _close_late(snapshots: Snapshots, entry: Unapproved, journaled: Journaled) -
     ]
     own.record.lost.update(overwritten)
     own.record.made.update(own.new_left_out(now, built_until))
+    own.record.unstaged = set(losses.of_staged(own, now.tree))
     own.save()
-    committed = [
-        path
-        for path in committed_work.find(own, entry.last_head)
-        if path not in uncommitted.damaged and f"committed {path}" not in own.record.told
-    ]
-    changed_later = later if was_building else []
-    late = Late(entry.run, sorted(overwritten), ignored.gone, changed_later, committed)
-    if late.undone or late.gone or late.changed_later or late.committed:
+    committed = committed_work.find(own, entry.last_head).keys() - uncommitted.damaged.keys()
+    late = Late(
+        entry.run,
+        undone=sorted(overwritten),
+        gone=ignored.gone,
+        changed_later=later if was_building else [],
+        committed=_untold(own, "committed", committed),
+        unstaged=_untold(own, "unstaged", own.record.unstaged),
+        withheld=_untold(own, "withheld", own.record.withheld - own.record.known_withheld),
+    )
+    if any(late[1:]):
         untold = records.read(own.records.late_news) or []
         records.write(own.records.late_news, [*untold, late])
     close(own, entry, journaled)
+
+
+def _untold(own: OwnWork, topic: str, paths: Iterable[str]) -> list[str]:
+    return sorted(path for path in paths if f"{topic} {path}" not in own.record.told)
 
 
 def _add_stashed(snapshots: Snapshots, entry: Unapproved, now: Snapshot, since: float) -> None:

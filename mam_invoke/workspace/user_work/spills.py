@@ -29,6 +29,7 @@ def of_uncommitted(own: OwnWork, tree: str) -> list[str]:
         edit
         for path, edit in work.items()
         if path in users and edit.new and (patches or edit.new.blob in blobs)
+        if not own.is_only_ticked(path)
     ]
     text = trees.read_lines(git, [*patches.values(), *(side for e in edits for side in e[1:])])
     found: set[str] = set()

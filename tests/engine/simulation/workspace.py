@@ -50,6 +50,9 @@ class Workspace:
     def untracked(self, paths):
         return [path for path in paths if path != "app"]
 
+    def stashed_since(self, since):
+        return []
+
     def with_paths_from(self, tree, source, paths):
         files = {path: text for path, text in self.trees[tree].items() if path not in paths}
         return self._store(files | {p: t for p, t in self.trees[source].items() if p in paths})
