@@ -31,7 +31,7 @@ class Model:
         self.options = options
         self.sent = set()
         self.check_runs = []  # the command, whether it passed, the files that it found and left
-        self.opinions = {}  # by session: its latest turn as a judge, its files at the end, a pass
+        self.opinions = {}  # by session: each turn as a judge, its files at the end, a pass
         self.objections, self.disputed = {}, set()
         self.rejected_trees = []
         self.finished, self.unusable, self.disturbances = Counter(), Counter(), Counter()
@@ -86,7 +86,7 @@ class Model:
         if turn.kind in ("review", "rejudge"):
             earlier = self.objections.get(turn.session, set()) if turn.kind == "rejudge" else set()
             self.objections[turn.session] = (earlier - self.disputed) | meaning.raised
-            self.opinions[turn.session] = (turn, dict(files), meaning.passes)
+            self.opinions.setdefault(turn.session, []).append((turn, dict(files), meaning.passes))
             if not meaning.passes:
                 self.rejected_trees.append(turn.files)
 
@@ -111,7 +111,12 @@ class Model:
         assert self.read == set(self.words), "a word of the user's is unread"
         # A creator that is replaced after a crash may have passed its own work just before it.
         for judge in self.options["reviewer"] or [result.creator]:
-            turn, files_at_the_end, passes = self.opinions[judge]
+            opinions = self.opinions[judge]
+            if self.overruled:
+                # After a voided review, the files may be back at those of an earlier one.
+                of_these = [o for o in opinions if f"diff to {result.tree}" in o[0].request]
+                opinions = of_these or opinions
+            turn, files_at_the_end, passes = opinions[-1]
             assert not self.objections[judge] - self.dismissed, f"{judge} still objects"
             assert passes or judge in self.overruled
             if not self.overruled:
