@@ -74,7 +74,8 @@ class _Review:
         self._own = {f.id for f in state.open_findings if f.owner == turn.session}
         dismissed = state.findings_that_are(Fate.DISMISSED)
         self._dismissed = {f.id for f in dismissed}
-        self._dismissed_words = {_words(f.text) for f in dismissed}
+        # Two failures without a reason need not be the same objection.
+        self._dismissed_words = {_words(f.text) for f in dismissed if f.text != NO_REASON}
         self._is_overruled = any(f.owner == turn.session for f in dismissed)
         notes = state.findings_that_are(Fate.NOTE)
         self._noted = {_words(f.text) for f in notes if f.reviewer == turn.session}

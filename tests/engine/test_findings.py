@@ -55,3 +55,12 @@ def test_a_dismissed_finding_does_not_come_back(world):
     assert (result["findings"], texts(result, "dismissed")) == ([], ["Taste."])
     assert texts(result, "notes") == ["I still dislike it."]
     assert "F1: Taste." in reviewer.requests("review")[1]
+
+
+def test_dismissing_one_failure_without_a_reason_does_not_cover_another(world):
+    world.headless_agent("creator")
+    world.headless_agent("reviewer", review=[FAIL, PASS])
+    world.headless_agent("other", review=[failing("A bug."), FAIL])
+    world.loop("--reviewer", "other", "--max-loop", 1, "--max-rebut", 0, code=2)
+    [finding] = world.resume("--dismiss", "F1", "--max-loop", 2, code=2).result["findings"]
+    assert finding["reviewer"] == "other"
