@@ -213,6 +213,8 @@ class SloppyDay:
         if code in (1, 4) or self.is_queue or not has_run or self.chance.random() < 0.5:
             self.stage.wait_for_agents()
             self.stage.revive()
+            if not self.is_queue:  # that resumes its item, and sends the line itself
+                self.stage.clear_unsent_lines()
             return self._start_anew()
         self.stage.tally["resumes"] += 1
         return self.stage.inv("mam.resume", *["--max-loop", "6"] * (code == 2))

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import time
 from collections import Counter
@@ -83,6 +84,15 @@ class Stage:
         self.tally[f"kills of the {victim}"] += 1
         until(lambda: not any(map(self._is_alive, dying)), "the agents to end")
         return True
+
+    def clear_unsent_lines(self):
+        """A loop that dies between its paste and its Enter leaves a line. A new run takes that
+        for a draft, and asks the user to clear it."""
+        for agent in self.sessions.values():
+            taken = {turn["turn"] for turn in agent.logged("turn")}
+            if set(re.findall(r"mam-turn (\w+) -", agent.screen)) - taken:
+                self.tally["unsent lines cleared"] += 1
+                agent.press("C-u")
 
     def wait_for_agents(self):
         def is_at_work(agent):
