@@ -1,13 +1,14 @@
 """Catching up with what happened while a run was stopped: the user's words, files, the machine."""
 
 from mam_invoke.engine import file_changes, people, planning, rounds
+from mam_invoke.engine.asking import turns
 from mam_invoke.engine.checks import baseline, checking
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership
 from mam_invoke.runs.events.checks import CheckingAgain
 from mam_invoke.runs.events.people import Dismissed, QuestionSkipped
 from mam_invoke.runs.state import RunState
-from mam_invoke.runs.words import Goal, Outcome
+from mam_invoke.runs.words import Goal, Outcome, TurnKind
 from mam_invoke.workspace.own_checkouts.worktrees import Worktrees
 
 
@@ -28,7 +29,7 @@ def resume(run: Run) -> None:
     if state.blocked_turns and state.resumed_from is Outcome.BLOCKED:
         run.record(QuestionSkipped())
     if job.dismiss:
-        run.record(Dismissed(findings=list(job.dismiss)))
+        run.record(Dismissed(findings=list(job.dismiss), rejudged_by=_rejudged_by(run)))
     # The user was told of a failure when the run ended, and may have removed its cause.
     if state.resumed_from and _checks_last_round_again(run):
         run.record(CheckingAgain())
@@ -54,6 +55,16 @@ def after_answer(run: Run) -> None:
     ownership.after_answer(run)
     baseline.refresh_failure(run)
     file_changes.catch_up(run, user_was_told=True)
+
+
+def _rejudged_by(run: Run) -> tuple[str, ...]:
+    """Their replies may hold new findings, which a dismissal of the old ones does not cover."""
+    round_ = run.state.round
+    if not round_ or round_.awaiting is not TurnKind.REJUDGE:
+        return ()
+    prefix = f"{round_.number}.{round_.attempt}/{TurnKind.REJUDGE}/{round_.rebuttals}/"
+    latest = [tries[-1] for key, tries in run.state.turns_by_key.items() if key.startswith(prefix)]
+    return tuple(turn.session for turn in latest if turns.has_replied(run, turn))
 
 
 def _end_leftovers(run: Run) -> None:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.harness.waiting import until
 from tests.harness.world import PASS, failing
 
 ONE_ROUND = ("--max-loop", 1, "--max-rebut", 0)
@@ -67,3 +68,17 @@ def test_an_unknown_or_closed_id_is_refused(world, given, error):
     stderr = world.resume("--dismiss", given, code=1).stderr
     assert error in stderr and "Its open findings: F2" in stderr
     assert world.events() == before
+
+
+def test_a_new_finding_in_a_reply_that_came_after_a_kill_is_not_dismissed_with_the_old(world):
+    world.agent("creator", rebut=["[REBUT F1] It is right."])
+    answer = [["gate", "go"], ["reply", failing("Another bug.")], ["open", "replied"]]
+    reviewer = world.agent("reviewer", review=[failing("One.")], rejudge=[answer])
+    loop = world.start_loop("--max-loop", 1, "--max-rebut", 1)
+    reviewer.wait_for("gate")
+    loop.process.kill()
+    loop.process.wait()
+    world.open_gate("go")
+    until((world.gates / "replied").exists)
+    result = world.resume("--dismiss", "F1", code=2).result
+    assert [finding["text"] for finding in result["findings"]] == ["Another bug."]

@@ -144,6 +144,7 @@ class Life(RuleBasedStateMachine):
             assert re.search("approved other files|is approved, and takes no", str(refusal))
             return self._next_run()
         if not result:
+            stage.model.crashed()
             return None
         if result.outcome == "approved":
             stage.model.check_approval(result, stage.workspace.trees, stage.workspace.files)

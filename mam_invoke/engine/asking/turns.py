@@ -70,6 +70,15 @@ def cancel_all(run: Run) -> None:
         run.under_way.popitem()[1].exchange.cancel()
 
 
+def has_replied(run: Run, turn: Turn) -> bool:
+    """Also if the agent finished while the loop was stopped."""
+    if turn.reply is not None:
+        return turn.answered
+    reply = _reply_file(run, turn)
+    reply.refresh()
+    return reply.has_end_mark
+
+
 def _cancel_ended_turns(run: Run) -> None:
     for each in list(run.under_way.values()):
         if not each.turn.is_open:

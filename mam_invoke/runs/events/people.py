@@ -32,6 +32,7 @@ class QuestionSkipped(Event, kw_only=True):
 
 class Dismissed(Event, kw_only=True):
     findings: list[str]
+    rejudged_by: tuple[str, ...] = ()  # who has answered a dispute, in a reply that is not read yet
 
     def apply(self, state: RunState) -> None:
         for id_ in self.findings:
@@ -40,7 +41,11 @@ class Dismissed(Event, kw_only=True):
         if not state.round:
             return
         round_ = state.round
-        round_.disputed = [id_ for id_ in round_.disputed if id_ not in self.findings]
+        round_.disputed = [
+            id_
+            for id_ in round_.disputed
+            if id_ not in self.findings or state.findings[id_].owner in self.rejudged_by
+        ]
         if state.open_findings or round_.failed_check:
             return
         # The last round is decided again, since nothing may stand against it now.

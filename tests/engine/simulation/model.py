@@ -52,6 +52,10 @@ class Model:
         self.disturbances[self.round] += 1
         self.tries_start_anew()
 
+    def crashed(self):
+        """The run may have failed on a second useless reply just before, without our seeing it."""
+        self.unusable = Counter({step: n for step, n in self.unusable.items() if n < 2})
+
     def tries_start_anew(self):
         self.epoch += 1
         self.unusable.clear()
