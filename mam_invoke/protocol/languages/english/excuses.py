@@ -59,6 +59,7 @@ WORDING = Wording(
         r"(?:last|first) (?:round|time|review)|round \d"
         r"|before(?=\W*$|:| the| this (?:change|fix|patch))",
         r"would have|i (?:said|gave|raised|flagged|reported|wrote|thought)",
+        r"at first",
     ),
     past_review=words(r"(?:last|previous|first) (?:round|time|review)|round \d"),
     refers_back=words(r"it|they|this|that|these|those|both|the same"),
@@ -84,7 +85,7 @@ WORDING = Wording(
         r"(?:if|when|after) (?:i|you|we|someone|one|anyone) "
         r"(?:revert|undo|remov|break|brok|chang|comment|swap|flip|disabl|stash|drop|put"
         r"|t[ao]{1,2}k)\w{0,3}|(?<!be )revert(?:ed|ing)|stash(?:ed|ing)|removing",
-        r"(?<!green )(?<!passes )(?:on|against|with) (?:the )?"
+        r"(?<!green )(?<!passes )(?<!land )(?<!lands )(?<!landing )(?:on|against|with) (?:the )?"
         r"(?:main|master|base|parent|old|original|unpatched|head~)",
         r"pre-?existing|predates?|unrelated|out(?:side)? (?:of )?(?:the )?scope"
         r"|not (?:caused|introduced)",
@@ -92,6 +93,7 @@ WORDING = Wording(
         r"(?:looked|checked|searched|looking) (?:\w+ly )?for|so i read",
         r"(?:normally|ordinarily) (?:\w+ ){0,2}(?:be|an?)|(?:neither|so|nor) did the"
         r"|(?:same|just) as (?:before|on main)|already (?:did|was|had)",
+        r"(?:is|'s) (?:exactly )?the (?:intended|desired|requested) (?:behaviou?r|effect)",
     ),
     optional=words(
         r"follow-?up|later(?=\W*$|[,;]| on| if)|next time|may want|ideally|some ?day|eventually"
@@ -177,6 +179,8 @@ WORDING = Wording(
         r"(?:not|\w{2,6}n't|never) (?:\w+ )?(?:implemented|fixed|addressed|read|review\w{0,2})",
         r"no tests?(?! (?:was|were|is|are|has|have) )|one (?:\w+ )?(?:thing|note|remark|question)"
         r"|follow-?up",
+        r"on the other hand|as (?:long|soon) as|provided|on (?:the )?condition|pending|for now"
+        r"|so far|placeholder|still (?:open|there)|needs (?:work|changes)|[1-9]\d{0,4} failed",
     ),
     summary=words(
         r"below|above|following|as follows|findings?|see",

@@ -138,6 +138,8 @@ WORDING = Wording(
         r"|(?:that|this) is (?:how|what)",
         r"(?:is|are) (?:all )?(?:refused|rejected)|i (?:\w+ )?(?:checked|made sure) that",
         r"(?:can|could) (?:be merged|go in|merge)",
+        rf"can be a (?:later|future) (?:improvement|refinement)"
+        rf"|{PROBLEM}: not (?:found|detected|seen)",
     ),
     the_rest=r"\W*(?:otherwise|every\w{0,5} else|the rest|apart from|other than|aside from)\b",
     turn=words(r"but|however|although|though|whereas|except|that said|(?:just|only) one thing"),

@@ -3,9 +3,12 @@
 ID = r"f\d{1,6}"
 CHANGE = r"(?:the|this|your) (?:change|patch|pr|diff|commit|branch|work|code|fix|implementation)s?"
 IT = rf"(?:this|it|that|{CHANGE})"
-ACCEPT = r"(?:approve|pass|accept|merge|ship|land|sign off(?: on)?|green-?light|ok|endorse)"
+ACCEPT = (
+    r"(?:approve|pass|accept|merge|ship|land|sign off(?: on)?|green-?light|ok|endorse|deploy"
+    r"|release|roll out)"
+)
 MERGING = (
-    r"(?:(?:the |a )?merg(?:e|ing)|approval|approving|landing|shipping"
+    r"(?:(?:the |a )?merg(?:e|ing)|approval|approving|landing|shipping|deploying"
     rf"|(?:{IT}|we|you|i) (?:can |is |gets? )?(?:be )?"
     r"(?:merge[sd]?|lands?|ships?|shipped|approved?|go(?:es)? (?:in|out|live|anywhere|to)))"
 )

@@ -22,8 +22,13 @@ _START = (
 _CANNOT = (
     r"(?:cannot|can ?not|(?:can|won|shouldn|mustn|wouldn|don)'t|(?:must|should|will|would|do) not)"
 )
-_THIS = rf"(?= ?(?:$|[^\w\s]|(?:{IT}|yet|until|as|before|without|in its|in this|with)\b))"
+_THIS = rf"(?= ?(?:$|[^\w\s]|(?:{IT}|yet|until|while|as|before|without|in its|in this|with)\b))"
 _UNREAD = r"(?:review|read|open|look(?:ed)? at|see|seen|inspect|access|examine)(?:e?d)?"
+_SHIPPING = (
+    r"(?:merg|approv|ship|land|deploy|releas|sign\w{0,3} off|go\w{0,3} (?:in|out|live))\w{0,4}"
+)
+_PASS = r"(?:pass(?:ing)?|approv(?:e|ed|ing|al)|verdict|lgtm|sign-off)"
+_NUMBERED = r"(?:(?:item|point|issue|finding|comment|number|no\.) ?#?\d{1,2})"
 
 WORDING = Wording(
     refusal=words(
@@ -33,11 +38,13 @@ WORDING = Wording(
         rf"i(?: am|'m) (?:not|unable to|not (?:able|willing|going|ready|prepared) to"
         rf"|not comfortable) (?:{ACCEPT}|approving|passing|merging|signing off){_THIS}",
         rf"(?:{_START}|{IT} (?:still |really )?){_CANNOT}(?: yet)? "
-        rf"(?:be (?:merged|approved|accepted|shipped|released|landed)|go in|ship|land"
+        rf"(?:be (?:merged|approved|accepted|shipped|released|landed|deployed|rolled out)"
+        rf"|go (?:in|out|live)|ship|land"
         rf"|merge{_THIS})",
         r"(?:not|isn't|aren't|far from) (?:yet |quite )?"
         r"(?:(?:ready|safe|fit|ok|okay|good|suitable) (?:to|for) (?:be )?"
-        r"(?:merg\w{1,3}|ship|land|go in|production|release|approval)|mergeable|merge-ready"
+        r"(?:merg\w{1,3}|ship|land|go in|production|release|deploy\w{0,4}|approval)|mergeable"
+        r"|merge-ready"
         r"|shippable)",
         rf"{IT}(?: is not| isn't|'s not) (?:yet )?(?:ready|approved|acceptable|a pass)|unmergeable"
         rf"|unsafe to merge",
@@ -98,6 +105,21 @@ WORDING = Wording(
         rf"(?:diff|change|patch|code|file|source|repo\w*|implementation)s?(?! [a-z]+ing)",
         r"nothing (?:\w+ ){0,3}(?:verified|reviewed)|(?:only|just|merely) (?:skimmed|glanced)"
         r"|without (?:having )?(?:read|review|seen?|open)\w{0,3} (?:the (?:diff|code|change)|it)",
+        # Polite or hedged.
+        rf"i(?:'m|'d| am)? (?:\w+ )?(?:not|\w{{2,6}}n't) (?:be |feel )?(?:\w+ly |quite )?"
+        rf"(?:comfortable|happy|confident|ok(?:ay)?|right|good) (?:\w+ ){{0,4}}{_SHIPPING}",
+        rf"(?:(?:rather|prefer) (?:we |you )?(?:not|didn't)(?: to)?"
+        rf"|(?:hesitant|hesitate|reluctant|struggle|hard|difficult|too (?:early|soon|risky))"
+        rf"(?: for me)? to) {ACCEPT}{_THIS}",
+        r"i(?:'d| would|'ll| will| have to) hold (?:off|back)|more than (?:just )?a (?:note|nit)",
+        rf"{IF} you .{{1,100}}i(?: can| could| will|'ll| would|'d)"
+        rf"(?: \w+ly| be (?:happy|glad) to)? {ACCEPT}",
+        # A pass for a part, or for the time being.
+        rf"(?:{_START}|i(?:'m| am)? |my ){_PASS}(?: this| it| is)? "
+        rf"(?:(?:for|on|covers|applies to) (?:\w+ ){{1,3}}(?:only|alone)"
+        rf"|only (?:for|on|covers|applies))",
+        rf"placeholder {_PASS}|{_PASS}(?: \w+){{0,2}} is (?:\w+ )?a (?:placeholder|formality)"
+        rf"|{_START}placeholder(?=\W*$| until| for now)",
     ),
     precondition=words(
         rf"(?:mandatory|necessary|needed|essential) (?:before|prior to) {MERGING}",
@@ -108,6 +130,9 @@ WORDING = Wording(
         rf".{{0,90}}?(?:before|prior to) {MERGING}(?! the| them| two)",
         rf"(?:before|prior to) {MERGING},? .{{0,60}}?"
         rf"(?:must|should|needs?|please|ha(?:s|ve) to|fix)",
+        rf"(?:{_START}|please )(?:fix|address|resolve|revert) .{{1,60}} first(?=\W*$|,)"
+        rf"|first,? (?:and )?(?:only )?then (?:we can |you can )?{ACCEPT}{_THIS}",
+        r"(?:fix|fixing|reverting|restoring) .{0,60}(?:comes|(?:has to|must) come) first",
     ),
     blocker=words(
         r"blockers?|(?:show|release)[- ]?stoppers?|deal-?breakers?|non-?starter|must-fix",
@@ -172,6 +197,10 @@ WORDING = Wording(
         r"i (?:did not|didn't|could not|couldn't|was unable to|have not|haven't) (?:actually )?"
         r"(?:review|read|open|look at|see)(?:ed)? (?:the (?:diff|change|patch|code)|it|anything)"
         r"(?=\W*$|,| at all)",
+        rf"(?:{_NUMBERED}(?: is)?|(?<=[-–—:] ))\W?(?:still "
+        rf"(?:there|open|present|stands|applies|outstanding)|remains open)"
+        rf"|{_NUMBERED} (?:remains|stands|persists|is (?:open|outstanding))",
+        r"(?:still|remains) blocking|blocking .{0,30}(?:remains so|still is)",
     ),
     decision=words(
         rf"(?:merg(?:e|ing)|ship(?:ping)?|land(?:ing)?|approv(?:e|ing)|accept(?:ing)?"
