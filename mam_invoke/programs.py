@@ -92,6 +92,18 @@ def interrupt_group(process: "subprocess.Popen[bytes]") -> None:
         os.killpg(process.pid, signal.SIGINT)
 
 
+def at_our_death(script: str, *arguments: object) -> "subprocess.Popen[bytes]":
+    """A shell that runs `script` once this process has ended, however it ends.
+
+    It waits on a pipe from us, so it also runs at the end of its `with` block, unless it is killed.
+    """
+    return subprocess.Popen(
+        ["/bin/sh", "-c", f"read _ || {script}", "mam-watchdog", *map(str, arguments)],
+        stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+        cwd="/", start_new_session=True,
+    )  # fmt: skip
+
+
 def end_group(process: "subprocess.Popen[bytes]", grace: float = 1.0) -> None:
     """End a process that leads its own group, and whatever is left in the group."""
     with contextlib.suppress(ProcessLookupError, PermissionError):

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from mam_invoke.display.console import Console
 from mam_invoke.engine.delivery import landing_checks
-from mam_invoke.engine.delivery.landing import COMBINATION, CONFLICT
 from mam_invoke.engine.signals import signals_interrupt
 from mam_invoke.errors import MamError
 from mam_invoke.naming import invocation
@@ -15,7 +14,7 @@ from mam_invoke.options.value import Options
 from mam_invoke.runs.result import EXIT_CODES
 from mam_invoke.runs.state import RunState
 from mam_invoke.runs.store import Store
-from mam_invoke.runs.words import Outcome, RoundOutcome
+from mam_invoke.runs.words import LANDING_CAUSES, Outcome, RoundOutcome
 from mam_invoke.text import one_line
 from mam_invoke.workspace.committing.commits import RUN_TRAILER, has_commit_of
 from mam_invoke.workspace.git import Git
@@ -133,7 +132,7 @@ def _refuse_if_latest_is_gone(git: Git, store: Store, found: RunState | None, on
 
 def _has_been_approved(state: RunState) -> bool:
     """Also one that was stopped while its creator worked on a conflict."""
-    was_sent_back = any(each.cause in (CONFLICT, COMBINATION) for each in state.rounds)
+    was_sent_back = any(each.cause in LANDING_CAUSES for each in state.rounds)
     if was_sent_back and state.outcome not in (Outcome.REJECTED, Outcome.STALLED):
         return True
     return bool(state.round and state.round.outcome is RoundOutcome.APPROVED)

@@ -4,7 +4,6 @@ import contextlib
 import os
 import shlex
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
@@ -72,12 +71,7 @@ def stage(pace: float = 0.0) -> Iterator[Stage]:
             yield Stage(found, tuple(team))
             return
         server = [tmux, "-f", os.devnull, "-S", socket]
-        # Its pipe closes however we end, even by kill -9, and that takes the server down.
-        with subprocess.Popen(
-            ["/bin/sh", "-c", f"read _; {shlex.join(server)} kill-server"],
-            stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        ):  # fmt: skip
+        with programs.at_our_death('exec "$@"', *server, "kill-server"):
             _start_sessions(found, server, socket, agent)
             yield Stage(found, ())
 

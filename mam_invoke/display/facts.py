@@ -8,7 +8,7 @@ from mam_invoke.finding import Fate, Finding
 from mam_invoke.runs.round import Round
 from mam_invoke.runs.state import RunState
 from mam_invoke.runs.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
-from mam_invoke.runs.words import Outcome, RoundOutcome
+from mam_invoke.runs.words import Outcome, RoundCause, RoundOutcome
 from mam_invoke.text import one_line
 
 FATES = ("open", "upheld", "fixed", "withdrawn", "superseded", "note", "dismissed")
@@ -60,7 +60,9 @@ def answer(state: RunState) -> str:
     """
     if state.outcome is not Outcome.APPROVED or not (state.base and state.round):
         return ""
-    follow_ups = [at for at, round_ in enumerate(state.rounds) if round_.cause == "follow_up"]
+    follow_ups = [
+        at for at, round_ in enumerate(state.rounds) if round_.cause is RoundCause.FOLLOW_UP
+    ]
     first = max(follow_ups, default=0)
     is_as_before = first > 0 and state.round.tree == state.rounds[first - 1].tree
     if state.round.changes and not is_as_before:

@@ -25,16 +25,17 @@ from mam_invoke.runs.events import checks, delivery, people, review, run, turns
 from mam_invoke.runs.events.base import Event
 from mam_invoke.runs.state import RunState
 from mam_invoke.runs.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
-from mam_invoke.runs.words import RoundOutcome
+from mam_invoke.runs.words import RoundCause, RoundOutcome
 from mam_invoke.text import counted, duration, listed, one_line
 
 _SHOWN_BY_THE_LIVE_VIEW = (turns.TurnOpened, checks.CheckStarted, checks.BaselineStarted)
 _WHY_ANOTHER_ROUND = {
-    "guidance": "for your guidance",
-    "follow_up": "for your follow-up",
-    "branch_moved": "on your latest commit",
-    "hook_rewrote": "a git hook changed files",
-    "hook_refused": "a git hook refused the commit",
+    RoundCause.GUIDANCE: "for your guidance",
+    RoundCause.FOLLOW_UP: "for your follow-up",
+    RoundCause.BRANCH_MOVED: "on your latest commit",
+    RoundCause.HOOK_REWROTE: "a git hook changed files",
+    RoundCause.HOOK_REFUSED: "a git hook refused the commit",
+    RoundCause.MARKERS_LEFT: "conflict markers are left",
 }
 _EDITS_COUNT = (
     "  Edits that you make here during the run count as its own, and get committed. "

@@ -13,7 +13,7 @@ from mam_invoke.engine.run import Run
 from mam_invoke.errors import MamError
 from mam_invoke.protocol.findings import read_rebuttals, without_commit_message
 from mam_invoke.runs.events.review import Built, Judged, Rebutted, RoundEnded
-from mam_invoke.runs.words import RoundOutcome, TurnKind
+from mam_invoke.runs.words import RoundCause, RoundOutcome, TurnKind
 
 
 def review(run: Run) -> None:
@@ -74,7 +74,8 @@ def _first_opinions(run: Run) -> None:
 
     @cache
     def details() -> dict[str, Any]:
-        is_users_round = round_.cause in (rounds.GUIDANCE, rounds.FOLLOW_UP)  # guidance says why
+        # The user's guidance already says why there is such a round.
+        is_users_round = round_.cause in (RoundCause.GUIDANCE, RoundCause.FOLLOW_UP)
         diff = evidence.whole_change(run)
         return {
             "report": without_commit_message(round_.report or ""),

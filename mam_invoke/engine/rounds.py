@@ -4,9 +4,8 @@ from mam_invoke.engine.run import Run
 from mam_invoke.runs.events.review import RoundStarted
 from mam_invoke.runs.round import Round
 from mam_invoke.runs.state import RunState
-from mam_invoke.runs.words import Goal, RoundOutcome
+from mam_invoke.runs.words import Goal, RoundCause, RoundOutcome
 
-GUIDANCE, FOLLOW_UP = "guidance", "follow_up"
 _USER_SAID_MORE = "The user has more to say: see the last entry under their guidance below."
 
 
@@ -21,7 +20,7 @@ def current_round(run: Run) -> Round:
 
 
 def send_back(
-    run: Run, cause: str, text: str, creator_turn: bool = True, extra_rounds: int = 1
+    run: Run, cause: RoundCause, text: str, creator_turn: bool = True, extra_rounds: int = 1
 ) -> None:
     """Start a round that does not count against max_loop. The creator is told `text`."""
     run.record(
@@ -36,12 +35,12 @@ def send_back(
 
 
 def send_back_with_guidance(run: Run) -> None:
-    send_back(run, GUIDANCE, _USER_SAID_MORE)
+    send_back(run, RoundCause.GUIDANCE, _USER_SAID_MORE)
 
 
 def follow_up(run: Run) -> None:
     """One more change to a finished run, which gets max_loop new rounds."""
-    send_back(run, FOLLOW_UP, _USER_SAID_MORE, extra_rounds=run.state.counted_rounds)
+    send_back(run, RoundCause.FOLLOW_UP, _USER_SAID_MORE, extra_rounds=run.state.counted_rounds)
 
 
 def is_decided(state: RunState, goal: Goal, max_loop: int) -> bool:

@@ -67,12 +67,7 @@ def run_check(command: str, checkout: Checkout, log: Path, timeout: float) -> Ga
             [shell, "-c", _ON_OUR_WORD, shell, script], cwd=checkout.root, env=environment,
             stdin=subprocess.PIPE, stdout=output, stderr=output, bufsize=0, start_new_session=True,
         ) as check,
-        # Should we be killed outright, the pipe closes and this ends the check's group.
-        subprocess.Popen(
-            ["/bin/sh", "-c", f"read _ || kill -s KILL -- -{check.pid}"],
-            stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        ) as watchdog,
+        programs.at_our_death('kill -s KILL -- "-$1"', check.pid) as watchdog,
     ):  # fmt: skip
         try:
             assert check.stdin

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from mam_invoke.runs.words import RoundCause
+
 
 class RefusedMessage(NamedTuple):
     round: int
@@ -24,7 +26,7 @@ class Move(NamedTuple):
     onto: str
     files: str  # the tree that it gets, with markers where there are conflicts
     conflicts: list[str]
-    cause: str
+    cause: RoundCause
     text: str
     creator_turn: bool
 

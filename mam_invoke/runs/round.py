@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from mam_invoke.runs.words import RoundOutcome, TurnKind
+from mam_invoke.runs.words import RoundCause, RoundOutcome, TurnKind
 
 
 class Check(NamedTuple):
@@ -22,7 +22,7 @@ class Check(NamedTuple):
 class Round(msgspec.Struct):
     number: int
     started_at: float
-    cause: str = ""  # what sent an approved or finished run back; empty for a usual round
+    cause: RoundCause = RoundCause.NONE
     sent_back: str = ""  # what the creator is told of that
     attempt: int = 1  # rises when the round has to be checked and judged again
     report: str | None = None  # the creator's reply; empty when nobody built

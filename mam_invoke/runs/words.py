@@ -41,6 +41,23 @@ class RoundOutcome(Word):
     GUIDED = "guided"  # it would have approved, but the user has said more
 
 
+class RoundCause(Word):
+    """Why a round began that does not count against max_loop."""
+
+    NONE = ""
+    GUIDANCE = "guidance"
+    FOLLOW_UP = "follow_up"
+    HOOK_REFUSED = "hook_refused"
+    HOOK_REWROTE = "hook_rewrote"
+    MARKERS_LEFT = "markers_left"
+    BRANCH_MOVED = "branch_moved"
+    CONFLICT = "conflict"
+    COMBINATION = "combination"
+
+
+LANDING_CAUSES = (RoundCause.CONFLICT, RoundCause.COMBINATION)
+
+
 class Outcome(Word):
     APPROVED = "approved"
     PLANNED = "planned"

@@ -7,11 +7,7 @@ from mam_invoke.engine.asking.turns import Step, ask
 from mam_invoke.engine.delivery import commit_message, refusals
 from mam_invoke.engine.run import Run
 from mam_invoke.runs.delivery import RefusedMessage
-from mam_invoke.runs.events.delivery import (
-    CommitStarted,
-    Committed,
-    MessageRefused,
-)
+from mam_invoke.runs.events.delivery import CommitStarted, Committed, MessageRefused
 from mam_invoke.runs.words import TurnKind
 from mam_invoke.text import listed
 from mam_invoke.workspace import mentions, ticks

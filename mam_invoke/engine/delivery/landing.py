@@ -7,14 +7,13 @@ from mam_invoke.engine.delivery import landing_checks, moving, refusals
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.stops import Stopped
 from mam_invoke.runs.events.delivery import DeliveryStopped, Landed, LandingStarted
-from mam_invoke.runs.words import Outcome
+from mam_invoke.runs.words import LANDING_CAUSES, Outcome, RoundCause
 from mam_invoke.workspace.committing import commits
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.landing import merges
 from mam_invoke.workspace.landing.merge_queue import Answer, Offer
 from mam_invoke.workspace.landing.tickets import WaitingLine
 
-CONFLICT, COMBINATION = "conflict", "combination"
 MOST_ROUNDS = 5
 
 
@@ -76,7 +75,7 @@ def _offer(run: Run, commit: str) -> Offer:
     # It may have passed in its own checkout only thanks to a file that no commit holds.
     # What --setup made there is of the code before the change.
     has_other_files = state.own_work_notes or state.delivery.beside_built_files or run.options.setup
-    if has_other_files or any(each.cause == COMBINATION for each in state.rounds):
+    if has_other_files or any(each.cause is RoundCause.COMBINATION for each in state.rounds):
         passed = None
     return Offer(state.id, str(state.delivery.fork), commit, passed)
 
@@ -94,7 +93,7 @@ def _send_back(run: Run, git: Git, line: WaitingLine, offer: Offer, answer: Answ
         _give_up(run, answer.reason)
     if needs_creator and _is_same_failure(run, tip):
         _give_up(run, f"{answer.reason}, and the creator's fix changed nothing")
-    if refusals.times_sent_back(state, [CONFLICT, COMBINATION]) >= MOST_ROUNDS:
+    if refusals.times_sent_back(state, LANDING_CAUSES) >= MOST_ROUNDS:
         _give_up(run, f"after {MOST_ROUNDS} tries, {answer.reason}")
     if git.resolve(f"refs/heads/{state.branch}") != offer.commit:
         _give_up(run, f"{answer.reason}, and its branch has commits that are not the run's")
@@ -105,9 +104,9 @@ def _send_back(run: Run, git: Git, line: WaitingLine, offer: Offer, answer: Answ
         run.resolving.enter_context(line.turn_to_resolve(merge.conflicts))
         if git.resolve(f"refs/heads/{branch}") != tip:
             return False
-        cause, text = CONFLICT, f"{_of_move(branch)} {moving.conflict_text(merge)}"
+        cause, text = RoundCause.CONFLICT, f"{_of_move(branch)} {moving.conflict_text(merge)}"
     else:
-        cause, text = COMBINATION, _of_combination(branch, answer)
+        cause, text = RoundCause.COMBINATION, _of_combination(branch, answer)
     moving.record(run, tip, merge, cause, text, needs_creator)
     moving.finish(run)
     return True
@@ -115,7 +114,8 @@ def _send_back(run: Run, git: Git, line: WaitingLine, offer: Offer, answer: Answ
 
 def _is_same_failure(run: Run, tip: str) -> bool:
     move = run.state.delivery.move
-    if not (move and move.creator_turn and refusals.times_sent_back(run.state, [COMBINATION])):
+    has_failed_before = refusals.times_sent_back(run.state, [RoundCause.COMBINATION])
+    if not (move and move.creator_turn and has_failed_before):
         return False
     return (move.onto, move.files) == (tip, run.round.tree)
 

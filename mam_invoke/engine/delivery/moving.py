@@ -5,12 +5,11 @@ from mam_invoke.engine.delivery import refusals
 from mam_invoke.engine.run import Run
 from mam_invoke.runs.events.delivery import CaughtUp, MovedOnto
 from mam_invoke.runs.events.review import ReviewVoided
+from mam_invoke.runs.words import RoundCause
 from mam_invoke.text import listed
 from mam_invoke.workspace.committing import branches
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.landing import merges
-
-BRANCH_MOVED = "branch_moved"
 
 
 def follow_branch(run: Run) -> None:
@@ -49,7 +48,7 @@ def record(
     run: Run,
     tip: str,
     merge: merges.Merge,
-    cause: str,
+    cause: RoundCause,
     text: str,
     needs_creator: bool,
     within_round: bool = False,
@@ -133,7 +132,7 @@ def _merge_and_record(run: Run, base: str, tip: str, within_round: bool) -> None
     if merge.conflicts:
         text = f"{text} {conflict_text(merge)}"
     needs_creator = not within_round and bool(merge.conflicts or run.job.say)
-    record(run, tip, merge, BRANCH_MOVED, text, needs_creator, within_round)
+    record(run, tip, merge, RoundCause.BRANCH_MOVED, text, needs_creator, within_round)
 
 
 def _may_need_repair(run: Run) -> bool:

@@ -6,16 +6,13 @@ from typing import NoReturn
 from mam_invoke.engine import approval, rounds
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.stops import Stopped
-from mam_invoke.runs.events.delivery import (
-    DeliveryStopped,
-)
+from mam_invoke.runs.events.delivery import DeliveryStopped
 from mam_invoke.runs.state import RunState
-from mam_invoke.runs.words import Goal, Outcome
+from mam_invoke.runs.words import Goal, Outcome, RoundCause
 from mam_invoke.text import listed
 from mam_invoke.workspace.committing import commits
 from mam_invoke.workspace.landing import merges
 
-HOOK_REFUSED, HOOK_REWROTE, MARKERS_LEFT = "hook_refused", "hook_rewrote", "markers_left"
 MOST_ROUNDS = 2  # for each cause
 MESSAGE_HOOKS = ("commit-msg", "prepare-commit-msg")
 
@@ -24,7 +21,7 @@ def can_ask_creator(state: RunState) -> bool:
     return bool(state.creator) and state.goal is Goal.LOOP
 
 
-def times_sent_back(state: RunState, causes: Collection[str]) -> int:
+def times_sent_back(state: RunState, causes: Collection[RoundCause]) -> int:
     return sum(each.cause in causes for each in state.rounds[state.delivery.tries_from_round :])
 
 
@@ -32,24 +29,26 @@ def send_back_or_give_up(run: Run, refusal: commits.CannotCommit) -> None:
     state = run.state
     rewrote = isinstance(refusal, commits.HookRewrote)
     if isinstance(refusal, commits.HookRewrote):
-        if times_sent_back(state, [HOOK_REWROTE]) < MOST_ROUNDS:
+        if times_sent_back(state, [RoundCause.HOOK_REWROTE]) < MOST_ROUNDS:
             text = f"After the last approval, a git hook rewrote {listed(refusal.paths)}."
-            rounds.send_back(run, HOOK_REWROTE, text, creator_turn=False)
+            rounds.send_back(run, RoundCause.HOOK_REWROTE, text, creator_turn=False)
             return
-        if refusal.refused and _can_ask_for_fix(state, HOOK_REFUSED):
-            rounds.send_back(run, HOOK_REFUSED, _hook_said("pre-commit", refusal.output))
+        if refusal.refused and _can_ask_for_fix(state, RoundCause.HOOK_REFUSED):
+            rounds.send_back(run, RoundCause.HOOK_REFUSED, _hook_said("pre-commit", refusal.output))
             return
     elif isinstance(refusal, commits.HookRefused):
-        if refusal.hook not in MESSAGE_HOOKS and _can_ask_for_fix(state, HOOK_REFUSED):
-            rounds.send_back(run, HOOK_REFUSED, _hook_said(refusal.hook, refusal.output))
+        if refusal.hook not in MESSAGE_HOOKS and _can_ask_for_fix(state, RoundCause.HOOK_REFUSED):
+            rounds.send_back(run, RoundCause.HOOK_REFUSED, _hook_said(refusal.hook, refusal.output))
             return
-    elif isinstance(refusal, merges.MarkersLeft) and _can_ask_for_fix(state, MARKERS_LEFT):
-        rounds.send_back(run, MARKERS_LEFT, f"It cannot be committed: {refusal}. Resolve them.")
-        return
+    elif isinstance(refusal, merges.MarkersLeft):
+        text = f"It cannot be committed: {refusal}. Resolve them."
+        if _can_ask_for_fix(state, RoundCause.MARKERS_LEFT):
+            rounds.send_back(run, RoundCause.MARKERS_LEFT, text)
+            return
     _give_up(run, refusal, rewrote)
 
 
-def _can_ask_for_fix(state: RunState, cause: str) -> bool:
+def _can_ask_for_fix(state: RunState, cause: RoundCause) -> bool:
     if not can_ask_creator(state) or times_sent_back(state, [cause]) >= MOST_ROUNDS:
         return False
     last = state.rounds[-1]

@@ -3,6 +3,7 @@
 from mam_invoke.runs.delivery import MadeCommit, Move, RefusedMessage
 from mam_invoke.runs.events.base import Event
 from mam_invoke.runs.state import RunState
+from mam_invoke.runs.words import RoundCause
 
 
 class CommitStarted(Event, kw_only=True):
@@ -63,7 +64,7 @@ class MovedOnto(Event, kw_only=True):
     tree: str
     files: str
     conflicts: list[str]
-    cause: str
+    cause: RoundCause
     text: str
     creator_turn: bool
     within_round: bool = False  # the round goes on; otherwise a new one follows

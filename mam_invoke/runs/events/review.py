@@ -7,12 +7,12 @@ from mam_invoke.finding import Fate, Finding
 from mam_invoke.runs.events.base import Event
 from mam_invoke.runs.round import Round
 from mam_invoke.runs.state import RunState
-from mam_invoke.runs.words import RoundOutcome
+from mam_invoke.runs.words import RoundCause, RoundOutcome
 
 
 class RoundStarted(Event, kw_only=True):
     round: int
-    cause: str = ""
+    cause: RoundCause = RoundCause.NONE
     sent_back: str = ""
     creator_turn: bool = True
     extra_rounds: int = 0  # how many more rounds the run gets

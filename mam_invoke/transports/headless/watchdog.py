@@ -2,17 +2,14 @@
 
 import contextlib
 import os
-import subprocess
 import sys
 import time
 from pathlib import Path
 
-from mam_invoke import clock, files
+from mam_invoke import clock, files, programs
 from mam_invoke.transports.headless import process
 
 LOOK_EVERY = 0.25  # seconds
-# While the loop lives, a shell waits on a pipe from it. That costs far less than Python does.
-_ONCE_THE_LOOP_IS_GONE = 'read -r nothing; exec "$@"'
 
 
 class Watchdog:
@@ -26,11 +23,7 @@ class Watchdog:
         )
         module_path = [os.path.abspath(folder) for folder in sys.path if folder]
         python = [sys.executable, "-c", program, turn, str(seconds), *module_path]
-        self._shell = subprocess.Popen(
-            ["/bin/sh", "-c", _ONCE_THE_LOOP_IS_GONE, "mam-watchdog", *python],
-            cwd="/", stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )  # fmt: skip
+        self._shell = programs.at_our_death('exec "$@"', *python)
         _record(turn).parent.mkdir(mode=0o700, exist_ok=True)
         files.write_private(_record(turn), str(self._shell.pid))
 

@@ -1,19 +1,17 @@
 """The moment at which a loop was killed. What changed later may be the user's."""
 
 import contextlib
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
+
+from mam_invoke import programs
 
 
 @contextlib.contextmanager
 def watching(mark: Path) -> Iterator[None]:
-    """Should we be killed outright, the pipe closes and a shell makes the file `mark`."""
+    """Should we be killed outright, a shell makes the file `mark`."""
     mark.unlink(missing_ok=True)
-    with subprocess.Popen(
-        ["/bin/sh", "-c", 'read _ || : > "$0"', mark], cwd="/", start_new_session=True,
-        stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
-    ) as watchdog:  # fmt: skip
+    with programs.at_our_death(': > "$1"', mark) as watchdog:
         try:
             yield
         finally:
