@@ -32,7 +32,8 @@ class Signs(IntEnum):
 
 def objects(text: str, patterns: Patterns, signs: Signs = Signs.IMPLIED) -> bool:
     """`text` is plain, as `passages.plain` makes it."""
-    sentences = list(sentences_of(without_citations(text, patterns)))
+    written = [*sentences_of(without_citations(text, patterns)), ""]
+    sentences = [each for each, answer in pairwise(written) if not _is_moot(each, answer, patterns)]
     if any(_refuses(sentence, patterns) for sentence in sentences):
         return True
     if signs is Signs.REFUSAL or is_marked_not_blocking(text, patterns):
@@ -116,6 +117,13 @@ def clauses_of(sentence: str, patterns: Patterns) -> list[str]:
     cuts = [0, *(turn.start() for turn in patterns["turn"].finditer(sentence)), len(sentence)]
     parts = (sentence[start:end] for start, end in pairwise(cuts))
     return [clause.strip(" ,、") for part in parts for clause in part.split(";") if clause]
+
+
+def _is_moot(sentence: str, answer: str, patterns: Patterns) -> bool:
+    """As in "Must anything change before the merge? No."."""
+    if not sentence.endswith("?") or not patterns["no"].fullmatch(answer.rstrip(".。")):
+        return False
+    return bool(patterns["precondition"].search(sentence))
 
 
 def _refuses(sentence: str, patterns: Patterns) -> bool:

@@ -156,7 +156,7 @@ def _only_approves(words: str, heading: str, patterns: Patterns) -> bool:
         return False
     if not re.search(r"\w", words) or re.search("[✅✔✓]", words):
         return True
-    return any(patterns[field].search(headed) for field in _APPROVING)
+    return any(patterns[field].search(each) for each in sentences for field in _APPROVING)
 
 
 def _has_reservation(sentence: str, patterns: Patterns) -> bool:

@@ -9,7 +9,7 @@ from mam_invoke.lazy_regex import regex
 from mam_invoke.protocol.languages.base import Wording
 
 # A language is loaded only for a reply that has its script. English is always loaded.
-_ENGLISH = ("english.labels", "english.stated", "english.implied", "english.excuses")
+_ENGLISH = ("labels", "refusals", "stated", "implied", "excuses")
 _HANGUL, _KANA, _HAN = regex("[가-힣]"), regex("[ぁ-ヿ]"), regex("[一-鿿]")
 _CHINESE_GRAMMAR = regex("[的了这這没沒个個是请請]")
 _EUROPEAN = regex("[à-ÿа-я]|urteil|ergebnis|nicht|veredi|resultado|verdetto|fusion")
@@ -28,7 +28,7 @@ class Patterns(dict[str, re.Pattern[str]]):
 
 
 def patterns_for(reply: str) -> Patterns:
-    names = list(_ENGLISH)
+    names = [f"english.{part}" for part in _ENGLISH]
     if _EUROPEAN.search(reply.lower()):
         names.append("european")
     if not reply.isascii():

@@ -3,7 +3,6 @@
 from mam_invoke.protocol.languages.base import Wording, any_of, words
 from mam_invoke.protocol.languages.english.parts import (
     CHANGE,
-    DUTY,
     FAULT,
     FIX_TO_COME,
     FIXED,
@@ -15,7 +14,7 @@ _NOT_BLOCKING = words(
     r"non[- ]?block(?:ing|ers?)|nit(?:pick)?s?|minor|optional(?:ly)?|cosmetic|suggestions?|fyi"
     r"|p[34]",
     r"(?:not|\w{2,6}n't|won't) (?:a |be (?:a )?)?(?:merge[- ])?block(?:ing|ers?)?",
-    r"nice[- ]to[- ]have|low[- ](?:priority|severity)|informational"
+    r"nice[- ]to[- ]have|low[- ](?:priority|severity)(?! \w+s\b)|informational"
     r"|(?:style|polish|low)(?= ?[:)\]])",
 )
 
@@ -32,9 +31,10 @@ WORDING = Wording(
     ),
     condition=(
         r"\b(?:even )?(?:if|when|whenever|unless|whether|in case|where)\b"
-        r"(?! (?:i|we|you) (?:run|ran))[^,:]{0,120}"
+        r"(?! (?:i|we|you) (?:run|ran))"
+        r"(?:(?![,:])[ -~]){0,120}"  # ASCII, or an SQL "WHERE" would swallow a Korean sentence
     ),
-    no_reason=r"(?:no (?:reason|need|grounds)|nothing)[^,:]{0,30}$",
+    no_reason=r"(?:(?:no|do i see a|n't see a) (?:reason|need|grounds)|nothing)[^,:]{0,30}$",
     no_obstacle=words(
         r"nothing|none|neither|no \w+|enough to|any reason|why not|happy|safe(?:ly)?"
         r"|with(?:out)? (?:confidence|hesitation|reservation)",
@@ -57,7 +57,7 @@ WORDING = Wording(
         r"(?:was|were|had(?! no))"
         r"(?! asked| requested| required| given|.{0,200}, so )",
         r"(?:last|first) (?:round|time|review)|round \d"
-        r"|before(?=\W*$|:| the| this (?:change|fix|patch))",
+        r"|before(?=\W*$|:| (?:the|this) (?:\w+ )?(?:change|fix|patch|commit))",
         r"would have|i (?:said|gave|raised|flagged|reported|wrote|thought)",
         r"at first",
     ),
@@ -67,7 +67,11 @@ WORDING = Wording(
         rf"{FIXED}|gone|withdraw[ns]?|withdrew|retracted|dropping (?:it|f\d+)|i was mistaken"
         rf"|(?<!only )fixes|resolves|addresses",
         rf"(?:closed|cleared)(?=\W*$|[,:;]| by| in)|(?:closes|removes) the (?:\w+ )?{FAULT}",
-        rf"no longer(?! {DUTY}| works| compiles| builds| starts)",
+        # Not any verb: "it no longer submits the form" tells of a new fault.
+        r"no longer(?= (?:\w+ly )?(?:crash|fail|hang|leak|throw|raise|panic|block|break|los[et]"
+        r"|drop|race|deadlock|swallow|ignore|overflow|occur|happen|appl[yi]|reproduc|flak|exist"
+        r"|present|possible|there|stand|an? (?:issue|problem|concern)))",
+        r"(?:attacker|anyone) .{0,60}can no longer",
         r"eliminate[sd]|now (?:\w+ )?(?:pass(?:es)?|works?|green|correct)",
         r"(?:pass(?:es)?|green|works?) (?:now|with|after)|i was wrong|my mistake"
         r"|false (?:alarm|positive)",
@@ -96,7 +100,8 @@ WORDING = Wording(
         r"(?:is|'s) (?:exactly )?the (?:intended|desired|requested) (?:behaviou?r|effect)",
     ),
     optional=words(
-        r"follow-?up|later(?=\W*$|[,;]| on| if)|next time|may want|ideally|some ?day|eventually"
+        r"follow-?up(?! on| review| to)|later(?=\W*$|[,;]| on| if)|next time|may want|ideally"
+        r"|some ?day|eventually"
         r"|in (?:the )?future|separate(?:ly)?|consider"
         r"|could(?! not|n't| (?:\w+ )?(?:crash|hang|deadlock|leak|corrupt|lose|wipe|bypass))|might",
         r"if you (?:like|want|wish)|up to you|your call|harmless|can wait|acceptable"
@@ -141,7 +146,8 @@ WORDING = Wording(
     ),
     correction=words(r"correction|actually|my verdict|make that|i meant?"),
     insists=words(
-        r"still|yet|until|again|remains?|persists?|as i (?:said|wrote)|if .{1,60} were|new|another"
+        r"still|yet|until|again|remains?|persists?|as i (?:said|wrote)|i (?:stand by|maintain)"
+        r"|if .{1,60} were|new|another"
         r"|were it not"
     ),
     partly=words(r"only|but|however|except|though|although|mostly|almost|the other"),

@@ -29,7 +29,8 @@ WORDING = Wording(
     harm=words(
         # A fault that comes with "a" is news; one with "the" is most often the one that was fixed.
         rf"(?:introduc(?:es|ing)|caus(?:es|ing)|creates|opens|allows|has|is|are|there's|contains"
-        rf"|leaves|lead(?:s|ing) to|result(?:s|ing) in|(?:vulnerable|open|prone) to|found|see"
+        rf"|leaves|lead(?:s|ing) to|result(?:s|ing) in|(?:vulnerable|open|prone) to|found|see|gets?"
+        rf"|got|hit"
         rf"|spotted|noticed) (?:still )?(?:(?:an?|one|another|two) (?:\w+ )?{FAULT}s?|{HARM})"
         rf"(?![- ](?:test|suite|guard|check|case|fix|report|detector))",
         rf"(?:one|a|another|the only|the main|two|three) (?:real |remaining |big )?{PROBLEM}"
@@ -123,7 +124,8 @@ WORDING = Wording(
         r"|work(?:s|ing)?|ship it|happy|comfortable|thanks?|i like",
     ),
     assurance=words(
-        r"enough|safe(?:ly)?|properly|holds?|(?<!to )match(?:es)?|mirrors|cover(?:s|ed)|meets?|met"
+        r"enough|safe(?:ly)?|properly|holds|hold(?=\W*$| up\W*$|,)|(?<!to )match(?:es)?|mirrors"
+        r"|cover(?:s|ed)|meets?|met"
         r"|satisfies|agreed?|convinced|verified|confirmed|tested|proves",
         r"now|prevents|avoids|ensur(?:es?|ing)|preserve[sd]|unchanged|unaffected|intact|retried",
         rf"no (?:\w+ ){{0,2}}(?:{PROBLEM}|(?:blocker|objection|change|failure|effect|note)s?|reason"
@@ -140,6 +142,7 @@ WORDING = Wording(
         r"(?:can|could) (?:be merged|go in|merge)",
         rf"can be a (?:later|future) (?:improvement|refinement)"
         rf"|{PROBLEM}: not (?:found|detected|seen)",
+        r"no \[finding",
     ),
     the_rest=r"\W*(?:otherwise|every\w{0,5} else|the rest|apart from|other than|aside from)\b",
     turn=words(r"but|however|although|though|whereas|except|that said|(?:just|only) one thing"),

@@ -31,12 +31,16 @@ WORDING = Wording(
         "[❌✗✘🚫⛔🔴]",
     ),
     merge_question=words(
-        r"(?:ready|safe|ok|okay|good|fit) (?:to|for) (?:merge|ship|land)|mergeable|approved?",
+        rf"(?:is {IT} )?(?:ready|safe|ok|okay|good|fit) (?:to|for) (?:{ACCEPT}|production)"
+        rf"|mergeable|approved?",
         rf"(?:can|should) (?:{IT} be merged|we merge(?: it| this)?)|merge(?:[- ]ready)?|lgtm",
         rf"(?:would|do|can) i {ACCEPT}(?: {IT})?|is {IT} (?:ready|done|correct|mergeable)",
         r"pass(?:ed)?|(?:(?:task|requirements?) )?(?:met|done|complete|satisfied)",
     ),
-    no=words(r"no|nope|not yet|false"),
+    no=words(
+        r"no|nope|false",
+        r"not (?:yet|quite|really|as (?:it )?(?:is|stands)|in \w+ (?:\w+ )?(?:state|form))",
+    ),
     yes=words("yes"),
     blocker_label=words(
         r"(?:merge |release )?blockers?|show-?stoppers?|\w+ (?:that must|to) be \w+ed"
@@ -47,6 +51,7 @@ WORDING = Wording(
         rf"(?:required|requested|mandatory) (?:change|fixe?|action)s?|must|important {PROBLEM}"
         rf"|(?:change|fixe?|action)s? (?:required|requested|needed)|(?<!the )bugs|conditions?"
         rf"|(?:required |fix )?before {MERGING}",
+        r"blocks (?:the )?(?:merg(?:e|ing)|release)|(?:merge|release)[- ]blocking",
     ),
     none=(
         r"\W*(?:$|(?:none|nothing|n/a|0|zero|nil|no"

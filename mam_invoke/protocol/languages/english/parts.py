@@ -18,7 +18,9 @@ IF = (
     r"(?:if|once|when|after|until|as soon as|as long as|provided|providing|assuming|pending"
     r"|subject to|conditional (?:up)?on|contingent (?:up)?on|on (?:the )?condition)"
 )
-FIX_TO_COME = rf"{IF} .{{0,70}}?(?:(?:is|are|be|being|gets?|been|'s) {REDONE}|you \w+|a fix|fixing)"
+FIX_TO_COME = (
+    rf"{IF} .{{0,70}}?(?:(?:is|are|be|being|gets?|been|'s) {REDONE}|you(?:'ve)? \w+|a fix|fixing)"
+)
 PROBLEM = r"(?:bug|issue|problem|defect|finding|flaw|regression|error|concern|race|leak|crash)e?s?"
 FAIL = r"(?:fail(?:ed|s|ing|ure)?|not[ -]?pass(?:ed|ing)?|no[ -]pass|ng|broken)"
 AGAINST = (
@@ -36,7 +38,7 @@ HARM = (
     r"|data corruption|security (?:hole|vulnerability|flaw|bug)|auth\w{0,10} bypass|regression)"
 )
 FAULT = (
-    rf"(?:{HARM}|bug|defect|flaw|race|leak|crash|deadlock|hang|vulnerability|off-by-one"
+    rf"(?:{HARM}|bug|defect|flaw|race|leak|crash|segfault|deadlock|hang|vulnerability|off-by-one"
     r"|infinite loop|overflow|corruption|breaking change|double[- ]\w+|mismatch|problem)"
 )
 # Verbs of editing: as an imperative, and after "must be".
