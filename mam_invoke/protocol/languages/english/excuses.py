@@ -185,7 +185,8 @@ WORDING = Wording(
         r"(?:not|\w{2,6}n't|never) (?:\w+ )?(?:implemented|fixed|addressed|read|review\w{0,2})",
         r"no tests?(?! (?:was|were|is|are|has|have) )|one (?:\w+ )?(?:thing|note|remark|question)"
         r"|follow-?up",
-        r"on the other hand|as (?:long|soon) as|provided|on (?:the )?condition|pending|for now"
+        r"once you|on the other hand|as (?:long|soon) as|provided|on (?:the )?condition|pending"
+        r"|for now"
         r"|so far|placeholder|still (?:open|there)|needs (?:work|changes)|[1-9]\d{0,4} failed",
     ),
     summary=words(
