@@ -129,8 +129,10 @@ class Names:
             )
         if name in self._headless_profiles():
             return f"\n  To run that CLI headless instead, write '{name}:'."
-        known = [*self.finder.entries, *self._members, *self._headless_profiles()]
-        if name not in known and difflib.get_close_matches(name, known):
+        # The message itself lists the sessions.
+        headless = [each.name for each in self._members.values() if each.headless]
+        known = [*headless, *self._headless_profiles()]
+        if name not in self.finder.entries and difflib.get_close_matches(name, known):
             return f"\n  {did_you_mean(name, known)}"
         return ""
 

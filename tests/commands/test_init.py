@@ -30,7 +30,7 @@ def written(world):
 
 def shim(world, *args, code=0):
     """With no virtual environment active."""
-    folders = {str(shutil.which(tool)).rpartition("/")[0] for tool in ("tmux", "git", "bash")}
+    folders = [str(shutil.which(tool)).rpartition("/")[0] for tool in ("tmux", "git", "bash")]
     return world.inv(SHIM, *args, program="bash", env={"PATH": ":".join(folders)}, code=code)
 
 

@@ -1,4 +1,4 @@
-"""What `git stash` has put away. It may come back at any time, and it has no reflog."""
+"""What `git stash` has put away. It may come back at any time, or be dropped for good."""
 
 from collections.abc import Mapping
 
