@@ -60,7 +60,10 @@ class Oracle:
             if f"+{line}" not in self._reviewed and not line.startswith("- [x]")
         ]
         yield "committed unreviewed", unseen
-        standing = [(file.name, line) for file in self._repo.glob("*.py") for line in _lines(file)]
+        # Nobody can tell whose lines a file holds if it changed again after an unseen turn.
+        given_up = [text for text in self._warnings if "even if its creator edited it" in text]
+        judged = [f for f in self._repo.glob("*.py") if not any(f.name in x for x in given_up)]
+        standing = [(file.name, line) for file in judged for line in _lines(file)]
         yield "false approval", (
             [pair for pair in standing if pair[1].startswith("BUG")]
             or [p for p in standing if _is_agents(p[1]) and f"+{p[1]}" not in self._reviewed]

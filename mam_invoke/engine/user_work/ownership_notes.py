@@ -134,7 +134,8 @@ def late_for_user(late: Late, top: Path) -> list[str]:
     if late.changed_later:
         warnings.append(
             f"{_names(late.changed_later, 5)} changed after the last turn of run {late.run}, which "
-            "did not finish. That counts as your own work, and is not reviewed"
+            "did not finish. That counts as your own work, and is not reviewed, even if its "
+            "creator edited it too"
         )
     return warnings
 
