@@ -22,6 +22,7 @@ _TAG = regex(
 _FAIL_WORD = regex(r"(?<![A-Za-z_/-])(?:FAIL|FAILED|REJECTED|REPLAN)(?![A-Za-z_/-])")
 _CROSSED = regex(r"^(?:[❌✗✘🚫⛔👎🔴🛑🚨⚠]|\[ \])|[❌✗✘🚫⛔👎]\W{0,3}$")
 _SMALL = ("not_blocking", "optional", "cosmetic", "waived")
+_LET_GO = (*_SMALL, "fixed", "expected")
 _SHORTEST_FINDING = 40  # bytes; a shorter one is judged by its words, as it explains nothing
 
 
@@ -58,6 +59,7 @@ class _Reader:
         self._heading = ""  # of the section
         self._columns: list[str] = []
         self._is_in_note = self._is_in_waived_list = self._is_after_pass = False
+        self._is_in_earlier_findings = False
 
     def read(self, passage: Passage) -> Objection | None:
         above, self._above = self._above, passage
@@ -125,6 +127,7 @@ class _Reader:
         patterns = self._patterns
         if not passage.is_item:
             self._is_in_waived_list = bool(patterns["waived_list"].search(text))
+            self._is_in_earlier_findings = bool(patterns["earlier_findings"].search(text))
         starts_note = is_tagged and self._is_in_note
         if self._in_harmless_section(text):
             return clauses.objects(text, patterns, Signs.REFUSAL)
@@ -134,8 +137,9 @@ class _Reader:
             return clauses.objects(text, patterns, Signs.REFUSAL)
         if self._is_in_note or (passage.is_item and self._is_in_waived_list):
             return clauses.objects(text, patterns, Signs.STATED)
-        is_second_thought = self._is_after_pass and patterns["second_thoughts"].match(text)
-        if is_second_thought and not clauses.says_any(_SMALL, text[:2000], patterns):
+        if self._is_after_pass and self._reopens_review(text):
+            return True
+        if passage.is_item and self._is_in_earlier_findings and self._is_left_open(text):
             return True
         is_listed = passage.is_item and self._labels.is_label("findings_label", self._heading)
         if self._is_marked(text, is_finding=is_tagged or is_listed) and not self._is_let_go(text):
@@ -144,6 +148,19 @@ class _Reader:
             return clauses.objects(text, patterns, Signs.REFUSAL)
         self.last_word.read(passage, text)
         return clauses.objects(text, patterns) or turns_away(text, patterns)
+
+    def _reopens_review(self, text: str) -> bool:
+        patterns = self._patterns
+        if patterns["unfinished"].search(clauses.without_citations(text, patterns)):
+            return True
+        is_second_thought = bool(patterns["second_thoughts"].match(text))
+        return is_second_thought and not clauses.says_any(_SMALL, text[:2000], patterns)
+
+    def _is_left_open(self, text: str) -> bool:
+        words = clauses.without_citations(text[:2000], self._patterns)
+        if not self._patterns["untouched"].search(words):
+            return False
+        return not clauses.says_any(_LET_GO, words, self._patterns)
 
     def _is_marked(self, text: str, is_finding: bool) -> bool:
         """Whether its form alone objects, whatever its words.
@@ -158,7 +175,7 @@ class _Reader:
         words = clauses.without_citations(text[:2000], self._patterns)
         if self._patterns["none"].match(words):
             return True
-        return clauses.says_any((*_SMALL, "fixed", "expected"), words, self._patterns)
+        return clauses.says_any(_LET_GO, words, self._patterns)
 
     def _shouts_fail(self, written: str) -> bool:
         """The verdict's own word in capitals is a sign in any language."""

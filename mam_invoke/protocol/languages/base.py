@@ -26,7 +26,7 @@ class Wording(NamedTuple):
 
     # Signs that count even in a note. Only the past excuses them.
     refusal: str = ""  # "do not merge", "I did not read it"
-    precondition: str = ""  # "must be fixed before merging"; it can be denied
+    precondition: str = ""  # "must be fixed before merging", "it is a blocker"; it can be denied
 
     # Signs that state a blocker. The rest of their sentence can excuse them.
     blocker: str = ""  # "a serious bug", "not fixed", "I disagree"
@@ -51,6 +51,11 @@ class Wording(NamedTuple):
     # Signs around the pass line.
     lead_in: str = ""  # above it, makes it a promise or an example
     second_thoughts: str = ""  # below it: "wait"
+    unfinished: str = ""  # below it: "let me check", or a sentence that breaks off
+
+    # A list that goes through the findings of an earlier round.
+    earlier_findings: str = ""  # above it: "the items from the last round"
+    untouched: str = ""  # in an item: "unchanged", which elsewhere is an assurance
 
     # Excuses.
     denied_before: str = ""  # searched in the text up to the sign

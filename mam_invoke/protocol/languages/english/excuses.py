@@ -8,6 +8,7 @@ from mam_invoke.protocol.languages.english.parts import (
     FIXED,
     IF,
     INVALID,
+    UPHELD,
 )
 
 _NOT_BLOCKING = words(
@@ -148,7 +149,7 @@ WORDING = Wording(
     insists=words(
         r"still|yet|until|again|remains?|persists?|as i (?:said|wrote)|i (?:stand by|maintain)"
         r"|if .{1,60} were|new|another"
-        r"|were it not"
+        rf"|were it not|{UPHELD}"
     ),
     partly=words(r"only|but|however|except|though|although|mostly|almost|the other"),
     unfixed=words(

@@ -96,8 +96,8 @@ WORDING = Wording(
         r"un(?:touched|finished|resolved(?! (?:sym|path|name|ref|host))|tested|bounded|handled"
         r"|checked|usable|clear|sound|safe|reliable|protected|escaped|validated|verified"
         r"|related changes)|too \w+",
-        r"concern(?:s|ed)?|worr\w{1,4}|afraid|doubts?|dangerous|gap|take it back|sorry"
-        r"|disappoint\w+",
+        r"concern(?:s|ed)?|worr\w{1,4}|afraid|doubts?|dangerous|gap|take it back"
+        r"|sorry(?! for the noise)|disappoint\w+",
         r"reject(?:ing|ion)|blocks me|objections?|pointless|useless|fragile|hack|papered"
         r"|regression(?! test)|irresponsible|reckless|inadequate|insufficient|inconsistent"
         r"|nonsense|mess|fake|bogus",

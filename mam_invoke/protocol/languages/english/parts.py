@@ -22,6 +22,12 @@ FIX_TO_COME = (
     rf"{IF} .{{0,70}}?(?:(?:is|are|be|being|gets?|been|'s) {REDONE}|you(?:'ve)? \w+|a fix|fixing)"
 )
 PROBLEM = r"(?:bug|issue|problem|defect|finding|flaw|regression|error|concern|race|leak|crash)e?s?"
+_RAISED = r"(?:objection|finding|concern|point|rejection|complaint)s?"
+UPHELD = (
+    rf"(?:(?<!'s )(?<!your ){_RAISED} stands?(?! corrected| out)"
+    rf"|my (?:\w+ )?{_RAISED}(?: (?:about|on|from) [\w ]{{1,40}})?"
+    r" (?:stands?(?! corrected)|holds|(?:is|are) (?:unchanged|the same)))"
+)
 FAIL = r"(?:fail(?:ed|s|ing|ure)?|not[ -]?pass(?:ed|ing)?|no[ -]pass|ng|broken)"
 AGAINST = (
     rf"(?:{FAIL}|reject(?:ed|ion)?|(?:patch is )?incorrect|do not merge|re-?plan"

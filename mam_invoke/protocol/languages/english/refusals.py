@@ -24,6 +24,7 @@ _SHIPPING = (
     r"(?:merg|approv|ship|land|deploy|releas|sign\w{0,3} off|go\w{0,3} (?:in|out|live))\w{0,4}"
 )
 _PASS = r"(?:pass(?:ing)?|approv(?:e|ed|ing|al)|verdict|lgtm|sign-off)"
+_LOOK_AGAIN = r"(?:(?:take|have) another look|(?:look|review)(?: at)?(?: it)? again|re-?review)"
 
 WORDING = Wording(
     refusal=words(
@@ -107,7 +108,9 @@ WORDING = Wording(
         rf"(?:(?:rather|prefer) (?:we |you )?(?:not|didn't)(?: to)?"
         rf"|(?:hesitant|hesitate|reluctant|struggle|hard|difficult|too (?:early|soon|risky))"
         rf"(?: for me)? to) {ACCEPT}{_THIS}",
-        r"i(?:'d| would|'ll| will| have to) hold (?:off|back)|more than (?:just )?a (?:note|nit)",
+        r"i(?:'d| would|'ll| will| have to) hold (?:off|back)",
+        r"(?<!no )(?<!not )more than (?:just )?a (?:note|nit)"
+        r"|(?:not|n't) (?:just|merely|only) a (?:note|nit)(?=\W*$|[,;:])",
         rf"{IF} you\b.{{1,100}}i(?: can| could| will|'ll| would|'d)"
         rf"(?: \w+ly| be (?:happy|glad) to)? {ACCEPT}",
         # A pass for a part, or for the time being.
@@ -122,6 +125,16 @@ WORDING = Wording(
         rf"(?=\W*$)",
         rf"{_START}(?:we can |we'll |let's )?(?:merge|lgtm|approval)(?: comes)? "
         rf"(?:after that|afterwards)",
+        # In everyday words.
+        rf"(?:let's not|(?:do not|don't)(?: go and)?) {ACCEPT}(?: this| it)?(?: one)? "
+        r"(?:just |quite )?(?:yet|for now)",
+        rf"(?:{_START}|let's |please )(?:hold off|sit on (?:this|it)|wait (?:with|on) {MERGING})"
+        r"(?=\W*$|,| for now| until)",
+        rf"(?:{FIX_TO_COME}|(?:fix|sort|address) .{{1,50}} (?:and|then)).{{0,30}} "
+        rf"i(?:'ll| will) {_LOOK_AGAIN}|i(?:'ll| will) {_LOOK_AGAIN} {FIX_TO_COME}",
+        r"(?:not|n't) (?:yet )?(?:finished|done|completed?) "
+        r"(?:reviewing|(?:with )?(?:the|my) review)"
+        r"|(?:my|this) review is (?:not (?:yet )?(?:finished|done|complete)|incomplete|unfinished)",
     ),
     precondition=words(
         rf"(?:mandatory|necessary|needed|essential) (?:before|prior to) {MERGING}",
@@ -135,5 +148,14 @@ WORDING = Wording(
         rf"(?:{_START}|please )(?:fix|address|resolve|revert) .{{1,60}} first(?=\W*$|,)"
         rf"|first,? (?:and )?(?:only )?then (?:we can |you can )?{ACCEPT}{_THIS}",
         r"(?:fix|fixing|reverting|restoring) .{0,60}(?:comes|(?:has to|must) come) first",
+        # A note that says it is more than one.
+        r"(?:(?:is|are|'s|as|consider (?:it|this))(?: \w+ly| still| in fact| in effect)?|^but) "
+        r"(?:an? )?(?:real |hard |release[- ]|merge[- ])?(?:blocker|show-?stopper|deal-?breaker)s?"
+        r"(?=\W*$|[,;:]| for (?:me|this|the (?:merge|release))| because| since| in my)",
+        r"(?:(?:should|must|has to|ought to|enough to|reason to) "
+        r"(?:block|stop|halt|hold(?: up)?|delay)"
+        rf"|(?:this|it)(?: \w+ly| still)? blocks) (?:{MERGING}|(?:the|this) (?:release|rollout|pr))"
+        r"(?! button| when| if| on| of)",
+        r"(?:this|it)(?: is|'s)(?: \w+ly)? (?:merge-|release-)?blocking(?=\W*$|,? because)",
     ),
 )

@@ -1,6 +1,6 @@
 """How reviewers say in English that they object."""
 
-from mam_invoke.protocol.languages.base import Wording, words
+from mam_invoke.protocol.languages.base import Wording, any_of, words
 from mam_invoke.protocol.languages.english.parts import (
     CHANGE,
     FIX_TO_COME,
@@ -9,9 +9,16 @@ from mam_invoke.protocol.languages.english.parts import (
     IT,
     MERGING,
     PROBLEM,
+    UPHELD,
 )
 
 _NUMBERED = r"(?:(?:item|point|issue|finding|comment|number|no\.) ?#?\d{1,2})"
+_CHECK = (
+    r"(?:(?:double-|re-?)?check|verify|confirm|look (?:at|into)|take a (?:\w+ )?look|open|read"
+    r"|inspect|examine|review|(?:re-?)?run|trace|investigate|dig|grep|see (?:if|whether)"
+    r"|make sure|continue|keep (?:looking|reading|reviewing))"
+)
+_ANOTHER_TIME = r"[^.]{0,80}(?:follow-?up|separate|next (?:pr|task|change)|after the merge)"
 
 WORDING = Wording(
     blocker=words(
@@ -81,6 +88,7 @@ WORDING = Wording(
         rf"(?:there|open|present|stands|applies|outstanding)|remains open)"
         rf"|{_NUMBERED} (?:remains|stands|persists|is (?:open|outstanding))",
         r"(?:still|remains) blocking|blocking .{0,30}(?:remains so|still is)",
+        UPHELD,
     ),
     decision=words(
         rf"(?:merg(?:e|ing)|ship(?:ping)?|land(?:ing)?|approv(?:e|ing)|accept(?:ing)?"
@@ -123,5 +131,24 @@ WORDING = Wording(
         r"|p\.?s|i just|wait|hm+"
         r"|hold on|hang on|oops|sorry|actually|correction|edit:|update:|however|but"
         r"|on (?:second|reflection|closer)|scratch|one more thing|that said|unless|except)\b"
+    ),
+    unfinished=any_of(
+        words(
+            r"(?:let me|let's|i(?:'ll| will| should| must|'m going to| am going to)"
+            r"|(?:i (?:\w+ )?|still )(?:need|have|want) to|i have yet to)"
+            rf"(?: now| also| first| still| just| quickly| next| go)? {_CHECK}(?!{_ANOTHER_TIME})",
+            r"^\W{0,3}(?:now|next|still),? (?:checking|looking at|reading|opening|reviewing)",
+            r"(?:continuing|moving on) (?:with|to) the (?:review|rest|next|remaining)",
+        ),
+        r"\w (?:and|or|but|because|whether|the|if)(?:\.{3})?$",
+    ),
+    earlier_findings=words(
+        rf"(?:previous|earlier|prior|last round's) (?:{PROBLEM}|(?:item|point|objection)s?)",
+        rf"(?:{PROBLEM}|(?:item|point|objection)s?) (?:from|of|i raised(?: in)?) (?:the |my )?"
+        r"(?:(?:last|previous|first|earlier) (?:round|time|review)|round \d)",
+    ),
+    untouched=(
+        r"(?:[:–—→-]|\bis|\bare) (?:unchanged|untouched|not (?:changed|touched|done)|no change"
+        r"|(?:the )?same(?: as before)?|as before)(?=$|[.,;])"
     ),
 )
