@@ -92,6 +92,17 @@ def interrupt_group(process: "subprocess.Popen[bytes]") -> None:
         os.killpg(process.pid, signal.SIGINT)
 
 
+def ends_within(process: "subprocess.Popen[bytes]", seconds: float) -> bool:
+    """Use this for Popen.wait with a timeout, which a signal can leave locked for good."""
+    deadline, pause = clock.now() + seconds, 0.00001
+    while process.poll() is None:
+        if clock.now() > deadline:
+            return False
+        time.sleep(pause)
+        pause = min(pause * 2, 0.05)
+    return True
+
+
 def at_our_death(script: str, *arguments: object) -> "subprocess.Popen[bytes]":
     """A shell that runs `script` once this process has ended, however it ends.
 
@@ -108,8 +119,7 @@ def end_group(process: "subprocess.Popen[bytes]", grace: float = 1.0) -> None:
     """End a process that leads its own group, and whatever is left in the group."""
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGTERM)
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(grace)
+        ends_within(process, grace)
         os.killpg(process.pid, signal.SIGKILL)
     process.wait()
 
@@ -153,15 +163,6 @@ def _converse(
         if len(received[out]) > most_output:
             raise TooMuchOutput("The output is too large.")
     process.stdin.close()
-    _await_exit(process, deadline)
+    if not ends_within(process, deadline - clock.now()):  # it may close its outputs and run on
+        raise TimeoutError
     return bytes(received[out]), bytes(received[err])
-
-
-def _await_exit(process: "subprocess.Popen[bytes]", deadline: float) -> None:
-    """It may have closed its outputs to run on. Popen.wait would add half a millisecond."""
-    pause = 0.00001
-    while process.poll() is None:
-        if clock.now() > deadline:
-            raise TimeoutError
-        time.sleep(pause)
-        pause = min(pause * 2, 0.1)

@@ -11,6 +11,7 @@ from types import FrameType
 from mam_invoke.errors import Interrupted
 
 _TIME_TO_END = 5.0  # seconds in which a further signal does not disturb the ending
+_FRAGILE = ("__del__", "_internal_poll")
 
 
 @contextlib.contextmanager
@@ -40,9 +41,12 @@ def signals_interrupt() -> Iterator[None]:
 
 
 def _fragile_depth(frame: FrameType | None) -> int:
-    """How many imports and finalizers are running. They would garble or drop an exception."""
+    """How many calls are running that an exception must not cut short.
+
+    An import would garble it, a finalizer would drop it, and Popen.poll would keep its lock.
+    """
     depth = 0
     while frame:
         code, frame = frame.f_code, frame.f_back
-        depth += code.co_name == "__del__" or code.co_filename.startswith("<frozen importlib")
+        depth += code.co_name in _FRAGILE or code.co_filename.startswith("<frozen importlib")
     return depth

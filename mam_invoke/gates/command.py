@@ -112,8 +112,7 @@ def _end(check: "subprocess.Popen[bytes]") -> None:
     try:
         if check.poll() is None:
             programs.interrupt_group(check)
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                check.wait(programs.SECONDS_TO_CLEAN_UP)
+            programs.ends_within(check, programs.SECONDS_TO_CLEAN_UP)
     finally:
         programs.end_group(check)
 
@@ -122,10 +121,8 @@ def _wait(check: "subprocess.Popen[bytes]", log: int, timeout: float) -> str:
     """Why the check had to be stopped, if it had."""
     deadline = clock.now() + timeout
     while (left := deadline - clock.now()) > 0:
-        try:
-            check.wait(min(left, 0.5))
+        if programs.ends_within(check, min(left, 0.5)):
             return ""
-        except subprocess.TimeoutExpired:
-            if os.fstat(log).st_size > limits.CHECK_LOG_BYTES:
-                return f"was stopped after printing over {limits.CHECK_LOG_BYTES // limits.MIB} MiB"
+        if os.fstat(log).st_size > limits.CHECK_LOG_BYTES:
+            return f"was stopped after printing over {limits.CHECK_LOG_BYTES // limits.MIB} MiB"
     return f"timed out after {duration(timeout)}"

@@ -2,10 +2,13 @@
 
 import importlib
 import signal
+import subprocess
 import sys
+import threading
 
 import pytest
 
+from mam_invoke import programs
 from mam_invoke.engine.signals import signals_interrupt
 from mam_invoke.errors import Interrupted
 from tests.harness.waiting import until
@@ -39,3 +42,23 @@ def test_a_signal_during_a_finalizer_is_not_lost():
     with pytest.raises(Interrupted), signals_interrupt():
         Garbage()
         until(lambda: False)
+
+
+def test_a_signal_while_a_child_is_polled_leaves_it_fit_to_be_waited_for():
+    lock = threading.Lock()
+
+    class SignalsOnceTaken:
+        release = lock.release
+
+        def acquire(self, blocking):
+            is_taken = lock.acquire(blocking)
+            child._waitpid_lock = lock
+            signal.raise_signal(signal.SIGTERM)
+            return is_taken
+
+    child = subprocess.Popen(["cat"], stdin=subprocess.PIPE)
+    child._waitpid_lock = SignalsOnceTaken()
+    with pytest.raises(Interrupted), signals_interrupt():
+        programs.ends_within(child, 60)
+    child.stdin.close()
+    assert programs.ends_within(child, 60)

@@ -131,8 +131,7 @@ class Attempt:
         deadline = clock.now() + TIMEOUT
         has_committed = False
         while clock.now() < deadline:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(_POLL_SECONDS)
+            if programs.ends_within(process, _POLL_SECONDS):
                 return
             if not has_committed:
                 has_committed = any(e.get("hook_name") == "post-commit" for e in self._events())
