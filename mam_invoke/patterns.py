@@ -3,6 +3,7 @@
 Paths are relative to the top of the checkout, with `/` between their parts.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
@@ -19,16 +20,23 @@ class Patterns:
         self._lines = [_composed(pattern) for pattern in patterns]
 
     def matches(self, path: str) -> bool:
-        return bool(self._lines) and bool(self._spec.match_file(_composed(path)))
+        path = _composed(path)
+        # Loading pathspec takes as long as several git calls, and most paths are far from a match.
+        is_near = any(word in f"/{path}/" for word in self._plain_parts)
+        return is_near and bool(self._spec.match_file(path))
 
     def validate(self) -> None:
         """Refuse a broken pattern now, not when the first path is matched."""
-        self.matches("any")
+        self._spec.match_file("any")
+
+    @cached_property
+    def _plain_parts(self) -> list[str]:
+        """The longest piece of each pattern that a matching path must hold as it is."""
+        starts = (re.split(r"[\[\\]", line)[0].strip() for line in self._lines)
+        return [max(re.split(r"[*?]", start), key=len) for start in starts]
 
     @cached_property
     def _spec(self) -> Any:
-        import re
-
         from pathspec import GitIgnoreSpec
 
         try:

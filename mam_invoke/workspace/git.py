@@ -95,9 +95,9 @@ class Git:
         """The content that git prints. A failure is an error."""
         return self._checked(args, self.attempt(*args, stdin=stdin)).stdout
 
-    def text(self, *args: str, most_output: int) -> str:
+    def text(self, *args: str, most_output: int, index: Path | None = None) -> str:
         """The prose or patch that git prints. A failure is an error."""
-        return self._checked(args, self.attempt(*args, most_output=most_output)).text
+        return self._checked(args, self.attempt(*args, index=index, most_output=most_output)).text
 
     def _checked(self, args: tuple[str, ...], output: programs.Output) -> programs.Output:
         if output.status != 0:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import lru_cache
 
 from mam_invoke import limits
 from mam_invoke.programs import TooMuchOutput
@@ -26,6 +27,7 @@ class GitWorkspace:
     def __init__(self, snapshots: Snapshots) -> None:
         self.snapshots = snapshots
         self._git = snapshots.git
+        self._changes = lru_cache(2)(snapshots.changes)  # several steps ask about the same trees
         self._ownership: Ownership | None = None
         self._watched: tuple[str, list[str]] | None = None
 
@@ -33,7 +35,7 @@ class GitWorkspace:
         return self.snapshots.take()
 
     def changes(self, old: str, new: str) -> list[Change]:
-        return self.snapshots.changes(old, new)
+        return list(self._changes(old, new))
 
     def diff(self, old: str, new: str) -> str | None:
         return self.snapshots.diff(old, new)

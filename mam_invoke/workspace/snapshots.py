@@ -123,8 +123,11 @@ class Snapshots:
     def diff(self, old: str, new: str) -> str | None:
         """The patch from one tree to another, or None when it is past the limit."""
         command = (*DIFF_TREE, "-p", "-M", old, new, "--", ":(exclude,glob)**/.mam/**")
+        if old == new:
+            return ""
         try:
-            return "" if old == new else self.git.text(*command, most_output=limits.DIFF_BYTES)
+            with scratch_index() as none:  # git would load the user's, which this does not need
+                return self.git.text(*command, index=none, most_output=limits.DIFF_BYTES)
         except TooMuchOutput:
             return None
 
