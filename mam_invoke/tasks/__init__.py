@@ -4,5 +4,6 @@ from mam_invoke.tasks import invoke_internals
 from mam_invoke.tasks.base import MamTask
 
 invoke_internals.leave_our_variables_to_us()
+invoke_internals.leave_our_sections_to_us()
 invoke_internals.explain_broken_yaml()
 invoke_internals.let_our_tasks_print_their_help(MamTask)

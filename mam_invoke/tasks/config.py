@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Any
 from invoke.config import Config
 
 from mam_invoke.errors import MamError
-from mam_invoke.tasks.invoke_internals import file_of, project_prefix, runtime_path, values_of
+from mam_invoke.tasks.invoke_internals import (
+    FILE_LEVELS,
+    file_of,
+    project_prefix,
+    runtime_path,
+    values_of,
+)
 
 if TYPE_CHECKING:
     from mam_invoke.options.layers import Layer
@@ -43,8 +49,7 @@ def layers_of(config: Config) -> "list[Layer]":
 
 
 def config_files(config: Config) -> list[Path]:
-    levels = ("runtime", "project", "user", "system")
-    paths = [file_of(config, level) for level in levels]
+    paths = [file_of(config, level) for level in FILE_LEVELS]
     return [path for path in paths if path]
 
 

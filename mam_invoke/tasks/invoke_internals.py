@@ -5,11 +5,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from invoke.config import Config
+from invoke.config import AmbiguousMergeError, Config
 from invoke.env import Environment
 from invoke.exceptions import Exit, UncastableEnvVar
 from invoke.program import Program
 from invoke.util import yaml  # type: ignore[attr-defined]
+
+FILE_LEVELS = ("runtime", "project", "user", "system")  # highest first
 
 
 def values_of(config: Config, level: str) -> Any:
@@ -92,6 +94,28 @@ def explain_broken_yaml() -> None:
             raise
 
     Config._load_yaml = Config._load_yml = load_or_explain  # type: ignore[method-assign, assignment]
+
+
+def leave_our_sections_to_us() -> None:
+    """Invoke crashes when one file has a mapping where another has an empty key, such as `mam:`.
+
+    We merge these sections ourselves, so then Invoke does without them.
+    """
+    merge = Config.merge
+
+    def merge_leniently(config: Config) -> None:
+        try:
+            merge(config)
+        except AmbiguousMergeError:
+            files = [values_of(config, level) for level in FILE_LEVELS]
+            sections = [(values, values.pop("mam")) for values in files if "mam" in (values or ())]
+            try:
+                merge(config)
+            finally:
+                for values, section in sections:
+                    values["mam"] = section
+
+    Config.merge = merge_leniently  # type: ignore[method-assign, assignment]
 
 
 def let_our_tasks_print_their_help(our_kind: type[Any]) -> None:

@@ -46,6 +46,21 @@ def test_bad_flags_get_one_line_and_nothing_is_sent(world, args, message):
     assert bool(example) == ("--creator" not in args)
 
 
+@pytest.mark.parametrize(
+    ("user", "project"),
+    [
+        ("mam: {max_loop: 7}", "mam:\n  # max_loop: 2"),
+        ("mam:", "mam: {max_loop: 7}"),
+        ("mam: {focus: {critic: security}}", "mam:\n  max_loop: 7\n  focus:"),
+    ],
+)
+def test_an_empty_key_in_one_file_may_be_a_mapping_in_another(world, user, project):
+    world.write("../home/.invoke.yaml", user)
+    world.agent("creator")
+    world.write("invoke.yaml", project)
+    assert re.search(r"max.loop\W+7", world.inv("--dry", "loop", *TEAM).stdout)
+
+
 def test_a_broken_registry_or_variable_gets_one_line(world):
     world.write(".mam/agent-sessions.yaml", "sessions:\n  - name: [\n")
     assert re.fullmatch(r"ERROR: .*agent-sessions.yaml:2: .*\n", world.loop(code=1).stderr)
