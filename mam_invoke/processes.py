@@ -172,3 +172,11 @@ def _job(pid: int) -> _Job:
         return _Job()
     state, group, foreground_group, *started = words
     return _Job(state[0] not in _NOT_RUNNING, group == foreground_group, " ".join(started))
+
+
+def has_open(pid: int | None, path: os.PathLike[str]) -> bool:
+    """A stored pid may be another process's by now, so ask for the file that ours holds."""
+    real = os.path.realpath(path)
+    with contextlib.suppress(psutil.Error):
+        return bool(pid) and any(file.path == real for file in psutil.Process(pid).open_files())
+    return False

@@ -3,11 +3,10 @@
 from pathlib import Path
 
 from mam_invoke import files
+from mam_invoke.commands.choosing import chosen_run
 from mam_invoke.display.console import Console
 from mam_invoke.errors import MamError, did_you_mean, os_problem
 from mam_invoke.options import coerce
-from mam_invoke.runs.choosing import chosen_run
-from mam_invoke.runs.store import Store
 from mam_invoke.workspace.repository import Repository
 
 _BY_SUFFIX = {".md": "md", ".sarif": "sarif"}
@@ -26,7 +25,7 @@ def report(
     format = format.strip().lower()
     if format not in FORMATS:
         raise MamError(f"There is no format '{format}'. {did_you_mean(format, FORMATS)}")
-    seen, terminal = chosen_run(Store(repository.folder), run), Console()
+    seen, terminal = chosen_run(repository, run), Console()
     text = FORMATS[format](seen)
     if out == "-" or (out is None and format != "html"):
         if text:

@@ -3,12 +3,11 @@
 import sys
 
 from mam_invoke import files, limits
+from mam_invoke.commands.choosing import chosen_run
 from mam_invoke.display.console import Console
 from mam_invoke.display.next_steps import next_steps
 from mam_invoke.errors import MamError
 from mam_invoke.naming import invocation
-from mam_invoke.runs.choosing import chosen_run
-from mam_invoke.runs.store import Store
 from mam_invoke.text import from_os
 from mam_invoke.workspace.repository import Repository
 
@@ -29,14 +28,14 @@ def checked_guidance(text: str) -> str:
 
 def say(repository: Repository, text: str, run: str | None) -> None:
     text = checked_guidance(text)
-    seen = chosen_run(Store(repository.folder), run)
+    out = Console()
+    seen = chosen_run(repository, run, out.say)
     if seen.status == "approved":
         raise MamError(
             f"Run {seen.stored.id} is approved, and sends no more requests. "
             f"For one more change: {invocation('resume')} --run {seen.stored.id} --say TEXT"
         )
     seen.stored.say(text)
-    out = Console()
     out.say(f"Run {seen.stored.id} will add this to every request from its next one on.")
     if not seen.live:
         step = next_steps(seen.state, has_unread=True)[0]

@@ -1,9 +1,8 @@
 """`mam.status`: where a run stands."""
 
+from mam_invoke.commands.choosing import chosen_run
 from mam_invoke.display import status as status_view
 from mam_invoke.display.console import Console
-from mam_invoke.runs.choosing import chosen_run
-from mam_invoke.runs.store import Store
 from mam_invoke.workspace.repository import Repository
 
 
@@ -13,7 +12,8 @@ def status(
     follow: bool | None = None,
     json: bool | None = None,
 ) -> None:
-    out, seen = Console(bool(json)), chosen_run(Store(repository.folder), run)
+    out = Console(bool(json))
+    seen = chosen_run(repository, run, out.say if follow else None)
     if follow:
         seen = status_view.follow(seen.stored, out)
     if json:

@@ -4,17 +4,15 @@ import contextlib
 import os
 import signal
 import time
-from pathlib import Path
 
-import psutil
-
+from mam_invoke import processes
+from mam_invoke.commands.choosing import process_in_setup, runs_in_setup
 from mam_invoke.errors import MamError
 from mam_invoke.naming import invocation
 from mam_invoke.runs.following import Sighting, live_runs, several_live, sight, sight_all
-from mam_invoke.runs.store import Store, StoredRun, fits
+from mam_invoke.runs.store import Store, StoredRun
 from mam_invoke.text import Say, duration
 from mam_invoke.transports.headless import process
-from mam_invoke.workspace.own_checkouts.worktrees import Worktrees
 from mam_invoke.workspace.repository import Repository
 
 PATIENCE = 60.0  # seconds; a commit hook is given time to put things back
@@ -22,16 +20,16 @@ PATIENCE = 60.0  # seconds; a commit hook is given time to put things back
 
 def stop(repository: Repository, run_id: str | None, dry: bool, say: Say) -> None:
     store = Store(repository.folder)
-    starting = _starting_runs(repository, store)
+    starting = runs_in_setup(repository, run_id)
+    meant = list(starting)
     if run_id is None:
-        meant = [*starting.values(), *live_runs(store)]
-    else:
-        meant = [run for run in starting.values() if fits(run.id, run_id.strip())]
-        meant = meant or [store.find(run_id)]
+        meant += live_runs(store)
+    elif not starting:
+        meant.append(store.find(run_id))
     if len(meant) > 1:
         raise several_live(meant)
     stored = next(iter(meant), None)
-    if stored and (stored.id in starting or stored.is_live):
+    if stored and (stored in starting or stored.is_live):
         _stop_live_run(repository, stored, dry, say)
         return
     runs = [sight(stored)] if stored else sight_all(store)
@@ -41,33 +39,13 @@ def stop(repository: Repository, run_id: str | None, dry: bool, say: Say) -> Non
         say(f"{subject}, and no agent is still working.")
 
 
-def _starting_runs(repository: Repository, store: Store) -> dict[str, StoredRun]:
-    """Those whose checkout is still being set up, so that they write no journal yet."""
-    names = (
-        [record.name for record in Worktrees(repository).records.all()] if repository.top else []
-    )
-    runs = [store.get(name) or StoredRun(store.folder / name) for name in names]
-    return {run.id: run for run in runs if not run.is_live and _maker(repository, run)}
-
-
-def _maker(repository: Repository, stored: StoredRun) -> int | None:
-    """The process that is making the run's checkout."""
-    if not repository.top:
-        return None
-    records = Worktrees(repository).records
-    record = records.get(stored.id)
-    if not record or record.scratch or (record.ready and stored.journal.exists()):
-        return None
-    return record.maker if _has_open(record.maker, records.lock_file(stored.id)) else None
-
-
 def _stop_live_run(repository: Repository, stored: StoredRun, dry: bool, say: Say) -> None:
     if dry:
         say(f"Would stop run {stored.id}.")
         return
     had_begun = stored.is_live
     deadline, signalled = time.monotonic() + PATIENCE, False
-    while (maker := _maker(repository, stored)) or stored.is_live:
+    while (maker := process_in_setup(repository, stored)) or stored.is_live:
         signalled = signalled or _signal(maker or _writer(stored))
         if time.monotonic() > deadline:
             raise MamError(
@@ -87,15 +65,7 @@ def _stop_live_run(repository: Repository, stored: StoredRun, dry: bool, say: Sa
 
 def _writer(stored: StoredRun) -> int | None:
     pid = stored.read().pid
-    return pid if _has_open(pid, stored.journal) else None
-
-
-def _has_open(pid: int | None, path: Path) -> bool:
-    """A stored pid counts only while that process holds the run's file open."""
-    real = os.path.realpath(path)
-    with contextlib.suppress(psutil.Error):
-        return bool(pid) and any(file.path == real for file in psutil.Process(pid).open_files())
-    return False
+    return pid if processes.has_open(pid, stored.journal) else None
 
 
 def _signal(pid: int | None) -> bool:

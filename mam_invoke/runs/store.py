@@ -41,6 +41,14 @@ class StoredRun:
     def is_live(self) -> bool:
         return journal.is_being_written(self.journal)
 
+    @property
+    def has_begun(self) -> bool:
+        try:
+            with self.journal.open("rb") as file:
+                return file.readline().endswith(b"\n")
+        except OSError:
+            return False
+
     def read(self) -> RunState:
         return journal.Reader(self.journal).catch_up()
 
@@ -83,7 +91,8 @@ class Store:
     def get(self, run_id: str) -> StoredRun | None:
         if not _RUN_ID.fullmatch(run_id):
             return None
-        return next(filter(_has_begun, (StoredRun(f / run_id) for f in self._folders)), None)
+        runs = (StoredRun(folder / run_id) for folder in self._folders)
+        return next((run for run in runs if run.has_begun), None)
 
     def new(self) -> StoredRun:
         """A run that is not on disk yet. Ids sort by age, so no old run has to be read."""
@@ -100,7 +109,7 @@ class Store:
         for name in sorted(folders_by_id, reverse=True):
             # A run's own checkout has a folder of that name too, for the turns.
             runs = (StoredRun(folder / name) for folder in folders_by_id[name])
-            yield from itertools.islice(filter(_has_begun, runs), 1)
+            yield from itertools.islice((run for run in runs if run.has_begun), 1)
 
     def _newest_tick(self) -> int:
         """That of the newest run, if it is not in the past: the clock may have been set back."""
@@ -175,11 +184,3 @@ def _unique_tick(after: int) -> int:
         return tick
     finally:
         os.close(descriptor)
-
-
-def _has_begun(run: StoredRun) -> bool:
-    try:
-        with run.journal.open("rb") as file:
-            return file.readline().endswith(b"\n")
-    except OSError:
-        return False

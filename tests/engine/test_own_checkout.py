@@ -1,5 +1,6 @@
 """`--worktree` and `mam.review --head`, through the real `inv`."""
 
+import shlex
 import shutil
 import signal
 import sys
@@ -128,6 +129,32 @@ def test_a_setup_is_shown_and_can_be_stopped(world, by_name):
     assert f"Run {checkout.name} stopped in its setup" in stopped.stdout
     loop.finish(143)
     assert (checkouts(world), world.git("branch")) == ([], "* main")
+
+
+@pytest.mark.parametrize("setup_status", [0, 1])
+def test_an_earlier_run_is_not_taken_for_the_one_that_is_in_its_setup(world, setup_status):
+    team(world)
+    earlier = world.loop("--worktree").result["run"]
+    gate = world.repo / ".git" / "go"
+    setup = f"until [ -e {shlex.quote(str(gate))} ]; do sleep 0.05; done; exit {setup_status}"
+    loop = world.start_loop("--worktree", "--setup", setup, "--check", "false")
+    loop.wait_for("Setting up")
+    for task in ("mam.status", "mam.report"):
+        assert "is still in its setup" in world.inv(task, code=1).stderr
+    assert "approved" in world.inv("mam.status", "--run", earlier).stdout
+    follower = world.start("mam.status", "--follow")
+    guidance = world.start("mam.say", "Keep the old name")
+    for command in (follower, guidance):
+        command.wait_for("Waiting for it to begin")
+    gate.touch()
+    if setup_status:
+        assert "ended in its setup" in follower.finish(1).stderr
+        guidance.finish(1)
+        loop.finish(1)
+    else:
+        run = loop.finish(2).result["run"]
+        assert run in follower.finish().stdout
+        assert f"Run {run} will add this" in guidance.finish().stdout
 
 
 def test_a_start_that_was_killed_as_git_made_its_branch_can_be_repeated(world):
