@@ -39,6 +39,8 @@ def next_steps(state: RunState, has_unread: bool = False) -> list[Step]:
             return [Step(f"{resume} --max-tokens {_more_tokens(state)}")]
         case Outcome.PAUSED:
             return [Step(resume, "edit the plan if you like, then accept it with")]
+        case Outcome.UNCOMMITTED if state.delivery.by_hand:
+            return [Step("git status", "commit the work yourself. To see it")]
         case Outcome.UNCOMMITTED:
             return [Step(resume, "commit the work yourself, or fix the cause and run")]
         case Outcome.UNLANDED:

@@ -41,6 +41,7 @@ class Delivery(msgspec.Struct):
     tries_from_round: int = 0  # the bounds count the rounds after this one
     tries_from_message: int = 0
     conflicts: list[str] = []  # from changes that were brought back
+    by_hand: bool = False  # the last refusal was one that only the user's own commit gets past
 
     branch: str | None = None  # where it is to land
     landed_round: int = 0

@@ -1,5 +1,7 @@
 """`--commit` and `--branch`."""
 
+import json
+
 import pytest
 
 WORK = [
@@ -59,6 +61,20 @@ def test_what_cannot_be_committed_exactly_is_uncommitted(world, prepare, reason)
     assert (world.git("rev-parse", "HEAD"), world.git("diff", "--cached")) == (head, staged)
     assert world.read("work.txt").startswith("built\n")
     assert world.runs
+
+
+@pytest.mark.parametrize("cause", ["edit", "commit"])
+def test_no_resume_is_advised_where_only_the_user_can_commit(world, cause):
+    if cause == "edit":
+        world.write("work.txt", "mine\n")
+    else:
+        commit = "env -u GIT_INDEX_FILE sh -c 'git add notes.txt; git commit -qn -m Notes'"
+        hook(world, "pre-commit", f"[ -e notes.txt ] || {{ echo x > notes.txt; {commit}; }}")
+    world.agent("creator")
+    world.loop("--commit", code=4)
+    advice = json.loads(world.inv("mam.status", "--json").stdout)["next"]
+    assert advice == "commit the work yourself. To see it: git status"
+    assert "work.txt" in world.git("status")
 
 
 def test_the_users_uncommitted_files_are_named_before_the_first_turn(world):

@@ -65,6 +65,7 @@ def _hook_said(hook: str, output: str) -> str:
 
 
 def _give_up(run: Run, refusal: commits.CannotCommit, files_rewritten: bool) -> NoReturn:
-    run.record(DeliveryStopped(files_rewritten=files_rewritten))
+    by_hand = isinstance(refusal, commits.MixedWithUsers)
+    run.record(DeliveryStopped(files_rewritten=files_rewritten, by_hand=by_hand))
     reason = f"{approval.why_approved(run.state)} It was not committed: {refusal}."
     raise Stopped(Outcome.UNCOMMITTED, reason)

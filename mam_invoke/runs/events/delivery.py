@@ -40,9 +40,11 @@ class DeliveryStopped(Event, kw_only=True):
     """The user is told why it cannot be committed or landed. A resume gets all its tries again."""
 
     files_rewritten: bool = False
+    by_hand: bool = False
 
     def apply(self, state: RunState) -> None:
         delivery = state.delivery
+        delivery.by_hand = self.by_hand
         delivery.tries_from_round = len(state.rounds)
         delivery.tries_from_message = len(delivery.refused_messages)
         if not self.files_rewritten:

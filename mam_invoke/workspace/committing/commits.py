@@ -21,6 +21,10 @@ class CannotCommit(MamError):
     """The work stays in the working tree, and the branch is as it was."""
 
 
+class MixedWithUsers(CannotCommit):
+    """Trying again cannot help: only the user can commit it."""
+
+
 class HookRefused(CannotCommit):
     def __init__(self, hook: str, output: str) -> None:
         super().__init__(f"the {hook} hook refused it: {_last_words(output)}")
@@ -110,11 +114,11 @@ def _check_can_commit(snapshots: Snapshots, work: Work, now: Snapshot) -> None:
         raise CannotCommit(f"a {operation} is in progress")
     paths = {change.path for change in work.changes}
     if work.theirs:
-        raise CannotCommit(f"you had uncommitted changes of your own in {listed(work.theirs)}")
+        raise MixedWithUsers(f"you had uncommitted changes of your own in {listed(work.theirs)}")
     committed = snapshots.changes(git.tree_of(work.head), git.tree_of(now.head))
     others = [change.path for change in committed if change.path not in paths]
     if others:
-        raise CannotCommit(f"commits made during the run also change {listed(others)}")
+        raise MixedWithUsers(f"commits made during the run also change {listed(others)}")
 
 
 def _check_can_try_again(
@@ -132,7 +136,7 @@ def _check_can_try_again(
         raise CannotCommit(f"git refused the commit: {one_line(attempt.output(), 500)}")
     edited = {change.path for change in changed} & {change.path for change in work.changes}
     if edited:
-        raise CannotCommit(
+        raise MixedWithUsers(
             f"{listed(sorted(edited))} changed and another commit was made while the hooks ran"
         )
 
