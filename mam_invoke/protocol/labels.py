@@ -35,6 +35,12 @@ class Labels:
                     return True
         return False
 
+    def without_lead_in(self, text: str) -> str:
+        """Without a label such as "Overall:", so that what follows starts a sentence."""
+        pair = _LABELLED.match(text)
+        is_lead_in = pair and pair["value"] and self.is_label("verdict_label", pair["label"])
+        return pair["value"] if pair and is_lead_in else text
+
     def in_data(self, text: str) -> bool:
         """For a review that is also given as JSON. A mere "status" there may be the product's."""
         for field in _DATA_FIELD.finditer(text):

@@ -12,6 +12,7 @@ from mam_invoke.protocol.languages import Patterns
 from mam_invoke.protocol.passages import Passage
 
 _ASSURING = ("praise", "assurance", "waived", "expected", "fixed", "remedied", "reported")
+_FRIENDLY = ("praise", "thanks")
 _HARMLESS = (
     "expected",
     "optional",
@@ -67,7 +68,7 @@ def turns_away(text: str, patterns: Patterns) -> bool:
         for clause in clauses.clauses_of(sentence, patterns):
             if has_turned or (may_turn and patterns["turn"].match(clause)):
                 has_turned = not (_assures(clause, patterns) or _is_harmless(clause, patterns))
-            is_praise = clauses.has_sign("praise", clause, patterns)
+            is_praise = any(clauses.has_sign(field, clause, patterns) for field in _FRIENDLY)
             may_turn = is_praise and not patterns["optional"].search(clause)
     return has_turned
 

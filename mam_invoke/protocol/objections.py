@@ -121,7 +121,9 @@ class _Reader:
             return True
         if labels.in_text(text, before) or labels.in_data(text):
             return True
-        return not counts_none(text) and self._words_object(passage, text, is_tagged=bool(tag))
+        if counts_none(text):
+            return False
+        return self._words_object(passage, labels.without_lead_in(text), is_tagged=bool(tag))
 
     def _words_object(self, passage: Passage, text: str, is_tagged: bool) -> bool:
         patterns = self._patterns
@@ -130,7 +132,8 @@ class _Reader:
             self._is_in_earlier_findings = bool(patterns["earlier_findings"].search(text))
         starts_note = is_tagged and self._is_in_note
         if self._in_harmless_section(text):
-            return clauses.objects(text, patterns, Signs.REFUSAL)
+            # A heading such as "Follow-up" does not close a finding that is called open below it.
+            return clauses.objects(text, patterns, Signs.STATED if ids_in(text) else Signs.REFUSAL)
         if self._shouts_fail(passage.text):
             return True
         if starts_note or _is_title(passage):

@@ -19,7 +19,7 @@ from mam_invoke.protocol.verdict_lines import is_pass_line
 from mam_invoke.protocol.verdicts import BARE_APPROVAL
 
 _LONGEST_SORTED = 100_000  # characters; more untagged text than that is kept as one remark
-_APPROVING = ("praise", "assurance", "fixed", "waived", "summing_up")
+_APPROVING = ("praise", "thanks", "assurance", "fixed", "waived", "summing_up")
 _ITEM_MARK = regex(r"^\s*(?:[-+*•]|\d{1,4}[.)])\s+")
 _PLACE_FIRST = regex(r"^\W{0,3}[\w./-]+:\d[\d-]*\W+")
 

@@ -21,7 +21,9 @@ _NOT_BLOCKING = words(
 
 WORDING = Wording(
     denied_before=any_of(
-        words(r"no|none|nothing|neither|nor|zero|0(?= [a-z])|without|free of|never|hardly|non")
+        words(
+            r"no|none|nobody|nothing|neither|nor|zero|0(?= [a-z])|without|free of|never|hardly|non"
+        )
         + r"(?:(?:(?! so | because | and (?:it|the) )[^,:]){0,70}"
         + r"|(?: (?!so )[\w-]{1,20},?){1,8} ?)$",
         r"(?:\bnot|n't|cannot|rather than|instead of|short of|whether|prevents?|avoids?"
@@ -56,7 +58,7 @@ WORDING = Wording(
         # Only in the main clause: "It crashes because the guard was removed" is no history.
         r"^(?:(?! because | since |, which | that was| as it |, and the ).)*?\b"
         r"(?:was|were|had(?! no))"
-        r"(?! asked| requested| required| given|.{0,200}, so )",
+        rf"(?! asked| requested| required| given|.{{0,200}}, so | not (?:\w+ )?{FIXED})",
         r"(?:last|first) (?:round|time|review)|round \d"
         r"|before(?=\W*$|:| (?:the|this) (?:\w+ )?(?:change|fix|patch|commit))",
         r"would have|i (?:said|gave|raised|flagged|reported|wrote|thought)",
@@ -68,6 +70,7 @@ WORDING = Wording(
         rf"{FIXED}|gone|withdraw[ns]?|withdrew|retracted|dropping (?:it|f\d+)|i was mistaken"
         rf"|(?<!only )fixes|resolves|addresses",
         rf"(?:closed|cleared)(?=\W*$|[,:;]| by| in)|(?:closes|removes) the (?:\w+ )?{FAULT}",
+        rf"(?:closes|plugs) an? (?:\w+ ){{0,2}}(?:{FAULT}|hole|gap)",
         # Not any verb: "it no longer submits the form" tells of a new fault.
         r"no longer(?= (?:\w+ly )?(?:crash|fail|hang|leak|throw|raise|panic|block|break|los[et]"
         r"|drop|race|deadlock|swallow|ignore|overflow|occur|happen|appl[yi]|reproduc|flak|exist"
@@ -98,6 +101,7 @@ WORDING = Wording(
         r"(?:looked|checked|searched|looking) (?:\w+ly )?for|so i read",
         r"(?:normally|ordinarily) (?:\w+ ){0,2}(?:be|an?)|(?:neither|so|nor) did the"
         r"|(?:same|just) as (?:before|on main)|already (?:did|was|had)",
+        r"as the (?:design|spec|task|issue) (?:requires|demands|asks|says)",
         r"(?:is|'s) (?:exactly )?the (?:intended|desired|requested) (?:behaviou?r|effect)",
     ),
     optional=words(
@@ -159,6 +163,7 @@ WORDING = Wording(
         rf"{IF} .{{0,70}}?(?:is|are|gets?) (?:gone|closed)",
         rf"{FIX_TO_COME}|(?:claims?|says?|said|reported|marked|want|like|need"
         rf"|get) .{{0,40}}?{FIXED}|needs? fixes",
+        r"(?:none|nothing|no|neither)(?: \w+){0,4} could",
         r"(?:would|i'd) be (?:happy|fine|ok(?:ay)?|ready|correct|right|acceptable)",
     ),
     summing_up=words(

@@ -90,8 +90,8 @@ WORDING = Wording(
     trouble=words(
         r"must|should(?! be (?:merged|fine|enough))|needs|need to|ha(?:s|ve) to|first(?=\W*$)"
         r"|until|as long as|provided|required changes?|why|^(?:don't|do not)",
-        r"fails(?! fast)|errors? out|aborts?|red|hides|ignores|skips|omits|overwrites|exposes"
-        r"|breaks",
+        r"fails(?! fast| closed| safe| cleanly)|errors? out|aborts?|red|hides|ignores|skips|omits"
+        r"|overwrites|exposes|breaks",
         r"wrong|bad|worse|poor|backwards|half|missing|failing test",
         r"un(?:touched|finished|resolved(?! (?:sym|path|name|ref|host))|tested|bounded|handled"
         r"|checked|usable|clear|sound|safe|reliable|protected|escaped|validated|verified"
@@ -121,8 +121,9 @@ WORDING = Wording(
         r"|well|ready|done|complete|accurate|straightforward|clear|tidy|reasonable|thorough"
         r"|readable",
         r"approved?(?! with)|(?<!only )(?<!a )(?<!~)pass(?:es|ed|ing)?(?! the| an?\b| it| x)|green"
-        r"|work(?:s|ing)?|ship it|happy|comfortable|thanks?|i like",
+        r"|work(?:s|ing)?|ship it|happy|comfortable|i like",
     ),
+    thanks=words(r"thanks?"),
     assurance=words(
         r"enough|safe(?:ly)?|properly|holds|hold(?=\W*$| up\W*$|,)|(?<!to )match(?:es)?|mirrors"
         r"|cover(?:s|ed)|meets?|met"

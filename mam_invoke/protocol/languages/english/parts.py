@@ -26,7 +26,9 @@ _RAISED = r"(?:objection|finding|concern|point|rejection|complaint)s?"
 UPHELD = (
     rf"(?:(?<!'s )(?<!your ){_RAISED} stands?(?! corrected| out)"
     rf"|my (?:\w+ )?{_RAISED}(?: (?:about|on|from) [\w ]{{1,40}})?"
-    r" (?:stands?(?! corrected)|holds|(?:is|are) (?:unchanged|the same)))"
+    r" (?:stands?(?! corrected)|holds|(?:is|are) (?:unchanged|the same))"
+    rf"|(?:neither|none|not one) of (?:my|the) (?:\w+ ){{0,2}}{_RAISED}"
+    rf" (?:has|have|is|are|was|were)(?: been)? {FIXED})"
 )
 FAIL = r"(?:fail(?:ed|s|ing|ure)?|not[ -]?pass(?:ed|ing)?|no[ -]pass|ng|broken)"
 AGAINST = (
