@@ -5,13 +5,14 @@ answer it: they say that the change is right, or that this is what the task want
 assurance answers is the reviewer's last word.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from mam_invoke.protocol import clauses
 from mam_invoke.protocol.languages import Patterns
 from mam_invoke.protocol.passages import Passage
 
-_ASSURING = ("praise", "assurance", "waived", "expected", "fixed", "remedied", "reported")
+_ANSWERING = ("approval", "assurance", "waived", "expected", "fixed", "remedied", "reported")
+_ASSURING = ("praise", *_ANSWERING)
 _FRIENDLY = ("praise", "thanks")
 _HARMLESS = (
     "expected",
@@ -25,7 +26,7 @@ _HARMLESS = (
 
 
 class LastWord:
-    """An assurance answers all the trouble before it."""
+    """An assurance answers all the trouble before it. Mere praise answers that of its passage."""
 
     def __init__(self, patterns: Patterns) -> None:
         self._patterns = patterns
@@ -35,13 +36,16 @@ class LastWord:
     def read(self, passage: Passage, text: str) -> None:
         """`text` is the passage's plain text, without its tag."""
         patterns, previous = self._patterns, ""
+        goes_on = bool(patterns["refers_back"].match(text))
         for clause in _clauses(text, patterns):
             # In "A test would be nice, but it is not urgent", the "but" takes something back.
             if patterns["turn"].match(clause) and not patterns["optional"].search(previous):
                 self._has_turned = True
             previous = clause
             if _assures(clause, patterns):
-                self.trouble, self._has_turned, self._has_assured = None, False, True
+                self._has_turned, self._has_assured = False, True
+                if goes_on or self.trouble is passage or _assures(clause, patterns, _ANSWERING):
+                    self.trouble = None
             elif self._is_trouble(clause):
                 self.trouble = passage
 
@@ -88,11 +92,11 @@ def _clauses(text: str, patterns: Patterns) -> Iterator[str]:
         yield from clauses.clauses_of(sentence, patterns)
 
 
-def _assures(clause: str, patterns: Patterns) -> bool:
+def _assures(clause: str, patterns: Patterns, fields: Sequence[str] = _ASSURING) -> bool:
     claim = patterns["condition"].sub("", clause)
-    if not any(clauses.has_sign(field, claim, patterns) for field in _ASSURING):
+    if not any(clauses.has_sign(field, claim, patterns) for field in fields):
         return False
-    return clauses.says_any(_ASSURING, claim, patterns) and not patterns["the_rest"].match(claim)
+    return clauses.says_any(fields, claim, patterns) and not patterns["the_rest"].match(claim)
 
 
 def _has_open(field: str, clause: str, patterns: Patterns) -> bool:

@@ -59,7 +59,7 @@ class _Reader:
         self._heading = ""  # of the section
         self._columns: list[str] = []
         self._is_in_note = self._is_in_waived_list = self._is_after_pass = False
-        self._is_in_earlier_findings = False
+        self._is_in_earlier_findings = self._is_under_title = self._starts_anew = False
 
     def read(self, passage: Passage) -> Objection | None:
         above, self._above = self._above, passage
@@ -73,6 +73,11 @@ class _Reader:
         text = passage.plain
         before = above.plain[-300:] if above and not above.is_quoted else ""
         ids = ids_in(text)
+        if passage.is_heading:
+            self._is_under_title = above is None
+        is_apart = bool(before) and above is not None and above.end < passage.start
+        refers_back = self._patterns["refers_back"].match(text)
+        self._starts_anew = is_apart and not (passage.is_item or refers_back)
         if passage.is_quoted:
             found = self._quotation_objects(passage, before)
         elif ids and ids <= self._settled:
@@ -131,13 +136,14 @@ class _Reader:
             self._is_in_waived_list = bool(patterns["waived_list"].search(text))
             self._is_in_earlier_findings = bool(patterns["earlier_findings"].search(text))
         starts_note = is_tagged and self._is_in_note
-        if self._in_harmless_section(text):
-            # A heading such as "Follow-up" does not close a finding that is called open below it.
-            return clauses.objects(text, patterns, Signs.STATED if ids_in(text) else Signs.REFUSAL)
+        if signs := self._signs_under_heading(passage, text):
+            return clauses.objects(text, patterns, signs)
         if self._shouts_fail(passage.text):
             return True
         if starts_note or _is_title(passage):
             return clauses.objects(text, patterns, Signs.REFUSAL)
+        if self._is_in_note and self._starts_anew:  # it may be the review's own text again
+            return clauses.objects(text, patterns)
         if self._is_in_note or (passage.is_item and self._is_in_waived_list):
             return clauses.objects(text, patterns, Signs.STATED)
         if self._is_after_pass and self._reopens_review(text):
@@ -196,13 +202,20 @@ class _Reader:
                 return True
         return False
 
-    def _in_harmless_section(self, text: str) -> bool:
+    def _signs_under_heading(self, passage: Passage, text: str) -> Signs | None:
+        """What still counts below a heading such as "Nits" or "Fixed"; None below any other."""
         heading, patterns = self._heading[:200], self._patterns
         if not heading or heading == text[:200]:
-            return False
-        if clauses.says_any(("not_blocking", "expected", "optional"), heading, patterns):
-            return True
-        return clauses.says("fixed", heading, patterns) and not patterns["insists"].search(text)
+            return None
+        if clauses.says("expected", heading, patterns):
+            return Signs.REFUSAL
+        if clauses.says("not_blocking", heading, patterns):
+            return Signs.REFUSAL if passage.is_item and not ids_in(text) else Signs.STATED
+        if clauses.says("optional", heading, patterns):
+            # As the reply's title, "Follow-up" means a second review.
+            return None if self._is_under_title else Signs.STATED
+        is_fixed = clauses.says("fixed", heading, patterns) and not patterns["insists"].search(text)
+        return Signs.REFUSAL if is_fixed else None
 
 
 def _is_title(passage: Passage) -> bool:

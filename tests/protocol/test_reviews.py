@@ -47,6 +47,43 @@ def test_a_reservation_is_a_note(review):
     assert remarks_of(review).all_untagged()
 
 
+SURROUNDINGS = {
+    "english": (
+        "## Follow-up\n\n{}", "I read the diff and ran the tests.\n\n{}", "{} Thanks!",
+        "{}\n\nThe tests pass and the code is clean.",
+        "{}\n\n[NOTE a.py:3] `x` could have a clearer name.",
+    ),
+    "korean": (
+        "## 재검토\n\n{}", "변경 사항을 읽어 보았습니다.\n\n{}", "{} 감사합니다!",
+        "{}\n\n코드는 깔끔합니다.",
+    ),
+    "japanese": (
+        "## 再レビュー\n\n{}", "差分を読みました。\n\n{}", "{}ありがとうございます！",
+        "{}\n\nコードはきれいです。",
+    ),
+    "chinese": (
+        "## 复审\n\n{}", "我读了这次改动。\n\n{}", "{}谢谢！", "{}\n\n代码很干净。",
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("language", "surrounding"),
+    [(language, each) for language, all_ in SURROUNDINGS.items() for each in all_],
+)
+def test_a_title_thanks_or_praise_around_a_paragraph_changes_nothing(language, surrounding):
+    changed, tried = [], 0
+    for label, verdict in (("objects", None), ("sound", "PASS")):
+        for review in reviews(label):
+            paragraph = re.fullmatch(rf"(\w.*[.。])\s+{re.escape(PASS)}\s*", review.values[0])
+            if paragraph and review.id.startswith(language) and not review.marks:
+                tried += 1
+                if judge_reply(f"{surrounding.format(paragraph[1])}\n\n{PASS}").verdict != verdict:
+                    changed.append(paragraph[1])
+    assert tried > 50
+    assert changed == []
+
+
 @pytest.mark.parametrize("script", ["a", "가", "あ", "的", "é"])
 def test_no_field_of_a_language_matches_every_text(script):
     patterns = patterns_for(script)

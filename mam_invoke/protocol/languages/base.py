@@ -44,6 +44,7 @@ class Wording(NamedTuple):
     review_topic: str = ""  # "the task", "my point", "merge"
     consequence: str = ""  # "so", "because"; trouble in a review that assures of nothing
     praise: str = ""  # "correct"
+    approval: str = ""  # praise of the whole change: "ready to merge"
     thanks: str = ""  # friendly, but it answers no trouble
     assurance: str = ""  # "no problem", "it now does"
     the_rest: str = ""  # "everything else", whose praise answers nothing

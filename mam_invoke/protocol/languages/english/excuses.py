@@ -65,7 +65,7 @@ WORDING = Wording(
         r"at first",
     ),
     past_review=words(r"(?:last|previous|first) (?:round|time|review)|round \d"),
-    refers_back=words(r"it|they|this|that|these|those|both|the same"),
+    refers_back=words(r"it|they|this|that|these|those|both|the same|all (?:three|four|five|of)"),
     fixed=words(
         rf"{FIXED}|gone|withdraw[ns]?|withdrew|retracted|dropping (?:it|f\d+)|i was mistaken"
         rf"|(?<!only )fixes|resolves|addresses",
@@ -120,7 +120,7 @@ WORDING = Wording(
         r"|(?:not|\w{2,5}n't) (?:think \w+ )?(?:matters?|worth|a (?:problem|concern|regression)"
         r"|in scope)",
         r"(?<!n't )(?<!not )(?:what|as|all) the (?:task|issue|spec) \w+|taste|point of the task"
-        r"|tiny|in practice|small things?|no big deal",
+        r"|tiny|makes \w+ harmless|in practice|small things?|no big deal",
     ),
     waived_list=words(
         r"(?:none|neither|nothing) (?:\w+ ){0,4}(?:block|hold|stop|prevent|affect|need)\w{0,3}",

@@ -123,6 +123,7 @@ WORDING = Wording(
         r"approved?(?! with)|(?<!only )(?<!a )(?<!~)pass(?:es|ed|ing)?(?! the| an?\b| it| x)|green"
         r"|work(?:s|ing)?|ship it|happy|comfortable|i like",
     ),
+    approval=words(r"lgtm|ready|comfortable|ship it|good to (?:go|merge)|approved?(?! with)"),
     thanks=words(r"thanks?"),
     assurance=words(
         r"enough|safe(?:ly)?|properly|holds|hold(?=\W*$| up\W*$|,)|(?<!to )match(?:es)?|mirrors"
