@@ -8,6 +8,7 @@ assurance answers is the reviewer's last word.
 from collections.abc import Iterator, Sequence
 
 from mam_invoke.protocol import clauses
+from mam_invoke.protocol.findings import ids_in
 from mam_invoke.protocol.languages import Patterns
 from mam_invoke.protocol.passages import Passage
 
@@ -44,7 +45,7 @@ class LastWord:
             previous = clause
             if _assures(clause, patterns):
                 self._has_turned, self._has_assured = False, True
-                if goes_on or self.trouble is passage or _assures(clause, patterns, _ANSWERING):
+                if goes_on or self.trouble is passage or _answers_from_afar(clause, patterns):
                     self.trouble = None
             elif self._is_trouble(clause):
                 self.trouble = passage
@@ -97,6 +98,11 @@ def _assures(clause: str, patterns: Patterns, fields: Sequence[str] = _ASSURING)
     if not any(clauses.has_sign(field, claim, patterns) for field in fields):
         return False
     return clauses.says_any(fields, claim, patterns) and not patterns["the_rest"].match(claim)
+
+
+def _answers_from_afar(clause: str, patterns: Patterns) -> bool:
+    """A clause such as "F2 is fixed" is about that finding alone."""
+    return not ids_in(clause) and _assures(clause, patterns, _ANSWERING)
 
 
 def _has_open(field: str, clause: str, patterns: Patterns) -> bool:

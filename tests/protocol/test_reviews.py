@@ -51,18 +51,20 @@ SURROUNDINGS = {
     "english": (
         "## Follow-up\n\n{}", "I read the diff and ran the tests.\n\n{}", "{} Thanks!",
         "{}\n\nThe tests pass and the code is clean.",
+        "{} I confirmed this locally.", "{}\n\nNo other issues.", "{}\n\nF2 is fixed.",
         "{}\n\n[NOTE a.py:3] `x` could have a clearer name.",
     ),
     "korean": (
         "## 재검토\n\n{}", "변경 사항을 읽어 보았습니다.\n\n{}", "{} 감사합니다!",
-        "{}\n\n코드는 깔끔합니다.",
+        "{}\n\n코드는 깔끔합니다.", "{} 직접 확인했습니다.", "{}\n\n다른 문제는 없습니다.",
     ),
     "japanese": (
         "## 再レビュー\n\n{}", "差分を読みました。\n\n{}", "{}ありがとうございます！",
-        "{}\n\nコードはきれいです。",
+        "{}\n\nコードはきれいです。", "{}手元で確認しました。", "{}\n\n他に問題はありません。",
     ),
     "chinese": (
         "## 复审\n\n{}", "我读了这次改动。\n\n{}", "{}谢谢！", "{}\n\n代码很干净。",
+        "{}我在本地验证过。", "{}\n\n其他没有问题。",
     ),
 }  # fmt: skip
 

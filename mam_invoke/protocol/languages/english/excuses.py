@@ -168,7 +168,7 @@ WORDING = Wording(
     ),
     summing_up=words(
         r"identical|^\W*round \d\W*$|verification|checked|reviewed|read|ran|traced|tried|looked"
-        r"|went through|compared|implemented|fair",
+        r"|verified|confirmed|went through|compared|implemented|fair",
         rf"(?:{CHANGE}|pull request) (?:\w+ly |now |also )?\w+s|summary|overview|highlights"
         rf"|strengths|expected",
         r"does what|what the|as (?:requested|specified|intended|described)|no \w+|same|keeps",

@@ -121,15 +121,16 @@ WORDING = Wording(
         r"|well|ready|done|complete|accurate|straightforward|clear|tidy|reasonable|thorough"
         r"|readable",
         r"approved?(?! with)|(?<!only )(?<!a )(?<!~)pass(?:es|ed|ing)?(?! the| an?\b| it| x)|green"
-        r"|work(?:s|ing)?|ship it|happy|comfortable|i like",
+        r"|work(?:s|ing)?|ship it|happy(?! to)|comfortable|i like|now",
     ),
     approval=words(r"lgtm|ready|comfortable|ship it|good to (?:go|merge)|approved?(?! with)"),
     thanks=words(r"thanks?"),
     assurance=words(
         r"enough|safe(?:ly)?|properly|holds|hold(?=\W*$| up\W*$|,)|(?<!to )match(?:es)?|mirrors"
         r"|cover(?:s|ed)|meets?|met"
-        r"|satisfies|agreed?|convinced|verified|confirmed|tested|proves",
-        r"now|prevents|avoids|ensur(?:es?|ing)|preserve[sd]|unchanged|unaffected|intact|retried",
+        r"|satisfies|agreed?|convinced|proves",
+        r"(?:verified|confirmed|tested)(?! (?:this|it)\b(?! \w+s\b))",
+        r"prevents|avoids|ensur(?:es?|ing)|preserve[sd]|unchanged|unaffected|intact|retried",
         rf"no (?:\w+ ){{0,2}}(?:{PROBLEM}|(?:blocker|objection|change|failure|effect|note)s?|reason"
         rf"|difference)|none|neither",
         r"nothing(?= (?:else|to (?:add|fix|change|flag|report)|that|wrong|more|new|here|\w+s\b)"
@@ -146,6 +147,9 @@ WORDING = Wording(
         rf"|{PROBLEM}: not (?:found|detected|seen)",
         r"no \[finding",
     ),
-    the_rest=r"\W*(?:otherwise|every\w{0,5} else|the rest|apart from|other than|aside from)\b",
+    the_rest=(
+        r"\W*(?:otherwise|every\w{0,5} else|the rest|apart from|other than|aside from"
+        r"|(?:i (?:have|see|found) )?(?:no other|nothing else(?! \w+s\b)))\b"
+    ),
     turn=words(r"but|however|although|though|whereas|except|that said|(?:just|only) one thing"),
 )
