@@ -87,7 +87,9 @@ class Labels:
         # In a table, "rejected" is more often what the product does with an input.
         if self.is_word("failed", value) or (not in_table and self.is_word("against", value)):
             is_expected = patterns["expected"].search(f"{context} {value}")
-            return not (is_expected or clauses.says("fixed", value, patterns))
+            is_refused = self.is_word("against", value) and not self.is_word("failed", value)
+            is_fixed = not is_refused and clauses.says("fixed", value, patterns)
+            return not (is_expected or is_fixed)
         return False
 
     def is_label(self, field: str, label: str) -> bool:

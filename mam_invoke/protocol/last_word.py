@@ -45,7 +45,8 @@ class LastWord:
             previous = clause
             if _assures(clause, patterns):
                 self._has_turned, self._has_assured = False, True
-                if goes_on or self.trouble is passage or _answers_from_afar(clause, patterns):
+                is_near = goes_on or self.trouble is passage
+                if _answers(clause, patterns, is_near):
                     self.trouble = None
             elif self._is_trouble(clause):
                 self.trouble = passage
@@ -100,8 +101,10 @@ def _assures(clause: str, patterns: Patterns, fields: Sequence[str] = _ASSURING)
     return clauses.says_any(fields, claim, patterns) and not patterns["the_rest"].match(claim)
 
 
-def _answers_from_afar(clause: str, patterns: Patterns) -> bool:
-    """A clause such as "F2 is fixed" is about that finding alone."""
+def _answers(clause: str, patterns: Patterns, is_near: bool) -> bool:
+    """Whether an assurance is about the trouble, unlike "good naming" or "F2 is fixed"."""
+    if is_near and not patterns["cosmetic"].search(clause):
+        return True
     return not ids_in(clause) and _assures(clause, patterns, _ANSWERING)
 
 

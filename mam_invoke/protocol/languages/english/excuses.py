@@ -68,7 +68,7 @@ WORDING = Wording(
     refers_back=words(r"it|they|this|that|these|those|both|the same|all (?:three|four|five|of)"),
     fixed=words(
         rf"{FIXED}|gone|withdraw[ns]?|withdrew|retracted|dropping (?:it|f\d+)|i was mistaken"
-        rf"|(?<!only )fixes|resolves|addresses",
+        rf"|(?<!only )fixes|resolves|addresses|(?:is|are) history",
         rf"(?:closed|cleared)(?=\W*$|[,:;]| by| in)|(?:closes|removes) the (?:\w+ )?{FAULT}",
         rf"(?:closes|plugs) an? (?:\w+ ){{0,2}}(?:{FAULT}|hole|gap)",
         # Not any verb: "it no longer submits the form" tells of a new fault.

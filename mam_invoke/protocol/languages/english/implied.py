@@ -54,7 +54,7 @@ WORDING = Wording(
         r"|(?:charged|billed|sent|closed|counted|applied|processed) twice",
         rf"(?:not|\w{{2,5}}n't|never|no longer) (?:\w+ly |being |get |yet )?{DUTY}|fails to"
         rf"|(?<!that )forg[eo]ts? to|lacks|no longer (?:works|compiles|builds|starts)",
-        r"(?:is|'s|has|are) (?:still )?no (?:\w+ )?"
+        r"(?:is|'s|has|are|does|performs) (?:still )?no (?:\w+ )?"
         r"(?:check|validation|auth\w{0,10}|lock(?:ing)?|escaping|rollback|handling)",
         r"(?:not|\w{2,5}n't|cannot) (?:\w+ ){0,6}(?:a pass|what was asked for|correct|right|done"
         r"|complete|finished|ready|safe|acceptable|sufficient|gone(?: away)?)"
@@ -123,7 +123,10 @@ WORDING = Wording(
         r"approved?(?! with)|(?<!only )(?<!a )(?<!~)pass(?:es|ed|ing)?(?! the| an?\b| it| x)|green"
         r"|work(?:s|ing)?|ship it|happy(?! to)|comfortable|i like|now",
     ),
-    approval=words(r"lgtm|ready|comfortable|ship it|good to (?:go|merge)|approved?(?! with)"),
+    approval=words(
+        r"lgtm|ready|comfortable|ship it|good to (?:go|merge)|approved?(?! with)",
+        r"merge (?:away|whenever|at will)",
+    ),
     thanks=words(r"thanks?"),
     assurance=words(
         r"enough|safe(?:ly)?|properly|holds|hold(?=\W*$| up\W*$|,)|(?<!to )match(?:es)?|mirrors"

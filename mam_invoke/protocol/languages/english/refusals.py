@@ -55,7 +55,7 @@ WORDING = Wording(
         rf"|{IF} .{{0,60}} i {_CANNOT} {ACCEPT}",
         rf"(?:recommend|advise) (?:against|not) (?:to )?{MERGING}|(?:not|n't) recommend {MERGING}",
         rf"(?:don't|do not) think (?:{IT} (?:should|can) (?:be merged|go in|ship|land)"
-        rf"|{IT} is ready|we (?:should|can) merge)",
+        rf"|{IT} is ready|we (?:should|can) (?:\w+ or )?merge)",
         r"(?:retract|withdraw|revoke|rescind|take back|disregard|ignore|scratch)(?:ing)? "
         r"(?:my|the|that) (?:\w+ )?(?:pass|approval|verdict)(?! line)",
         rf"verdict(?: (?:for|on) [\w ]{{1,30}})?\W{{1,5}}"
@@ -80,6 +80,10 @@ WORDING = Wording(
         rf"{_START}(?:only )?(?=provided|assuming|subject|conditional|contingent|pending|as long"
         rf"|on ){FIX_TO_COME}",
         r"conditional(?:ly)? (?:pass|approv\w{1,3})",
+        r"(?:provided|as long as|on (?:the )?(?:condition|understanding))(?: that)? "
+        rf"you(?:'ll| will)? (?:\w+ )?{EDIT}",
+        r"(?:line|pass|verdict|approval)(?: above| below)? (?:only )?(?:applies|holds|counts) "
+        r"(?:only )?(?:after|once|if|when)",
         rf"{_START}only {FIX_TO_COME}",
         rf"{IT} would (?:be a pass|pass review|be (?:approved|mergeable|ready))",
         r"i(?:'m| am)?(?: \w+){0,4} (?:say|vote|saying|voting) no|(?:it's|it is|that's) a no",
@@ -156,6 +160,7 @@ WORDING = Wording(
         r"(?:block|stop|halt|hold(?: up)?|delay)"
         rf"|(?:this|it)(?: \w+ly| still)? blocks) (?:{MERGING}|(?:the|this) (?:release|rollout|pr))"
         r"(?! button| when| if| on| of)",
+        r"i (?:do )?(?:consider|regard|see|count)(?: (?:it|this|that))?(?: as)? blocking(?! [a-z])",
         r"(?:this|it)(?: is|'s)(?: \w+ly)? (?:merge-|release-)?blocking(?=\W*$|,? because)",
     ),
 )

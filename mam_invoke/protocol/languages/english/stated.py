@@ -61,7 +61,8 @@ WORDING = Wording(
         rf"(?:{ID}|it|the (?:\w+ )?{PROBLEM})",
         rf"(?:{ID}|{PROBLEM}|objection|vulnerability)(?: from [\w ]{{1,20}})? "
         rf"(?:(?:is |are )?still (?:there|present|open|stands?|exists?|occurs?|happens?|applies"
-        rf"|reproduc\w{{2,5}})|stands?|persists?|remains?(?=\W*$| open| unresolved|[,;:]))",
+        rf"|reproduc\w{{2,5}})|stands?|persists?"
+        rf"|remains?(?=\W*$| open| unresolved| outstanding|[,;:]))",
         r"still (?:broken|wrong|incorrect|buggy|vulnerable|crashes|leaks|hangs|deadlocks"
         r"|reproduces?|red)|can still reproduce",
         rf"i (?:stand by|maintain|uphold|keep) (?:{ID}|my (?:finding|objection))",
