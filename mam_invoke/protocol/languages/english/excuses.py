@@ -94,7 +94,7 @@ WORDING = Wording(
         r"(?:revert|undo|remov|break|brok|chang|comment|swap|flip|disabl|stash|drop|put"
         r"|t[ao]{1,2}k)\w{0,3}|(?<!be )revert(?:ed|ing)|stash(?:ed|ing)|removing",
         r"(?<!green )(?<!passes )(?<!land )(?<!lands )(?<!landing )(?:on|against|with) (?:the )?"
-        r"(?:main|master|base|parent|old|original|unpatched|head~)",
+        r"(?:main|master|base|parent|previous commit|old|original|unpatched|head~)",
         r"pre-?existing|predates?|unrelated|out(?:side)? (?:of )?(?:the )?scope"
         r"|not (?:caused|introduced)",
         r"(?:in|on) (?:my|this) (?:sandbox|machine|environment)|overruled|dismissed",

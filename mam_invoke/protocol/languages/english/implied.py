@@ -124,7 +124,7 @@ WORDING = Wording(
         r"|work(?:s|ing)?|ship it|happy(?! to)|comfortable|i like|now",
     ),
     approval=words(
-        r"lgtm|ready|comfortable|ship it|good to (?:go|merge)|approved?(?! with)",
+        r"lgtm|ready|comfortable|ship it|good to (?:go|merge)|can go in|approved?(?! with)",
         r"merge (?:away|whenever|at will)",
     ),
     thanks=words(r"thanks?"),

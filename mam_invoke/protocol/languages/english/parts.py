@@ -27,6 +27,9 @@ UPHELD = (
     rf"(?:(?<!'s )(?<!your ){_RAISED} stands?(?! corrected| out)"
     rf"|my (?:\w+ )?{_RAISED}(?: (?:about|on|from) [\w ]{{1,40}})?"
     r" (?:stands?(?! corrected)|holds|(?:is|are) (?:unchanged|the same))"
+    rf"|my (?:\w+ )?(?:{_RAISED}|comments?)(?: (?:about|on|from) [\w ]{{1,40}})?"
+    rf" still appl\w{{1,3}}"
+    r"|i(?:'m| am)? (?:keep|leav)(?:e|ing)? (?:it|this|that|f\d+)(?: one)? open"
     rf"|(?:neither|none|not one) of (?:my|the) (?:\w+ ){{0,2}}{_RAISED}"
     rf" (?:has|have|is|are|was|were)(?: been)? {FIXED})"
 )

@@ -115,7 +115,8 @@ WORDING = Wording(
         r"i(?:'d| would|'ll| will| have to) hold (?:off|back)",
         r"(?<!no )(?<!not )more than (?:just )?a (?:note|nit)"
         r"|(?:not|n't) (?:just|merely|only) a (?:note|nit)(?=\W*$|[,;:])",
-        rf"{IF} you\b.{{1,100}}i(?: can| could| will|'ll| would|'d)"
+        rf"(?:{IF} you|{_START}(?:once|when|after|as soon as))\b.{{1,100}}"
+        r"i(?: can| could| will|'ll| would|'d)"
         rf"(?: \w+ly| be (?:happy|glad) to)? {ACCEPT}",
         # A pass for a part, or for the time being.
         rf"(?:{_START}|i(?:'m| am)? |my ){_PASS}(?: this| it| is)? "
@@ -129,6 +130,9 @@ WORDING = Wording(
         rf"(?=\W*$)",
         rf"{_START}(?:we can |we'll |let's )?(?:merge|lgtm|approval)(?: comes)? "
         rf"(?:after that|afterwards)",
+        rf"{_PASS} in anticipation of|(?:should|must|has to) (?:stay|remain) unmerged",
+        r"(?:happy|glad) to (?:re-?review|look again|take another look) (?:once|when\w{0,4}|after) "
+        r"you(?:'ve| have)? (?:an? )?(?:update|fix|push)\w{0,2}",
         # In everyday words.
         rf"(?:let's not|(?:do not|don't)(?: go and)?) {ACCEPT}(?: this| it)?(?: one)? "
         r"(?:just |quite )?(?:yet|for now)",

@@ -41,6 +41,7 @@ WORDING = Wording(
         rf"|ignored|as before|as it was)",
         r"(?:requirements?|criteri\w{1,2}|goal) (?:is|are)(?: not|n't) "
         r"(?:met|satisfied|fulfilled)|fails the (?:task|requirement)",
+        r"requirement .{0,40}it (?:is not|isn't) (?:met|satisfied|fulfilled)",
         r"should be (?:reverted|undone|rejected|redone)|(?:is|that's) cheating"
         r"|games the (?:check|test)",
         r"will (?:then )?be (?:ready|mergeable|good to go)(?=\W*$)|unacceptable|not acceptable"
