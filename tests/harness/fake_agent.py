@@ -163,6 +163,12 @@ class ScreenAgent(Agent):
         self.status = status
         self.draw()
 
+    def do_count_down(self):
+        self.status = "boxless"
+        for tenths in range(9999, 0, -1):
+            self.do_say(f"Restarting in {tenths / 10}s")
+            time.sleep(0.1)
+
     def do_dialog(self, text):
         self.dialog = text
         self.draw()

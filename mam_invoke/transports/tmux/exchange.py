@@ -18,6 +18,7 @@ from mam_invoke.transports.tmux.screen_reader import DOUBTED_FOR, PATIENCE, Scre
 from mam_invoke.transports.tmux.server import Screen, Typing
 
 COUNT_PATIENCE = 0.5  # a CLI writes the end of its transcript a moment after it goes idle
+COVERED_FOR = 10.0  # seconds that an unknown screen which keeps changing holds a complete reply
 LIVENESS_EVERY = 1.0
 SLOW_LOOK = 2.0
 
@@ -47,7 +48,7 @@ class TmuxExchange:
         self._picking_up = taken_up
         self._delivered = assignment.delivered
         self._holds = Holds(assignment.timeouts, listener, self.stirred_at)
-        self._idle_since = math.inf
+        self._idle_since = self._covered_since = math.inf
         self._surely_busy = False
         self._over_at = math.inf  # from then on only its tokens are waited for
         self._reminders = Reminders()
@@ -141,7 +142,10 @@ class TmuxExchange:
             settled = SETTLED_AFTER if reading.activity is Activity.DIALOG else PATIENCE
             return self._holds.held_for(now) >= settled
         if reading.activity is not Activity.BUSY and reading.box is None:
-            return now - reader.unchanged_since >= PATIENCE
+            self._covered_since = min(self._covered_since, now)
+            is_still = now - reader.unchanged_since >= PATIENCE
+            return is_still or now - self._covered_since >= COVERED_FOR
+        self._covered_since = math.inf
         return reader.at_rest
 
     def _deliver(self, screen: Screen, reading: Reading, now: float) -> Hold | None:

@@ -56,7 +56,9 @@ def test_a_changing_screen_gets_no_key_although_it_shows_the_idle_mark(world):
 
 
 @pytest.mark.parametrize(
-    "menu", [["dialog", DIALOG], ["status", "boxless"]], ids=["known", "unknown"]
+    "menu",
+    [["dialog", DIALOG], ["status", "boxless"], ["count_down"]],
+    ids=["known", "unknown", "moving"],
 )
 def test_a_menu_after_the_reply_holds_up_only_the_next_turn(world, menu):
     creator = world.agent("creator", known=True, build=[[["reply", "Done."], menu]])
