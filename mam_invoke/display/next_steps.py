@@ -65,7 +65,8 @@ def steps_after_cleanup(state: RunState) -> list[Step]:
 
 
 def awaits_landing(state: RunState) -> bool:
-    return bool(state.options.get("worktree") and state.commit and not state.landed)
+    is_delivered = state.landed or state.commit == state.delivery.needless_commit
+    return bool(state.options.get("worktree") and state.commit and not is_delivered)
 
 
 def _after_stall(state: RunState) -> list[Step]:

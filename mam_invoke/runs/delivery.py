@@ -45,6 +45,7 @@ class Delivery(msgspec.Struct):
 
     branch: str | None = None  # where it is to land
     landed_round: int = 0
+    needless_commit: str | None = None  # the branch had its change already
     move: Move | None = None  # the latest
     is_catching_up: bool = False  # until a move within a round is made
 

@@ -327,3 +327,12 @@ def test_pruning_deletes_the_branches_that_have_landed(world, team):
     pruned = world.inv("mam.runs", "--prune", "--keep", 0)
     assert f"main lacks their commits: {waiting['branch']}" in pruned.stderr
     assert world.git("branch", "--list", "mam/*").split() == [waiting["branch"], "mam/mine"]
+
+
+def test_a_change_that_the_branch_has_already_is_not_to_be_landed_again(world):
+    world.headless_agent("creator")
+    world.headless_agent("reviewer")
+    world.git("merge", "--squash", world.loop("--worktree").result["branch"])
+    world.commit()
+    done = world.inv("mam.land")
+    assert "Nothing was landed" in done.output and "Next: inv mam.report" in done.output

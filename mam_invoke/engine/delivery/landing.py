@@ -6,7 +6,7 @@ from mam_invoke.engine import approval, people
 from mam_invoke.engine.delivery import landing_checks, moving, refusals
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.stops import Stopped
-from mam_invoke.runs.events.delivery import DeliveryStopped, Landed, LandingStarted
+from mam_invoke.runs.events.delivery import DeliveryStopped, Landed, LandingSkipped, LandingStarted
 from mam_invoke.runs.words import LANDING_CAUSES, Outcome, RoundCause
 from mam_invoke.workspace.committing import commits
 from mam_invoke.workspace.git import Git
@@ -41,6 +41,7 @@ def land(run: Run) -> None:
             break
         elif answer.kind == "empty":
             run.warn(f"Nothing was landed, since {answer.reason}")
+            run.record(LandingSkipped())
             break
         elif answer.kind == "held":
             _give_up(run, answer.reason)

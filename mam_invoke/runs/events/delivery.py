@@ -101,6 +101,13 @@ class CaughtUp(Event, kw_only=True):
         state.delivery.is_catching_up = False
 
 
+class LandingSkipped(Event, kw_only=True):
+    """The branch has the change already."""
+
+    def apply(self, state: RunState) -> None:
+        state.delivery.needless_commit = state.commit
+
+
 class Landed(Event, kw_only=True):
     commit: str
     branch: str
