@@ -54,6 +54,8 @@ def test_using_the_result(world, team):
 def test_the_pre_push_hook(world, team):
     team(failing("no"), PASS)
     world.write(".git/hooks/pre-push", recipe("A review before each push"), executable=True)
+    world.git("init", "-q", "--bare", "../empty.git")
+    assert "--no-verify" in world.inv("push", "../empty.git", "main", program="git", code=1).stderr
     world.git("clone", "-q", "--bare", ".", "../origin.git")
     world.git("remote", "add", "-f", "origin", "../origin.git")
     world.git("push", "origin", "main:nothing-new")
