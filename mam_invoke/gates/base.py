@@ -19,6 +19,7 @@ class Candidate(NamedTuple):
     run: str = ""  # its id
     base: str | None = None  # `start` as diffs now see it, with the user's later work
     scratch: Callable[[str], AbstractContextManager[Checkout]] | None = None  # checks a tree out
+    tasks_folder: str = ""  # where `tasks.py` lies below the top, with a slash at the end
 
 
 class GateResult(NamedTuple):

@@ -20,16 +20,19 @@ class ProtectGate:
 
     def run(self, candidate: Candidate, log: Path) -> GateResult:
         assert candidate.workspace and candidate.start and candidate.tree
+
+        def is_protected(path: str) -> bool:
+            names = {path, path.removeprefix(candidate.tasks_folder)}
+            return any(map(self._patterns.matches, names))
+
         changes = [
             change
             for change in candidate.workspace.changes(candidate.start, candidate.tree)
-            if self._patterns.matches(change.path)
+            if is_protected(change.path)
         ]
         ignored = candidate.workspace.ownership(candidate.run).left_out_changes()
         for status, paths in (("A", ignored.added), ("M", ignored.changed)):
-            changes += [
-                Change(status, path, "", "") for path in filter(self._patterns.matches, paths)
-            ]
+            changes += [Change(status, path, "", "") for path in filter(is_protected, paths)]
         lines = [f"{_WORDS.get(c.status, 'changed')}: {one_line(c.path, 1000)}" for c in changes]
         files.write_private(log, "".join(f"{line}\n" for line in lines))
         if not changes:
@@ -38,7 +41,7 @@ class ProtectGate:
             "The user protects these paths. Put them back as they were, and delete the added ones "
             f"(`git show {candidate.start[:12]}:PATH` prints a file as it was)."
         )
-        if any(map(self._patterns.matches, ignored.changed)):
+        if any(map(is_protected, ignored.changed)):
             advice += f" Copies of the files that git ignores are in {ignored.copies}"
         return GateResult(
             passed=False,

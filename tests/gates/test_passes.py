@@ -148,6 +148,16 @@ def test_a_protected_path_fails_the_round_until_it_is_back(world):
     assert "deleted: tests/test_a.py" in creator.requests("fix")[0]
 
 
+def test_protect_also_starts_at_the_folder_of_the_tasks(world):
+    world.write("svc/tasks.py", "from mam_invoke import ns\n")
+    world.write("svc/tests/golden/a", "a\n")
+    world.commit()
+    world.agent("creator", build=[[["write", "svc/tests/golden/a", "b"], ["reply", "Done."]]])
+    flags = ("--protect", "tests/golden/", "--max-loop", 1)
+    done = world.loop(*flags, cwd=world.repo / "svc", code=2)
+    assert "protected files (svc/tests/golden/a)" in done.output
+
+
 def test_a_check_may_not_change_a_protected_path_either(world, team):
     flags = ("--protect", "*.py", "--check", "echo formatted > app.py", "--max-loop", 1)
     assert "protected files (app.py)" in world.loop(*flags, code=2).result["reason"]
