@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from mam_invoke import files, limits
 from mam_invoke.errors import MamError
 from mam_invoke.lazy_regex import regex
+from mam_invoke.text import decode_exactly
 from mam_invoke.workspace import file_locks
 from mam_invoke.workspace.git import Git
 
@@ -47,7 +48,7 @@ def only_marks_differ(git: Git, old_tree: str, new_tree: str, path: str) -> bool
         if output.status != 0:
             return False
         versions.append(output.stdout)
-    old, new = versions
+    old, new = map(_as_utf8, versions)
     return old != new and _without_marks(old) == _without_marks(new)
 
 
@@ -61,11 +62,17 @@ def _is_only_ticked(git: Git, path: str) -> bool:
     if file.suffix.lower() not in (".md", ".markdown", ".txt") or not file.is_file():
         return False
     with contextlib.suppress(MamError):
-        now = files.read_bytes(file, limits.TASK_BYTES)
+        now = _as_utf8(files.read_bytes(file, limits.TASK_BYTES))
         if _BOX.search(now):
-            committed = git.data("cat-file", "--filters", f"HEAD:{path}")
+            committed = _as_utf8(git.data("cat-file", "--filters", f"HEAD:{path}"))
             return now != committed and _without_marks(now) == _without_marks(committed)
     return False
+
+
+def _as_utf8(data: bytes) -> bytes:
+    with contextlib.suppress(UnicodeError):
+        return decode_exactly(data).encode()
+    return data
 
 
 def _without_marks(text: bytes) -> bytes:

@@ -17,6 +17,8 @@ from mam_invoke.workspace.committing.commits import has_commit_of
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.repository import Repository
 
+_MOST_TITLES = 20  # by which a checklist is found again
+
 
 class Entry(NamedTuple):
     """An item that is not done."""
@@ -95,11 +97,12 @@ class Backlog:
         return True
 
     def follow_move(self, results: Iterable[Result]) -> None:
-        """An item may move the checklist, as in "move this plan to done/"."""
+        """The user may rename the checklist, and an item may say "move this plan to done/"."""
         if self.path.exists():
             return
         known = {item.identity.words for item in self.checklist.items}
-        for name in (name for result in results for name in result.files):
+        by_runs = [name for result in results for name in result.files]
+        for name in by_runs + self._files_with_all_items():
             path = self.repository.checkout.tree / name
             if path.suffix == self.path.suffix and path.is_file():
                 with contextlib.suppress(MamError):
@@ -107,6 +110,18 @@ class Backlog:
                     if any(item.identity.words in known for item in items):
                         self.path = path
                         return
+
+    def _files_with_all_items(self) -> list[str]:
+        """The one such file. Of several, none is known to be ours."""
+        outline = self.checklist.outline
+        if not (self.repository.top and outline.boxes):
+            return []
+        titles = [outline.lines[box.line][box.column + 2 :].strip() for box in outline.boxes]
+        patterns = [part for title in titles[:_MOST_TITLES] for part in ("-e", title)]
+        search = ("grep", "-l", "-z", "-F", "--all-match", "--untracked", *patterns)
+        output = Git(self.repository.top).attempt(*search, "--", f"*{self.path.suffix}")
+        names = output.text.split("\0")[:-1]
+        return names if len(names) == 1 else []
 
     def _wanted(self) -> list[Item]:
         if not self.only:

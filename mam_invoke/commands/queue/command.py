@@ -67,6 +67,8 @@ def work_through(host: Host, path: Path, choices: Choices, flags: dict[str, Any]
     queue = Queue(host, backlog, jobs, passed_over, tally, out, choices.keep_going)
     with _hold_checklist(backlog, needed=not (host.dry or choices.only)):
         passed_over.look()
+        if not choices.only:
+            _refuse_if_struck_out(backlog)
         _check_items(queue, choices)
         if not choices.only:
             notices.tell_of_abandoned_runs(backlog, out.warn, remember=not host.dry)
@@ -91,6 +93,17 @@ def _hold_checklist(backlog: Backlog, needed: bool) -> contextlib.AbstractContex
     if not needed:
         return contextlib.nullcontext()
     return locks.hold(backlog.records.lock_name(), f"The checklist {backlog.path}", "another queue")
+
+
+def _refuse_if_struck_out(backlog: Backlog) -> None:
+    """With nothing else open, the queue would report success for an item that was rejected."""
+    for record in notices.struck_out_runs(backlog):
+        if not backlog.entries():
+            raise MamError(
+                f"'{record.title}' was not approved, but it was reworded or deleted in "
+                f"{backlog.path} during its run. Put the item back, or finish the run with "
+                f"`{invocation('resume')} --run {record.run}`. To give it up, commit the checklist."
+            )
 
 
 def _check_items(queue: Queue, choices: Choices) -> None:

@@ -1,10 +1,12 @@
 """What the user must hear of: boxes that no loop gets, and runs that no item leads to any more."""
 
 from mam_invoke.commands.queue.backlog import Backlog
+from mam_invoke.commands.queue.creator_ticks import path_in_git
 from mam_invoke.commands.queue.records import Record
 from mam_invoke.naming import invocation
 from mam_invoke.runs.words import Outcome
 from mam_invoke.text import Say, one_line
+from mam_invoke.workspace.git import Git
 
 
 class PassedOver:
@@ -57,6 +59,28 @@ def tell_of_abandoned_runs(backlog: Backlog, warn: Say, remember: bool) -> None:
         if text and remember:
             record.told_of = True
             backlog.records.save(record)
+
+
+def struck_out_runs(backlog: Backlog) -> list[Record]:
+    """Unapproved runs in which the item itself was reworded or deleted, as a creator may do.
+
+    That counts for nothing until the user commits the checklist, or edits it again.
+    """
+    top, inside = backlog.repository.top, path_in_git(backlog.repository, backlog.path)
+    found = []
+    for record in backlog.records.all():
+        if not (top and inside and record.is_unfinished) or backlog.checklist.find(record.identity):
+            continue
+        stored = backlog.store.get(record.run)
+        state = stored.read() if stored and not stored.is_live else None
+        last = state.last_snapshot if state and state.outcome is not Outcome.APPROVED else None
+        if not last or record.by_heading != backlog.checklist.by_heading:
+            continue
+        git = Git(top)
+        now = git("hash-object", "--", inside)
+        if git.resolve(f"{last.tree}:{inside}") == now != git.resolve(f"HEAD:{inside}"):
+            found.append(record)
+    return found
 
 
 def _abandoned(backlog: Backlog, record: Record) -> str:

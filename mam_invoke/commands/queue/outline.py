@@ -15,7 +15,10 @@ _FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:.*\n(?:(?!\s*[-*+] \[).*\n)*?---[
 _ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 _BOX = re.compile(r"\[(?P<mark>[^\]\n])\](?:\s|$)")
 _BOX_AS_CODE = re.compile(r"`(?:[-*+] )?\[ \]`")  # in a text about the format
-_LOOKS_OPEN = re.compile(r"(?:^[\W\d_]*?|\|\s*)(?:[\[［]\s*[^\w\s\]]{0,2}\s*[\]］](?![(\[])|☐)")
+_LOOKS_OPEN = re.compile(
+    r"(?:^[\W\d_]*?|\|\s*)(?:[\[［]\s*[^\w\s\]]{0,2}\s*[\]］](?![(\[])|☐)"
+    r"|^\s*(?:[-*+]|\w{1,3}[.)])\s+(?:[^\s`]{1,20}\s+)?\[ \](?!\()"  # as in "- T002 [ ] task"
+)
 
 
 @dataclass

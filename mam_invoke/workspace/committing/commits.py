@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mam_invoke.errors import MamError
 from mam_invoke.text import listed, one_line
+from mam_invoke.workspace import ticks
 from mam_invoke.workspace.committing import staging
 from mam_invoke.workspace.committing.commit_attempt import Attempt, Intent
 from mam_invoke.workspace.git import Git
@@ -117,6 +118,8 @@ def _check_can_commit(snapshots: Snapshots, work: Work, now: Snapshot) -> None:
         raise MixedWithUsers(f"you had uncommitted changes of your own in {listed(work.theirs)}")
     committed = snapshots.changes(git.tree_of(work.head), git.tree_of(now.head))
     others = [change.path for change in committed if change.path not in paths]
+    if work.head and now.head:  # `git commit -a` takes the queue's ticks with it
+        others = [p for p in others if not ticks.only_marks_differ(git, work.head, now.head, p)]
     if others:
         raise MixedWithUsers(f"commits made during the run also change {listed(others)}")
 

@@ -101,6 +101,37 @@ def test_our_ticks_are_not_in_the_way_of_a_commit(team, world):
     assert [result["warnings"] for result in done.result] == [[]] * 4
 
 
+@pytest.mark.parametrize("edit", ["/item-a/d", "s/.*item-a/- [x] ~~item-a~~/"])
+def test_a_rejected_item_that_its_creator_struck_out_is_no_success(team, world, edit):
+    team.checklist("- [x] done\n- [ ] item-a\n")
+    team.on("item-a", build=f"sed '{edit}' todo.md > t && mv t todo.md; echo x > a.txt")
+    team.reject("item-a")
+    team.queue(code=2)
+    assert "'item-a' was not approved" in team.queue(code=1).stderr
+    world.commit()
+    team.queue()
+
+
+def test_a_creator_may_commit_our_ticks(team):
+    team.checklist(TWO)
+    team.on("usual", build="echo x >> app.py; git commit -qam Work")
+    assert "2 of 2 open items approved" in team.queue("--commit").output
+
+
+def test_our_ticks_in_utf16_are_not_the_users_work(team):
+    team.checklist(TWO.encode("utf-16"))
+    assert "work of yours" not in team.queue("--commit").stderr
+
+
+def test_a_checklist_that_the_user_renames_is_ticked_under_its_new_name(team, world):
+    team.checklist("- [ ] item-a\n\n# Next\n\n- [ ] item-b\n")
+    rename = f"cd {world.repo}; git mv todo.md plan.md; git commit -qm Rename"
+    team.on("item-a", build=f"echo x > a.txt; ({rename})")
+    team.queue("--jobs", 2)
+    assert world.read("plan.md").count("[x]") == 2
+    assert team.turns("build") == ["item-a", "item-b"]
+
+
 def test_the_last_item_may_delete_the_checklist(team):
     team.checklist("- [ ] item-a\n")
     team.on("item-a", build="rm todo.md")
