@@ -69,7 +69,9 @@ def warn_of_uncommitted_work(run: Run) -> None:
     if not (run.options.commit and run.state.user_files and run.workspace):
         return
     paths = ticks.without_ticked_checklists(run.workspace.snapshots.git, run.state.user_files)
+    outputs = run.workspace.ownership(run.state.id).check_outputs()
     paths = [path for path in paths if not generated.is_rewritten_by_tools(path)]
+    paths = [path for path in paths if path not in outputs]
     if paths:
         advice = (
             "--commit will not commit if the run changes a file that holds uncommitted work of "

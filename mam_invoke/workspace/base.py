@@ -48,6 +48,9 @@ class Ownership(Protocol):
 
     def mark_told(self, news: Observation) -> None: ...
 
+    def check_outputs(self) -> set[str]:
+        """The files that checks have made, in this run or an earlier one."""
+
     def left_out_changes(self) -> LeftOutChanges: ...
 
     def end(self, journaled: Journaled) -> None:

@@ -13,10 +13,11 @@ from mam_invoke import limits
 from mam_invoke.patterns import IgnorePatterns
 from mam_invoke.programs import TooMuchOutput
 from mam_invoke.text import Say, listed
+from mam_invoke.workspace import hidden_text
 from mam_invoke.workspace.git import Git, nul_separated
 from mam_invoke.workspace.own_checkouts import local_files
 from mam_invoke.workspace.status import Status
-from mam_invoke.workspace.trees import DIFF_TREE, Entry, differences, is_ours
+from mam_invoke.workspace.trees import DIFF_TREE, SUBMODULE, Entry, differences, is_ours
 from mam_invoke.workspace.trees import scratch_index as scratch_index
 from mam_invoke.workspace.user_work.private_files import PrivateFiles
 
@@ -47,6 +48,7 @@ class Snapshots:
         self._warn = warn
         self._index_stamp: tuple[int, int] | None = None
         self._examined_index: tuple[int, int] | None = None
+        self._staged_repositories: list[str] = []  # nested ones, which `git add -A` takes in
 
     def take(self, also: Sequence[str] = ()) -> Snapshot:
         """`also` names files to store although git ignores them, or overlooks their edits."""
@@ -66,17 +68,19 @@ class Snapshots:
             local = local_files.read(self._index.parent)  # only a checkout of ours has any
             edited = local_files.edited(local, self.git.top, untracked)
             untracked = [path for path in untracked if path not in local]
-            withheld = self._withheld(index, untracked)
+            withheld = self._withheld([*untracked, *self._added_to(index)])
             untracked = [path for path in untracked if path not in withheld]
             changed = [path for path in found.changed if path not in withheld]
             nested = [path for path in untracked if path.endswith("/")]
+            nested += [f"{path}/" for path in self._staged_repositories]
             new = [path for path in untracked if not path.endswith("/")]
             unreadable = [path for path in (*changed, *new) if self._is_unreadable(path)]
             wanted = [path for path in (*changed, *new) if path not in unreadable]
             self._warn_of_huge(new)
             self._update(index, "--force-remove", paths=[*found.deleted, *also, *withheld])
             self._update(index, "--add", "--remove", "--replace", paths=[*wanted, *also])
-            self._update(index, "--force-remove", paths=list(local))  # an agent may stage them
+            # An agent may have staged these.
+            self._update(index, "--force-remove", paths=[*local, *self._staged_repositories])
             if may_hold_ours:
                 ours = self.git("ls-files", "-z", "--", ":(glob)**/.mam/**", index=index)
                 self._update(index, "--force-remove", paths=ours.split("\0")[:-1])
@@ -127,9 +131,10 @@ class Snapshots:
             return ""
         try:
             with scratch_index() as none:  # git would load the user's, which this does not need
-                return self.git.text(*command, index=none, most_output=limits.DIFF_BYTES)
+                patch = self.git.text(*command, index=none, most_output=limits.DIFF_BYTES)
         except TooMuchOutput:
             return None
+        return hidden_text.shown(self.git, patch)
 
     def keep(self, run: str, label: str, tree: str) -> None:
         """Name a tree, so that `git gc` keeps it and `mam.restore` finds it.
@@ -200,17 +205,31 @@ class Snapshots:
     def _is_left_out(self, path: str) -> bool:
         return self._ignore.matches(path) or is_ours(path)
 
-    def _withheld(self, index: Path, untracked: Sequence[str]) -> set[str]:
+    def _withheld(self, new_paths: Sequence[str]) -> set[str]:
         """The private files that would now get in, whether untracked, staged or committed."""
+        return self.private.withhold(new_paths) if self.private else set()
+
+    def _added_to(self, index: Path) -> list[str]:
+        """What has been staged or committed since the run began; nothing if that is known."""
         is_new_index = self._index_stamp != self._examined_index
         self._examined_index = self._index_stamp
-        if not self.private:
-            return set()
-        added = []
-        if is_new_index and self.private.start_tree:
-            command = ("diff-index", "--cached", "--name-only", "--no-renames", "--diff-filter=A")
-            added = self.git(*command, "-z", self.private.start_tree, index=index).split("\0")[:-1]
-        return self.private.withhold([*untracked, *added])
+        if not (is_new_index and self.private is not None and self.private.start_tree):
+            return []
+        command = ("diff-index", "--cached", "--no-renames", "--ignore-submodules=none", "-z")
+        fields = self.git(*command, "--diff-filter=A", self.private.start_tree, index=index)
+        details, paths = fields.split("\0")[:-1:2], fields.split("\0")[1::2]
+        modes = (detail.split(" ")[1] for detail in details)
+        links = [path for path, mode in zip(paths, modes, strict=True) if mode == SUBMODULE]
+        self._staged_repositories = self._without_submodules(links)
+        return paths
+
+    def _without_submodules(self, links: list[str]) -> list[str]:
+        """Nobody can fetch one that .gitmodules does not name, so a clone gets an empty folder."""
+        if not links:
+            return []
+        command = ("config", "-z", "--file=.gitmodules", "--get-regexp", r"\.path$")
+        named = {entry.partition("\n")[2] for entry in self.git.attempt(*command).text.split("\0")}
+        return [path for path in links if path not in named]
 
     def _is_unreadable(self, path: str) -> bool:
         file = os.path.join(self.git.top, path)

@@ -90,10 +90,16 @@ def paths_of(git: Git, tree: str) -> list[str]:
 
 def read_lines(git: Git, entries: Iterable[Entry | None]) -> Text:
     """The lines of each that is a text file. A missing file has none."""
+    contents = read_small(git, entries).items()
+    return {each: data.splitlines(keepends=True) for each, data in contents if b"\0" not in data}
+
+
+def read_small(git: Git, entries: Iterable[Entry | None]) -> dict[Entry | None, bytes]:
+    """The content of each file that is not too large to compare. A missing file is empty."""
     files = [each for each in set(entries) if each and each.mode not in (SUBMODULE, LINK)]
-    lines: Text = {None: []}
+    contents: dict[Entry | None, bytes] = {None: b""}
     if not files:
-        return lines
+        return contents
     sizes = git("cat-file", "--batch-check=%(objectsize)", stdin=_ids(files)).split("\n")
     small = {
         each: int(size)
@@ -103,11 +109,9 @@ def read_lines(git: Git, entries: Iterable[Entry | None]) -> Text:
     data = git.data("cat-file", "--batch=", stdin=_ids(small))
     position = 1  # each content stands between two newlines
     for each, size in small.items():
-        content = data[position : position + size]
+        contents[each] = data[position : position + size]
         position += size + 2
-        if b"\0" not in content:
-            lines[each] = content.splitlines(keepends=True)
-    return lines
+    return contents
 
 
 def store(git: Git, mode: str, lines: Iterable[bytes]) -> Entry:

@@ -113,6 +113,8 @@ def test_it_is_told_however_the_run_ends(busy, number):
         "mv .env settings.txt; echo MORE=1 >> settings.txt",
         "cp .env env.example; git add env.example",
         "(echo '# An example'; cat .env) > .env.example",
+        "(cat .env; seq 99) > settings.txt",
+        "echo MORE=1 >> .env; cp .env settings.txt",
     ],
 )
 def test_an_ignored_file_is_never_sent_or_committed(busy, command):
@@ -125,7 +127,36 @@ def test_an_ignored_file_is_never_sent_or_committed(busy, command):
     if "commit" not in command:
         assert busy.git("grep", "hunter2", "HEAD", *trees, check=False) == ""
     busy.inv("mam.restore", "--run", result["run"], "--to", "start")
-    assert busy.read(".env") == SECRET
+    assert busy.read(".env").startswith(SECRET)
+
+
+@pytest.mark.parametrize(
+    ("prepare", "command"),
+    [
+        ("mv .env ../real; ln -s ../real .env", "cp .env .env.example"),
+        ("mkdir lib; echo '{hunter2}' > lib/a.json", "echo x >> lib/a.json; cp lib/a.json a.bak"),
+        ("mkdir lib; for n in $(seq 1001); do echo hunter2 $n > lib/$n; done", "mv lib data"),
+        ("mkdir lib; yes hunter2 | head -c 17000000 > lib/db", "mv lib/db db"),
+    ],
+    ids=["link", "edited", "large folder", "large file"],
+)
+def test_ignored_content_is_known_without_an_exact_copy(busy, prepare, command):
+    busy.write("src/tracked.py", "tracked\n")
+    busy.git("add", "src")
+    busy.git("commit", "-qm", "More")
+    busy.sh("sh", "-c", prepare)
+    team(busy, f"{command}; mv src pkg; {WORK}")
+    result = busy.loop("--commit").result
+    assert result["files"] == ["pkg/tracked.py", "src/tracked.py", "work.txt"]
+    assert any("no longer ignores" in warning for warning in result["warnings"])
+
+
+def test_a_placeholder_that_is_tracked_is_no_secret(busy):
+    busy.write("README", f"Set\n{SECRET}and so\non, as you like.\n")
+    busy.git("add", "README")
+    busy.git("commit", "-qm", "More")
+    team(busy, "(cat .env; seq 99) > settings.txt")
+    assert busy.loop("--commit").result["files"] == ["settings.txt"]
 
 
 @pytest.mark.parametrize("then", ["rm .env", "echo A=1 > .env"])
@@ -183,7 +214,11 @@ def test_what_a_killed_loop_did_not_see_is_told_by_the_next(busy):
 
 @pytest.mark.parametrize(
     ("command", "copy"),
-    [("cp app.py app.py.orig", "app.py.orig"), ("git diff > wip.patch", "wip.patch")],
+    [
+        ("cp app.py app.py.orig", "app.py.orig"),
+        ("(cat app.py; echo more) > v2.py", "v2.py"),
+        ("git diff > wip.patch", "wip.patch"),
+    ],
 )
 def test_a_backup_of_it_is_not_committed(busy, command, copy):
     busy.write("tools/__init__.py", "")
@@ -381,3 +416,29 @@ def test_a_follow_up_needs_its_branch_and_describes_only_what_is_new(world):
     world.resume("--say", "More")
     (request,) = creator.requests("fix")
     assert "since this run's last commit" in request
+
+
+def test_what_a_formatting_hook_makes_of_it_stays_out_of_the_change(busy):
+    busy.write("app.py", MINE.replace("my edit", "my edit  "))
+    trim = "for f in app.py work.txt; do sed 's/ *$//' $f > t; mv t $f; done; git add work.txt"
+    busy.write(".git/hooks/pre-commit", f"#!/bin/sh\n{trim}\n", executable=True)
+    _, reviewer = team(busy, "echo 'built  ' > work.txt")
+    assert busy.loop("--commit").result["files"] == ["work.txt"]
+    assert "my edit" not in "".join(reviewer.requests("review"))
+
+
+def test_a_report_that_checks_wrote_in_an_earlier_run_is_not_the_users(world):
+    team(world, "echo built >> work.txt")
+    flags = ("--commit", "--check", "echo $$ > timing.txt")
+    world.loop(*flags)
+    assert not re.search("work of yours|your own work", world.loop(*flags).stderr)
+
+
+@pytest.mark.parametrize("then", ["git add -A", "git add -A; git commit -qm Web"])
+def test_a_nested_repository_that_an_agent_staged_is_named_and_kept(world, then):
+    nest = "git init -q web; (cd web; echo x > a.js; git add .; git commit -qm A)"
+    team(world, f"{WORK}; {nest}; {then}")
+    result = world.loop("--land").result
+    assert result["files"] == ["work.txt"]
+    assert any("nested git repositories" in warning for warning in result["warnings"])
+    assert world.read(f"{result['worktree']}/web/a.js") == "x\n"

@@ -234,3 +234,17 @@ def test_a_huge_file_is_warned_of_before_it_is_stored(world, snapshots, monkeypa
     ((text, stored_by_then),) = warnings
     assert "data.bin is over 1 MiB" in text
     assert (stored_by_then, world.git("cat-file", "-t", blob)) == ("", "blob")
+
+
+@pytest.mark.parametrize(("attributes", "encoding"), [("*.sql -diff", "utf-8"), ("", "utf-16")])
+def test_text_that_git_calls_binary_is_in_the_diff(world, snapshots, attributes, encoding):
+    world.write(".gitattributes", attributes)
+    world.write("a and b.sql", "select 1;\n".encode(encoding))
+    first = snapshots.take()
+    world.write("a and b.sql", "select 1;\ndrop table users;\n".encode(encoding))
+    world.write("new é.sql", "select 2;".encode(encoding))
+    world.write("logo.png", b"\x89PNG\0\0\xff")
+    patch = snapshots.diff(first.tree, snapshots.take().tree)
+    assert "+++ b/a and b.sql\n@@ -1 +1,2 @@\n select 1;\n+drop table users;\n" in patch
+    assert "\n+select 2;\n" in patch
+    assert patch.count("Binary files") == 1

@@ -31,6 +31,7 @@ def summarize(state: RunState, folder: Path, at_work: list[Turn]) -> Journaled:
         turn_ends_by=max((at or timeout for at in replies), default=None),
         is_creators_turn=any(turn.session == state.creator for turn in at_work),
         has_reply=all(replies),
+        check_outputs=state.check_outputs,
     )
 
 

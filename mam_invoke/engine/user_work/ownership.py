@@ -8,7 +8,7 @@ from mam_invoke.engine.user_work import history, ownership_notes
 from mam_invoke.errors import MamError
 from mam_invoke.runs.events.ownership import OwnWorkFound, OwnWorkSeen
 from mam_invoke.runs.state import FINISHED
-from mam_invoke.runs.words import Outcome, RoundOutcome
+from mam_invoke.runs.words import Outcome, RoundCause, RoundOutcome
 from mam_invoke.workspace.base import Ownership
 from mam_invoke.workspace.snapshots import Snapshot
 from mam_invoke.workspace.user_work.earlier_runs import Late
@@ -76,7 +76,8 @@ def look_before_checks(run: Run, now: Snapshot | None) -> None:
     round_ = run.round
     # Files that are new after a pass of the checks that was cut short are the checks' own.
     has_checked = round_.checks or round_.running_check or round_.attempt > 1
-    look(run, now, Author.CHECKS if has_checked else Author.CREATOR)
+    is_by_tools = has_checked or round_.cause is RoundCause.HOOK_REWROTE
+    look(run, now, Author.CHECKS if is_by_tools else Author.CREATOR)
 
 
 def before_question(run: Run) -> None:

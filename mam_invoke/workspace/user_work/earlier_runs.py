@@ -39,6 +39,7 @@ class Journaled(NamedTuple):
     turn_ends_by: float | None = None
     is_creators_turn: bool = True
     has_reply: bool = False
+    check_outputs: Collection[str] = ()  # untracked, and written anew on every pass
 
 
 class Unrecorded(NamedTuple):

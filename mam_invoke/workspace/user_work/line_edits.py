@@ -95,6 +95,13 @@ def holds_most(part: Lines, whole: Lines) -> bool:
     return 2 * sum(map(len, shared.elements())) > sum(map(len, _counted(part).elements()))
 
 
+def is_copy_with_edit(before: Lines, after: Lines, other: Lines) -> bool:
+    """Whether `other` and `after` are mostly the same, and most of the edit is in both."""
+    before, after, other = ([x.strip() for x in lines] for lines in (before, after, other))
+    wrote = list(added(before, after).elements())
+    return holds_most(wrote, other) and holds_most(after, other) and holds_most(other, after)
+
+
 def put_back(before: Lines, after: Lines, now: Lines) -> tuple[list[bytes], bool]:
     """`now` with the edit from `before` to `after`, and whether lines of `now` gave way to it."""
     gave_way = False

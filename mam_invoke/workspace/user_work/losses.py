@@ -11,7 +11,7 @@ from mam_invoke.lazy_regex import regex
 from mam_invoke.workspace import trees
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.trees import Difference, Entry, Text
-from mam_invoke.workspace.user_work import generated, left_out, line_edits, records
+from mam_invoke.workspace.user_work import generated, left_out, line_edits
 from mam_invoke.workspace.user_work.left_out import Stamp
 from mam_invoke.workspace.user_work.own_work import OwnWork
 
@@ -94,6 +94,7 @@ def _add_user_files(found: Uncommitted, own: OwnWork, since: Mapping[str, Differ
         arrivals = [each.new for each in since.values() if each.status == "A"]
     entries = [entry for pair in versions.values() for each in pair for entry in each[1:]]
     text = trees.read_lines(git, [*entries, *arrivals])
+    outputs = own.check_outputs()
     for path, (edit, later) in versions.items():
         if later.new is None and _is_still_on_disk(own, path, later.old):
             if edit.old is None:
@@ -101,7 +102,8 @@ def _add_user_files(found: Uncommitted, own: OwnWork, since: Mapping[str, Differ
             continue
         if later.new is None and own.is_only_ticked(path):
             continue  # a checklist that the run has moved or deleted
-        if edit.old is None and later.new and generated.is_rewritten_by_tools(path):
+        is_output = path in outputs or generated.is_rewritten_by_tools(path)
+        if edit.old is None and later.new and is_output:
             continue
         if not _is_damaged(edit, later, text):
             continue
@@ -120,7 +122,7 @@ def of_ignored(own: OwnWork) -> Ignored:
         if now == before or not before.size or own.copies.is_same(path):
             continue
         if outputs is None:
-            outputs = {*(records.read(own.records.check_outputs) or ()), *record.outputs}
+            outputs = own.check_outputs()
         if now and (path in outputs or generated.is_rewritten_by_tools(path)):
             continue
         if not own.copies.has(path):

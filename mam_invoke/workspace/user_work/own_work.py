@@ -49,6 +49,7 @@ class Record:
     last_tree: str | None = None  # when the run last ended
     last_head: str | None = None
     surveyed_at: int = 0  # when `left_out` was drawn up, in nanoseconds
+    began_at: int = 0  # when that was first done
 
 
 class OwnWork:
@@ -92,10 +93,15 @@ class OwnWork:
         """From now on, snapshots keep the private files out."""
         record = self.record
         private = PrivateFiles(
-            self.git, record.left_out, self.copies, record.withheld, record.tree, record.user_files
-        )
+            self.git, record.left_out, self.copies, record.withheld, record.tree,
+            record.user_files, record.began_at,
+        )  # fmt: skip
         record.withheld = private.withheld
         self.snapshots.private = private
+
+    def check_outputs(self) -> set[str]:
+        """The files that checks have made, in this run or an earlier one."""
+        return {*(records.read(self.records.check_outputs) or ()), *self.record.outputs}
 
     def is_only_ticked(self, path: str) -> bool:
         """Whether all that was uncommitted in it are ticks, as the queue leaves them."""
@@ -142,6 +148,7 @@ class OwnWork:
     def keep_first(self, first: Snapshot, overlooked: Sequence[str]) -> None:
         """Keep what the first snapshot does not hold."""
         record, top = self.record, self.git.top
+        record.began_at = time.time_ns()
         stamps = ((path, left_out.stamp(top / path)) for path in overlooked)
         record.overlooked = {path: stamp for path, stamp in stamps if stamp}
         if record.only_staged:

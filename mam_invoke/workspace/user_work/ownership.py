@@ -193,6 +193,9 @@ class GitOwnership:
     def mark_told(self, news: Observation) -> None:
         self._observer.mark_told(news)
 
+    def check_outputs(self) -> set[str]:
+        return self._own.check_outputs()
+
     def left_out_changes(self) -> LeftOutChanges:
         ignored = losses.of_ignored(self._own)
         changed = [*ignored.undone, *ignored.gone, *ignored.edited]
@@ -202,6 +205,7 @@ class GitOwnership:
         record, entry = self._own.record, self._entry
         if journaled.approved is None and entry.tree not in (record.tree, *journaled.kept_trees):
             self._snapshots.keep(self._run, END, entry.tree)
+        record.outputs.update(journaled.check_outputs)
         if record.outputs:
             outputs = [*(records.read(self._records.check_outputs) or ()), *sorted(record.outputs)]
             latest = list(dict.fromkeys(reversed(outputs)))[: limits.WATCHED_FILES]

@@ -5,7 +5,7 @@ mam/own-work/RUN/LABEL/        exact copies of files, for the snapshot of that l
 mam/own-work/RUN/killed        made at the moment when its loop was killed
 mam/unapproved/RUN.json        what a run changed, until another has it approved
 mam/unapproved/RUN-TREE.json   the same for a stop that the run went on from with other files
-mam/check-outputs.json         ignored files that checks have made
+mam/check-outputs.json         ignored or untracked files that checks have made
 mam/withheld.json              ignored files that a run has made git see
 mam/committed-work.json        the user's work that commits made during runs have taken in
 mam/late-news.json             what is still to be told of runs that did not see their end

@@ -5,6 +5,7 @@ from mam_invoke.workspace.user_work import line_edits, losses, stashes
 from mam_invoke.workspace.user_work.own_work import OwnWork
 
 _PATCHES = (".patch", ".diff")
+_MOST_PAIRS = 2_000  # of files to compare; past that, only exact copies and patches are found
 
 
 def of_stash(own: OwnWork, stash: str, tree: str) -> list[str]:
@@ -15,7 +16,7 @@ def of_stash(own: OwnWork, stash: str, tree: str) -> list[str]:
 
 
 def of_uncommitted(own: OwnWork, tree: str) -> list[str]:
-    """The new files that are a backup of a file of the user's, or a patch with their edit."""
+    """The new files that are a copy of the user's, even an edited one, or a patch of their edit."""
     record, git = own.record, own.git
     users = set(record.user_files).difference(record.approved)
     since = trees.differences(git, record.tree, tree) if users else {}
@@ -25,13 +26,14 @@ def of_uncommitted(own: OwnWork, tree: str) -> list[str]:
     work = trees.differences(git, record.origin or record.head, record.base)
     blobs = {entry.blob for entry in new.values()}
     patches = {path: entry for path, entry in new.items() if path.endswith(_PATCHES)}
+    compared = new if len(new) * len(users) <= _MOST_PAIRS else patches
     edits = [
         edit
         for path, edit in work.items()
-        if path in users and edit.new and (patches or edit.new.blob in blobs)
+        if path in users and edit.new and (compared or edit.new.blob in blobs)
         if not own.is_only_ticked(path)
     ]
-    text = trees.read_lines(git, [*patches.values(), *(side for e in edits for side in e[1:])])
+    text = trees.read_lines(git, [*compared.values(), *(side for e in edits for side in e[1:])])
     found: set[str] = set()
     for edit in edits:
         if not (edit.new and {edit.old, edit.new} <= text.keys()):
@@ -40,6 +42,11 @@ def of_uncommitted(own: OwnWork, tree: str) -> list[str]:
         if not lines:
             continue  # any two empty files are alike
         found.update(path for path, entry in new.items() if entry.blob == edit.new.blob)
+        found.update(
+            path
+            for path, entry in compared.items()
+            if line_edits.is_copy_with_edit(text[edit.old], text[edit.new], text.get(entry, []))
+        )
         in_patch = [b"+" + line for line in lines.elements()]
         found.update(
             path
