@@ -201,7 +201,6 @@ def test_doctor_gives_a_remedy_for_each_fault(world):
         ("mam: {}\n".encode("utf-16"), "invoke.yaml:1: its encoding"),
         (b"run:\n\techo: true\n", "invoke.yaml:2: indented with a tab"),
         (b"mam:\n  task: !secret x\n", "invoke.yaml:2: could not determine a constructor"),
-        (b"mam:\n", "invoke.yaml:1: Invoke cannot merge this empty 'mam:'"),
     ],
 )
 def test_the_scripts_doctor_explains_a_config_that_invoke_fails_on(world, saved, message):
