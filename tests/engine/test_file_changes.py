@@ -82,9 +82,12 @@ def test_damage_done_while_no_loop_ran_is_found_on_resume(world):
 
 def test_a_verdict_from_before_the_user_edited_does_not_count(world):
     world.agent("creator")
-    first = world.agent("reviewer", review=[[["reply", PASS], ["open", "passed"]]])
+    first = world.agent("reviewer")
     world.agent("second", "reviewer", review=[[["gate", "passed"], ["die"]]])
-    world.loop("--reviewer", "second", code=3)
+    loop = world.start_loop("--reviewer", "second")
+    world.wait_for_event("turn_replied", 2)
+    world.open_gate("passed")
+    loop.finish(3)
     world.write("added.py", "by the user\n")
     world.agent("second", "reviewer")
     assert world.resume().result["files"] == ["added.py", "work.txt"]
