@@ -18,7 +18,8 @@ from mam_invoke.workspace.user_work.left_out import LeftOut
 _TELLING_BYTES = 8  # two files that are shorter may be alike by chance
 _MOST_RENAMED = 100  # of those that are gone or edited, how many are looked for elsewhere
 _SECRET = regex(
-    rb"(?:export )?\w*(?:KEY|SECRET|TOKEN|PASSWORD|PASSWD|PASS) ?= ?(?!\$)\S{7}|\S+://[^\s/]+:[^\s/]+@",
+    rb"(?:export )?\w*(?:KEY|SECRET|TOKEN|PASSWORD|PASSWD|PASS) ?= ?(?!\$)\S{7}"
+    rb"|\S+://[^\s/:]+:[^\s/]+@",
     re.IGNORECASE,
 )
 
@@ -80,15 +81,19 @@ class PrivateFiles:
                 lines = (self._git.top / path).read_bytes().splitlines()
                 if any(map(self._is_secret, lines)):
                     return True
-                originals += [
-                    name for name, own in altered.items() if line_edits.holds_most(own, lines)
-                ]
+                originals += [name for name in altered if self._is_from(name, altered[name], lines)]
                 if _is_settings(path):
                     settings = self._settings.items()
                     originals += [
                         name for name, own in settings if not line_edits.added(lines, own)
                     ]
         return not all(map(self._is_public, originals))
+
+    def _is_from(self, original: str, own: list[bytes], lines: list[bytes]) -> bool:
+        """A short log that checks rewrite may share a line with any file, so it must be alike."""
+        if not line_edits.holds_most(own, lines):
+            return False
+        return not os.path.lexists(self._git.top / original) or line_edits.holds_most(lines, own)
 
     def _is_secret(self, line: bytes) -> bool:
         """A line of .env that sets a key or a password, unless it is a tracked placeholder."""
