@@ -35,7 +35,7 @@ class Delivery(msgspec.Struct):
     first_round: int = 1  # of the change that the next commit holds
     last_commit: MadeCommit | None = None
     fork: str | None = None  # the commit that the run's commits are on top of
-    beside_built_files: bool = False  # ignored packages or a build lay in the run's checkout
+    beside_built_files: bool = False  # the run's checkout held what no commit does
     hooks_round: int = 0  # the round whose approved files the hooks may have changed
     refused_messages: list[RefusedMessage] = []
     tries_from_round: int = 0  # the bounds count the rounds after this one

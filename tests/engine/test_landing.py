@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from tests.harness.waiting import until
+from tests.workspace.test_snapshots import add_submodule
 
 # The task is a shell command, and so is the fix.
 DOES_THE_TASK = [["sh", 'eval "$(sed -n "s/^.*RUN: //p" "${REPLY_FILE%/*}/request.md" | head -1)"']]
@@ -336,3 +337,29 @@ def test_a_change_that_the_branch_has_already_is_not_to_be_landed_again(world):
     world.commit()
     done = world.inv("mam.land")
     assert "Nothing was landed" in done.output and "Next: inv mam.report" in done.output
+
+
+@pytest.mark.parametrize(
+    ("work", "needed"), [("mkdir logs", "logs"), ("touch lib/helper.py", "lib/helper.py")]
+)
+def test_a_change_that_needs_what_no_commit_holds_does_not_land(world, work, needed):
+    add_submodule(world)
+    build = [["sh", f"{work}; touch uses-it"], ["reply", "Done."]]
+    world.headless_agent("creator", build=[build], fix=[[["reply", "It works here."]]])
+    world.headless_agent("reviewer")
+    before = world.git("rev-parse", "main")
+    done = world.loop("--land", "--check", f"test ! -e uses-it || test -e {needed}", code=4)
+    assert done.result["outcome"] == "unlanded"
+    assert world.git("rev-parse", "main") == before
+
+
+def test_a_commit_in_a_submodule_outlasts_the_checkout(world):
+    add_submodule(world)
+    work = "cd lib; echo new > app.py; git commit -qam New"
+    world.headless_agent("creator", build=[[["sh", work], ["reply", "Done."]]])
+    world.headless_agent("reviewer")
+    result = world.loop("--land").result
+    assert result["worktree"] is None
+    assert any("of the submodule lib" in warning for warning in result["warnings"])
+    world.git("submodule", "update")
+    assert world.read("lib/app.py") == "new\n"

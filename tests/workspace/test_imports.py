@@ -118,6 +118,30 @@ def test_a_relative_virtualenv_is_there_and_an_install_in_it_spares_the_users(wo
     assert world.git("status", "--short", cwd=checkout.root) == " M src/shop/__init__.py"
 
 
+def test_a_package_with_no_init_finds_the_checkouts_data(world, snapshots, monkeypatch):
+    venv = make_project(world, layout=".", venv="../venv")
+    world.git("mv", "shop/__init__.py", "shop/cli.py")
+    world.write("shop/page.txt", "main")
+    world.commit()
+    install(world, "uv", venv)
+    monkeypatch.setenv("PATH", f"{venv}/bin:{os.environ['PATH']}")
+    monkeypatch.setenv("UV_PROJECT_ENVIRONMENT", str(venv))
+    checkout = make_checkout(world)
+    (checkout.root / "shop/page.txt").write_text("checkout")
+    read = 'import shop, shop.cli; print(open(list(shop.__path__)[0] + "/page.txt").read())'
+    assert last_line(checkout, f"cd / && python -c '{read}'") == "checkout"
+    variables = checkout.variables
+    assert variables["UV_PROJECT_ENVIRONMENT"] == variables["VIRTUAL_ENV"] != str(venv)
+
+
+def test_a_virtualenv_in_a_subfolder_is_there(world, snapshots):
+    world.write(".git/info/exclude", ".venv\n")
+    install(world, "uv", make_project(world, venv="src/.venv"))
+    checkout = make_checkout(world)
+    write_package(checkout.root / "src", "checkout")
+    assert last_line(checkout, "src/.venv/bin/shop") == "checkout"
+
+
 def test_pythonpath_is_moved_and_the_projects_sitecustomize_still_runs(
     world, snapshots, monkeypatch
 ):

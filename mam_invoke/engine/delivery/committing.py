@@ -13,8 +13,9 @@ from mam_invoke.text import listed
 from mam_invoke.workspace import mentions, ticks
 from mam_invoke.workspace.committing import branches, commits
 from mam_invoke.workspace.landing import merges
-from mam_invoke.workspace.own_checkouts import built_files
+from mam_invoke.workspace.own_checkouts import built_files, submodules
 from mam_invoke.workspace.snapshots import Snapshots
+from mam_invoke.workspace.trees import SUBMODULE
 
 MOST_REWORDS = 3
 
@@ -34,6 +35,7 @@ def commit(run: Run) -> None:
     if made:
         _warn_if_branch_lacks(run, snapshots, made)
         _warn_of_files_left_behind(run, made)
+        _keep_commits_of_submodules(run)
         beside_built_files = bool(state.branch) and built_files.are_in(run.checkout)
         run.record(Committed(commit=made, beside_built_files=beside_built_files))
     commits.forget(snapshots.git, state.id)
@@ -64,6 +66,19 @@ def _warn_if_branch_lacks(run: Run, snapshots: Snapshots, made: str) -> None:
     undone = [path for path in run.changed_paths(before, git.tree_of(made)) if path not in lasting]
     if undone:
         run.warn(f"A later commit undoes the approved change to {listed(undone)}. {advice}")
+
+
+def _keep_commits_of_submodules(run: Run) -> None:
+    """Those made in a checkout of ours would go with it, and nobody could check the change out."""
+    state, top, origin = run.state, run.checkout.tree, run.repository.checkout.tree
+    for change in run.changes(state.base, run.round.tree) if state.branch else ():
+        if change.mode != SUBMODULE:
+            continue
+        if submodules.keep_commit(top, origin, change.path, change.blob, state.id):
+            run.warn(
+                f"The change needs commit {change.blob[:12]} of the submodule {change.path}, which "
+                f"is now refs/mam/{state.id} in your copy of it. Push it if its remote lacks it"
+            )
 
 
 def _warn_of_files_left_behind(run: Run, made: str) -> None:

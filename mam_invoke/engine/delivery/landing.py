@@ -76,6 +76,7 @@ def _offer(run: Run, commit: str) -> Offer:
     # It may have passed in its own checkout only thanks to a file that no commit holds.
     # What --setup made there is of the code before the change.
     has_other_files = state.own_work_notes or state.delivery.beside_built_files or run.options.setup
+    has_other_files = has_other_files or run.round.blind_spots
     if has_other_files or any(each.cause is RoundCause.COMBINATION for each in state.rounds):
         passed = None
     return Offer(state.id, str(state.delivery.fork), commit, passed)

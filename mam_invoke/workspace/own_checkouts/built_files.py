@@ -1,5 +1,6 @@
-"""Whether a checkout of ours holds packages or a build, which a fresh checkout would lack."""
+"""Whether a checkout of ours holds what a fresh one lacks: packages, a build, an empty folder."""
 
+import os
 from pathlib import Path
 
 from mam_invoke.workspace.checkout import Checkout
@@ -15,9 +16,16 @@ def are_in(checkout: Checkout) -> bool:
     )
     if any(_is_built(top, path) for path in ignored.split("\0") if path.endswith("/")):
         return True
+    untracked = Git(top)("ls-files", "-z", "--others", "--exclude-standard", "--directory")
+    if any(_is_empty(top / path) for path in untracked.split("\0") if path.endswith("/")):
+        return True
     # The thin virtualenv for the one on PATH may lie outside the checkout.
     active = checkout.variables.get("VIRTUAL_ENV")
     return bool(active and venvs.has_packages(Path(active)))
+
+
+def _is_empty(folder: Path) -> bool:
+    return not any(names for _, _, names in os.walk(folder))
 
 
 def _is_built(top: Path, folder: str) -> bool:

@@ -35,7 +35,11 @@ def prepare(
         f"    import {module}\n\n    {module}.run_next_sitecustomize({str(folder)!a})\n"
     )
     start_code = f"sys.path.append({str(folder)!a}); import {module}; sys.path.pop()"
-    for venv, layer in _layers(top, root, sources[0], support).items():
+    layers = list(_layers(top, root, sources[0], support).items())
+    for path in ignored[str(sources[0])]:  # such as backend/.venv
+        if "/" in path and venvs.is_venv(sources[0] / path) and (top / path).parent.is_dir():
+            layers.append((sources[0] / path, top / path))
+    for venv, layer in layers:
         is_left_to_setup = setup_makes_venv and layer.is_relative_to(top)
         if not (is_left_to_setup or os.path.lexists(layer)):
             venvs.make_layer(venv, layer, start_code)
@@ -56,6 +60,11 @@ def variables(top: Path, root: Path, origin: Path, support: Path, number: int) -
         # Right before the user's own, so that whatever came before that still does.
         search_path.insert(_venv_position(), str(layer / "bin"))
         found["VIRTUAL_ENV"] = str(layer)
+    # `uv run` would install the checkout's code there, in place of the user's.
+    uv_environment = Path(os.getenv("UV_PROJECT_ENVIRONMENT", ""))
+    if uv_environment.is_absolute():
+        own = found["VIRTUAL_ENV"] if uv_environment == active else str(support / "uv")
+        found["UV_PROJECT_ENVIRONMENT"] = own
     found["PATH"] = os.pathsep.join(search_path)
     return found
 

@@ -84,6 +84,7 @@ class Redirector:
 
     def _corrected(self, spec: machinery.ModuleSpec) -> machinery.ModuleSpec | None:
         if not (spec.has_location and spec.origin):
+            self._correct_namespace(spec)
             return spec
         moved = self._paths.moved(spec.origin)
         if moved is None:
@@ -96,6 +97,18 @@ class Redirector:
             if os.path.isfile(file):
                 return util.spec_from_file_location(spec.name, file)
         raise ModuleNotFoundError(f"No module named {spec.name!r}", name=spec.name)
+
+    def _correct_namespace(self, spec: machinery.ModuleSpec) -> None:
+        """A package with no `__init__.py` finds its data files through these folders."""
+        folders = list(spec.submodule_search_locations or ())
+        moved = [(os.path.isabs(each) and self._paths.moved(each)) or each for each in folders]
+        if moved != folders:
+            spec.submodule_search_locations = NamespacePath(moved)
+
+
+class NamespacePath(list):  # type: ignore[type-arg]
+    def __repr__(self) -> str:
+        return f"NamespacePath({list(self)})"  # importlib.resources looks for that word
 
 
 class BuildProducts:

@@ -34,8 +34,20 @@ def fill(top: Path, origin: Path, warn: Say) -> dict[str, str]:
     return filled
 
 
+def keep_commit(top: Path, origin: Path, path: str, commit: str, run: str) -> bool:
+    """Fetch a commit that only the checkout has into the user's own copy. Says whether it did."""
+    if not (origin / path / ".git").exists() or has_commit(origin / path, commit):
+        return False
+    fetch = ("fetch", "--quiet", "--no-tags", str(top / path), f"+{commit}:refs/mam/{run}")
+    return Git(origin / path).attempt(*fetch).status == 0
+
+
+def has_commit(folder: Path, commit: str) -> bool:
+    return (folder / ".git").exists() and bool(Git(folder).resolve(f"{commit}^{{commit}}"))
+
+
 def _clone(source: Path, target: Path, commit: str) -> bool:
-    if not (source / ".git").exists() or not Git(source).resolve(f"{commit}^{{commit}}"):
+    if not has_commit(source, commit):
         return False
     Git(source)("clone", "--quiet", "--no-checkout", "--", str(source), str(target))
     if Git(target).attempt("checkout", "--quiet", "--detach", commit).status == 0:

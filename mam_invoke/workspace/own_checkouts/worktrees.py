@@ -131,7 +131,8 @@ class Worktrees:
         if has_moved and not git("for-each-ref", "--count=1", "--contains", "HEAD"):
             lost.append("commits that are on no branch")
         for path, commit in record.submodules.items():
-            if (top / path / ".git").exists() and Git(top / path).resolve("HEAD") != commit:
+            head = Git(top / path).resolve("HEAD") if (top / path / ".git").exists() else None
+            if head and head != commit and not submodules.has_commit(self._origin / path, head):
                 lost.append(f"commits in the submodule {path}")
         if any(self._root_in(top).glob(".mam/runs/*/journal.jsonl")):
             lost.append("runs that were started in it")
