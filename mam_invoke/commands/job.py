@@ -62,7 +62,10 @@ def _resumed_job(
     stored = Store(repository.folder).find(of_command["run"])
     earlier = stored.read()
     if stored.is_live:
-        raise MamError(f"Run {stored.id} is still live. Watch it with `{invocation('status')}`.")
+        raise MamError(
+            f"Run {stored.id} is still live. Watch it with `{invocation('status')} --run "
+            f"{stored.id}`, or name another with --run; `{invocation('runs')}` lists them."
+        )
     say = "" if of_command["say"] is None else checked_guidance(str(of_command["say"]))
     dismiss = _findings_to_dismiss(earlier, of_command["dismiss"])
     goal = _goal_on_resume(earlier, bool(say)) if task_name == "resume" else Goal(task_name)

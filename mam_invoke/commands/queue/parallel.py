@@ -232,7 +232,8 @@ class ParallelQueue:
         reasons: dict[int, str] = {}
         for item, _ in self._waiting:
             if item.section.start not in reasons:
-                reasons[item.section.start] = self._why_held(item) or "the queue was stopped"
+                held = "" if self._signals else self._why_held(item)
+                reasons[item.section.start] = held or "the queue was stopped"
             rows[item.key] = Row(item.number, item.title, QUEUED, note=reasons[item.section.start])
         return dict(sorted(rows.items(), key=lambda pair: pair[1].number))
 
