@@ -17,6 +17,7 @@ _NEVER_STARTED = ("exited with 127", "exited with 126")
 _NOISE = regex(
     rb"""(?xm)
     \b(\d+m\ ?)?\d+(\.\d+)?\ ?([mun]?s|secs?|seconds?)\b           # durations
+    | \bduration_ms:?\ [\d.]+
     | \b\d{4}[-/]\d\d[-/]\d\dT? | \d\d?:\d\d:\d\d([.,]\d+)?        # dates and times
     | \b0x[0-9a-f]{6,} | \b(?i:seed|pid)\W{1,2}\d+
     | /tmp[.\w]{8,} | /pytest-\d+                                  # scratch files

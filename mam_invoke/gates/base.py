@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 from mam_invoke.workspace.base import Workspace
 from mam_invoke.workspace.checkout import Checkout
+from mam_invoke.workspace.repository import Repository
 
 
 class Candidate(NamedTuple):
@@ -19,7 +20,7 @@ class Candidate(NamedTuple):
     run: str = ""  # its id
     base: str | None = None  # `start` as diffs now see it, with the user's later work
     scratch: Callable[[str], AbstractContextManager[Checkout]] | None = None  # checks a tree out
-    tasks_folder: str = ""  # where `tasks.py` lies below the top, with a slash at the end
+    repository: Repository | None = None  # where the user typed the command
 
 
 class GateResult(NamedTuple):

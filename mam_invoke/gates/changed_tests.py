@@ -28,16 +28,25 @@ _SETUP = Patterns(
 _PARTLY_SETUP = Patterns(
     (
         *("pyproject.toml", "setup.cfg", "package.json", "tsconfig*.json", "Cargo.toml", "pom.xml"),
-        *("build.gradle*", "CMakeLists.txt", "Makefile", "GNUmakefile", "[Jj]ustfile", "Rakefile"),
+        *(
+            "build.gradle*",
+            "CMakeLists.txt",
+            "[Mm]akefile",
+            "GNUmakefile",
+            "[Jj]ustfile",
+            "Rakefile",
+        ),
         *("/tasks.py", "/tasks/*.py", ".github/workflows/", ".gitlab-ci.yml"),
     )
 )
 _OF_CHECKS = regex(
     r"test|lint|check|verify|cover|ruff|mypy|flake8|addopts|strict|ignore|exclude|skip", re.I
 )
-_RUNNERS = {"make": "Makefile", "just": "justfile", "rake": "Rakefile", "inv": "tasks.py"}
+_RUNNERS = {"make": "makefile", "just": "justfile", "rake": "rakefile", "inv": "tasks.py"}
 # Words before the program that a check really runs.
-_PREFIX = regex(r"\w+=.*|-.*|\d+[smh]?|[!({]|env|exec|time|timeout|nice|uv|poetry|pdm|run|npx")
+_PREFIX = regex(
+    r"\w+=.*|-.*|\d+[smh]?|[!({]|pipefail|env|exec|time|timeout|nice|uv|poetry|pdm|run|npx"
+)
 _INTERPRETER = regex(r"(ba|z|da)?sh|python[\d.]*|node|ruby|perl|source|\.")
 _SKIPS = regex(
     r"\b(skip|skipif|skipIf|skipUnless|skipTest|SkipTest|importorskip|xfail|expectedFailure|Skipf?"
@@ -75,7 +84,9 @@ def compare(
     for change in workspace.changes(old, new):
         path = change.path
         # A check may run in a folder below the top.
-        is_script = path in runners_files or any(f"/{path}".endswith(f"/{s}") for s in scripts)
+        is_script = path.lower() in runners_files or any(
+            f"/{path}".endswith(f"/{s}") for s in scripts
+        )
         if checks and (is_script or _SETUP.matches(path)):
             if change.status != "A" or not is_script:
                 setup[path] = _verb(change)

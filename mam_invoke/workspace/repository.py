@@ -26,13 +26,6 @@ class Repository(NamedTuple):
     def folder(self) -> Path:
         return self.checkout.folder
 
-    @property
-    def tasks_prefix(self) -> str:
-        """How git's paths start for the files beside `tasks.py`."""
-        if not (self.top and self.tasks_folder and self.top in self.tasks_folder.parents):
-            return ""
-        return f"{self.tasks_folder.relative_to(self.top)}/"
-
     def make_folder(self) -> None:
         self.checkout.make_folder()
 

@@ -158,6 +158,22 @@ def test_protect_also_starts_at_the_folder_of_the_tasks(world):
     assert "protected files (svc/tests/golden/a)" in done.output
 
 
+def test_protect_takes_a_whole_path_and_tells_of_one_that_matches_nothing(world):
+    world.agent("creator", build=[[["append", "app.py", "more\n"], DONE]])
+    world.loop("--protect", world.repo / "app.py", "--max-loop", 1, code=2)
+    warnings = world.loop("--protect", "test/", "--protect", "tasks.py").result["warnings"]
+    assert [text for text in warnings if "matches no" in text] == [
+        "--protect test/ matches no file. Check its spelling"
+    ]
+
+
+def test_generated_code_that_follows_a_formatter_is_no_report(world):
+    world.headless_agent("creator", build=[[["write", "a.schema", "x  \n"], DONE]])
+    trim = "sed 's/ *$//' a.schema > t && mv t a.schema"
+    result = world.loop("--check", "cp a.schema a.py", "--check", trim, "--no-baseline").result
+    assert result["files"] == ["a.py", "a.schema"]
+
+
 def test_a_check_may_not_change_a_protected_path_either(world, team):
     flags = ("--protect", "*.py", "--check", "echo formatted > app.py", "--max-loop", 1)
     assert "protected files (app.py)" in world.loop(*flags, code=2).result["reason"]

@@ -14,7 +14,7 @@ _NAMED_LIKE_OUTPUT = regex(
 )
 
 
-def find(run: Run, passes: Sequence[Sequence[Change]], built: str) -> list[str]:
+def find(run: Run, passes: Sequence[Sequence[Change]], built: str, is_last: bool) -> list[str]:
     """The untracked files that differed on the last two passes, or got a new name on each.
 
     `built` is the tree before the first pass. The creator's work is never among them.
@@ -29,11 +29,15 @@ def find(run: Run, passes: Sequence[Sequence[Change]], built: str) -> list[str]:
     if not paths:
         return []
     by_creator = _by_creator(run, built)
-    return [
+    outputs = [
         path
         for path in run.workspace.untracked(sorted(paths))
         if path not in by_creator or _NAMED_LIKE_OUTPUT.search(path)
     ]
+    # Generated code follows its source, and a formatter may need two passes.
+    follows_others = any(change.path not in outputs for change in previous)
+    may_settle = follows_others or (len(passes) == 2 and not by_creator.isdisjoint(outputs))
+    return [] if may_settle and not is_last else outputs
 
 
 def written(run: Run, built: str | None, checked: str | None) -> list[str]:

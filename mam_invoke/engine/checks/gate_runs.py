@@ -41,7 +41,7 @@ def run_gates(
     candidate = Candidate(
         run.checkout, run.workspace, run.state.first_base, tree, run.stored.id,
         base=run.state.base, scratch=partial(_scratch, run),
-        tasks_folder=run.repository.tasks_prefix,
+        repository=run.repository,
     )  # fmt: skip
     done = GateRuns([], [])
     for position, gate in enumerate(gates, first_position):

@@ -33,7 +33,7 @@ def run_until_settled(run: Run, built: Snapshot | None) -> LastPass:
         if not after or run.round.failed_check:
             return LastPass(after, evidence)
         passes.append(run.changes(before.tree, after.tree))
-        outputs = check_outputs.find(run, passes, built.tree)
+        outputs = check_outputs.find(run, passes, built.tree, len(passes) == MOST_PASSES)
         if outputs:
             run.record(OutputsLeftOut(paths=outputs))
             after = after._replace(tree=run.without_outputs(after.tree))
