@@ -48,6 +48,9 @@ class Ownership(Protocol):
 
     def mark_told(self, news: Observation) -> None: ...
 
+    def leaks(self, base: str, tree: str) -> dict[str, str]:
+        """For each changed file that holds a secret of an ignored one, that file."""
+
     def check_outputs(self) -> set[str]:
         """The files that checks have made, in this run or an earlier one."""
 

@@ -113,14 +113,13 @@ def test_it_is_told_however_the_run_ends(busy, number):
         "mv .env settings.txt; echo MORE=1 >> settings.txt",
         "cp .env env.example; git add env.example",
         "(echo '# An example'; cat .env) > .env.example",
-        "(cat .env; seq 99) > settings.txt",
         "echo MORE=1 >> .env; cp .env settings.txt",
     ],
 )
 def test_an_ignored_file_is_never_sent_or_committed(busy, command):
     _, reviewer = team(busy, f"{command}; {WORK}")
     result = busy.loop("--commit", code=4 if "commit" in command else 0).result
-    assert any("no longer ignores" in warning for warning in result["warnings"])
+    assert any("does not ignore" in warning for warning in result["warnings"])
     busy.inv("mam.review", "--reviewer", "reviewer")
     assert not any("hunter2" in request for request in reviewer.requests("review"))
     trees = busy.git("for-each-ref", "--format=%(refname)", "refs/mam").split()
@@ -134,7 +133,7 @@ def test_an_ignored_file_is_never_sent_or_committed(busy, command):
     ("prepare", "command"),
     [
         ("mv .env ../real; ln -s ../real .env", "cp .env .env.example"),
-        ("mkdir lib; echo '{hunter2}' > lib/a.json", "echo x >> lib/a.json; cp lib/a.json a.bak"),
+        ("mkdir lib; echo 'secret: abcdef' > lib/a", "echo x >> lib/a; cp lib/a a.bak"),
         ("mkdir lib; for n in $(seq 1001); do echo hunter2 $n > lib/$n; done", "mv lib data"),
         ("mkdir lib; yes hunter2 | head -c 17000000 > lib/db", "mv lib/db db"),
     ],
@@ -148,7 +147,7 @@ def test_ignored_content_is_known_without_an_exact_copy(busy, prepare, command):
     team(busy, f"{command}; mv src pkg; {WORK}")
     result = busy.loop("--commit").result
     assert result["files"] == ["pkg/tracked.py", "src/tracked.py", "work.txt"]
-    assert any("no longer ignores" in warning for warning in result["warnings"])
+    assert any("does not ignore" in warning for warning in result["warnings"])
 
 
 def test_a_placeholder_that_is_tracked_is_no_secret(busy):
@@ -157,6 +156,70 @@ def test_a_placeholder_that_is_tracked_is_no_secret(busy):
     busy.git("commit", "-qm", "More")
     team(busy, "(cat .env; seq 99) > settings.txt")
     assert busy.loop("--commit").result["files"] == ["settings.txt"]
+
+
+@pytest.mark.parametrize(
+    ("prepare", "command"),
+    [
+        ("true", "cp .env app.py"),
+        ("echo API_KEY_PROD=abcd1234efgh >> .env", "echo 'use(abcd1234efgh)' > new.py"),
+        ("mkdir lib; echo 'password: hunter2' > lib/a.yml", "(seq 9; cat lib/a.yml) > new.yml"),
+    ],
+)
+@pytest.mark.parametrize("checks", [(), ("--check", "true")])
+def test_a_secret_in_the_change_goes_back_to_the_creator_unseen(busy, prepare, command, checks):
+    busy.git("checkout", "app.py")
+    busy.sh("sh", "-c", prepare)
+    undo = f"git checkout app.py; rm -f new.*; {WORK}"
+    creator = busy.headless_agent("creator", build=does(command), fix=does(undo))
+    reviewer = busy.headless_agent("reviewer")
+    first = busy.loop("--commit", "--max-loop", 1, *checks, code=2)
+    assert "no secret of an ignored file" in first.output
+    assert busy.resume("--max-loop", 2).result["files"] == ["work.txt"]
+    (review,), (fix,) = reviewer.requests("review"), creator.requests("fix")
+    assert "Replace it with a placeholder" in fix
+    assert not re.search("hunter2|abcd1234", review + fix)
+
+
+@pytest.mark.parametrize(
+    ("prepare", "command"),
+    [
+        ("echo PORT=3000 > .env", "(echo '# An example'; cat .env) > .env.example"),
+        ("echo SORT_KEY=created_at > .env", "(cat .env; seq 9) > run.sh"),
+        ("echo DB=pg://postgres:postgres@localhost >> .env", "grep DB .env > .env.example"),
+        ("mkdir lib; echo '{type: 1}' > lib/a.json", "cp lib/a.json a.json"),
+        ("mkdir lib; echo 'import os' > lib/a.py", "rm lib/a.py; (echo import os; seq 3) > a.py"),
+        ("mkdir node_modules ../x; touch node_modules/a ../x/a", "rm -r node_modules; mv ../x ."),
+        ("echo 3.12 > .python-version", "mkdir svc; cp .python-version svc"),
+        ("git checkout app.py; echo import os >> app.py", "(cat app.py; echo x) > other.py"),
+    ],
+)
+def test_a_file_that_is_alike_by_chance_is_committed(busy, prepare, command):
+    busy.sh("sh", "-c", prepare)
+    team(busy, command)
+    result = busy.loop("--commit").result
+    assert len(result["files"]) == 1 and result["commit"]
+
+
+def test_a_tracked_example_of_the_ignored_file_may_be_moved(busy):
+    busy.write(".env.example", f"# Copy me\n{SECRET}")
+    busy.git("add", ".env.example")
+    busy.git("commit", "-qm", "More")
+    team(busy, "git mv .env.example sample.env")
+    assert busy.loop("--commit").result["files"] == [".env.example", "sample.env"]
+
+
+def test_it_comes_back_although_its_folder_is_a_link_by_now(world):
+    world.write("docs/notes.md", "mine\n")
+    team(world, "mkdir site; touch site/a; rm -r docs; ln -s site docs")
+    warnings = world.loop().result["warnings"]
+    refused = world.inv(
+        "mam.restore", "--to", "start", "--merge", "--path", "docs/notes.md", code=1
+    )
+    assert "would delete docs" in refused.stderr and "Move it away first" in refused.stderr
+    (world.repo / "docs").unlink()
+    follow_advice(world, warnings)
+    assert world.read("docs/notes.md") == "mine\n"
 
 
 @pytest.mark.parametrize("then", ["rm .env", "echo A=1 > .env"])
@@ -209,14 +272,14 @@ def test_what_a_killed_loop_did_not_see_is_told_by_the_next(busy):
     loop.stop()
     told = "".join(busy.loop().result["warnings"])
     assert "holds your own work in app.py" in told
-    assert "had staged of app.py" in told and "no longer ignores .env" in told
+    assert "had staged of app.py" in told and "does not ignore .env" in told
 
 
 @pytest.mark.parametrize(
     ("command", "copy"),
     [
         ("cp app.py app.py.orig", "app.py.orig"),
-        ("(cat app.py; echo more) > v2.py", "v2.py"),
+        ("(cat app.py; echo more) > app_v2.py", "app_v2.py"),
         ("git diff > wip.patch", "wip.patch"),
     ],
 )

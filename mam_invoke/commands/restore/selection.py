@@ -23,7 +23,8 @@ def find_path(typed: str, top: Path, known: Collection[str]) -> str | None:
         return None
     for start in (Path.cwd(), top):
         file = Path(os.path.normpath(start / typed))
-        path = os.path.relpath(file.parent.resolve() / file.name, top)
-        if any(map(Selection([path]).holds, known)):
-            return path
+        for spelling in (file, file.parent.resolve() / file.name):  # a folder may be a link by now
+            path = os.path.relpath(spelling, top)
+            if any(map(Selection([path]).holds, known)):
+                return path
     return None

@@ -2,7 +2,7 @@
 
 from mam_invoke.engine import file_changes, stalls
 from mam_invoke.engine.asking import evidence
-from mam_invoke.engine.checks import check_outputs, history_of_tests, passes
+from mam_invoke.engine.checks import check_outputs, history_of_tests, leaks, passes
 from mam_invoke.engine.checks.gate_runs import run_in_round
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership
@@ -36,13 +36,14 @@ def _run_gates(run: Run) -> None:
     if not (run.gates.commands and round_.failed_check):
         said += run_in_round(run, run.gates.on_tree, tree, len(run.gates.commands))
     unseen: list[str] = []
-    test_warnings = None
+    test_warnings, has_leak = None, False
     if run.workspace and snapshot:
         run.workspace.keep(state.id, round_.label, snapshot.tree)
         unseen = snapshot.blind_spots
         for warning in unseen:
             run.warn(warning)
         if not (run.gates.names and round_.failed_check):
+            has_leak = leaks.fail_if_any(run, snapshot.tree)
             test_warnings = tuple(history_of_tests.warnings(run, snapshot.tree))
             for warning in test_warnings:
                 run.warn(warning)
@@ -61,6 +62,7 @@ def _run_gates(run: Run) -> None:
             touched=tuple(check_outputs.written(run, built_tree, tree)),
             fix_changed_nothing=_fix_changed_nothing(run, built_tree, tree),
             test_warnings=test_warnings,
+            has_leak=has_leak,
         )
     )
 

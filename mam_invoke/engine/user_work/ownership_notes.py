@@ -71,7 +71,7 @@ def for_agents(seen: Observation) -> list[str]:
         )
     if seen.withheld:
         notes.append(
-            f"Git no longer ignores {_names(seen.withheld)}, which holds content that was ignored "
+            f"Git does not ignore {_names(seen.withheld)}, which holds content that was ignored "
             "when the run began. It is the user's, so it is kept out of the diff and the commit. "
             "Do not read it."
         )
@@ -161,8 +161,8 @@ def _unstaged(when: str, run: str, top: Path, paths: Sequence[str]) -> str:
 
 def _withheld(paths: Sequence[str]) -> str:
     return (
-        f"Git no longer ignores {_names(paths)}, which holds ignored content of yours. "
-        "The loop neither sends nor commits it; take care that you do not"
+        f"Git does not ignore {_names(paths)}, which holds ignored content of yours. "
+        "The loop neither sends nor commits it. Commit it yourself only if it is not private"
     )
 
 

@@ -84,12 +84,13 @@ class Checked(Event, kw_only=True):
     touched: tuple[str, ...] = ()  # the files that the checks wrote, and the creator did not
     fix_changed_nothing: bool = False
     test_warnings: tuple[str, ...] | None = None  # None when the tests were not looked at
+    has_leak: bool = False  # then the round has a failed check that is none of `commands`
 
     def apply(self, state: RunState) -> None:
         round_ = state.rounds[-1]
         round_.checked_with = self.commands
         round_.running_check = ""
-        if not self.commands:
+        if not (self.commands or self.has_leak):
             round_.checks = []  # those of a pass that was cut short, with other options
         round_.tree = round_.seen = self.tree
         round_.snapshot = self.snapshot

@@ -246,13 +246,15 @@ class OwnWork:
 
     def _filtered(self) -> list[str]:
         """Such as notebooks whose outputs git strips. LFS keeps its files itself."""
-        rules = b""
+        rules, folder = b"", self.snapshots.git_folder
+        # A filter in the config stands for the attributes of subfolders, which are slow to find.
         for file in (
             self.git.top / ".gitattributes",
-            self.snapshots.git_folder / "info/attributes",
+            folder / "info/attributes",
+            folder / "config",
         ):
             with contextlib.suppress(OSError):
-                rules += file.read_bytes()
+                rules += file.read_bytes().replace(b'[filter "', b"filter=")
         if b"filter=" not in rules.replace(b"filter=lfs", b""):
             return []
         plain = (":(exclude,attr:!filter)", ":(exclude,attr:filter=lfs)")

@@ -193,6 +193,10 @@ class GitOwnership:
     def mark_told(self, news: Observation) -> None:
         self._observer.mark_told(news)
 
+    def leaks(self, base: str, tree: str) -> dict[str, str]:
+        private = self._snapshots.private
+        return private.leaks(base, tree) if private else {}
+
     def check_outputs(self) -> set[str]:
         return self._own.check_outputs()
 

@@ -2,26 +2,21 @@
 
 import contextlib
 import os
-import re
 import stat
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
-from pathlib import Path
+from itertools import islice
 
 from mam_invoke import limits
-from mam_invoke.lazy_regex import regex
+from mam_invoke.workspace import trees
 from mam_invoke.workspace.git import Git
-from mam_invoke.workspace.user_work import left_out, line_edits
+from mam_invoke.workspace.user_work import generated, left_out, line_edits, secrets
 from mam_invoke.workspace.user_work.copies import Copies
 from mam_invoke.workspace.user_work.left_out import LeftOut
 
-_TELLING_BYTES = 8  # two files that are shorter may be alike by chance
-_MOST_RENAMED = 100  # of those that are gone or edited, how many are looked for elsewhere
-_SECRET = regex(
-    rb"(?:export )?\w*(?:KEY|SECRET|TOKEN|PASSWORD|PASSWD|PASS) ?= ?(?!\$)\S{7}"
-    rb"|\S+://[^\s/:]+:[^\s/]+@",
-    re.IGNORECASE,
-)
+_TELLING_BYTES = 100  # two files that are shorter may be alike by chance
+_MOST_COMPARED = 200  # of the private files, how many are read to find their lines elsewhere
+_LARGEST_CONFIG = 64_000
 
 
 class PrivateFiles:
@@ -59,96 +54,126 @@ class PrivateFiles:
                 self.withheld.add(path)
             else:
                 others.append(path)
-        if others and (self._by_size or self._settings):
-            altered = self._lines_of_altered()
-            self.withheld.update(path for path in others if self._is_copy(path, altered))
         if others:
-            self.withheld.update(self._moved_without_copy(others))
+            altered = self._altered()
+            copies = [path for path in others if self._is_copy(path, altered)]
+            self.withheld.update(self._without_tracked(copies + self._moved_without_copy(others)))
         return self.withheld
 
-    def _is_copy(self, path: str, altered: dict[str, list[bytes]]) -> bool:
-        stamp = left_out.stamp(self._git.top / path)
+    def leaks(self, base: str, tree: str) -> dict[str, str]:
+        """For each changed file that has a secret which `base` has nowhere, the secret's file."""
+        if not self._secrets:
+            return {}
+        changes = trees.differences(self._git, base, tree)
+        contents = trees.read_small(self._git, (change.new for change in changes.values()))
+        found = {}
+        for secret, source in self._secrets.items():
+            paths = [
+                path for path, each in changes.items() if secret in contents.get(each.new, b"")
+            ]
+            search = ("grep", "-q", "-F", "-f", "-", base)
+            if paths and self._git.attempt(*search, stdin=secret).status != 0:
+                found.update(dict.fromkeys(paths, source))
+        return found
+
+    def _is_copy(self, path: str, altered: Sequence[str]) -> bool:
+        file = self._git.top / path
+        stamp = left_out.stamp(file)
         if not stamp:
             return False
         originals = [
             original
             for original in self._by_size.get(stamp.size, ())
-            if (original in altered or stamp.size >= _TELLING_BYTES)
-            and self._copies.is_same(original, path)
+            if self._copies.is_same(original, path)
+            and (self._is_gone(original) or self._is_telling(original))
         ]
-        if (altered or self._settings) and stamp.size <= limits.MERGED_FILE_BYTES:
+        candidates = [*altered, *(self._settings if secrets.is_settings(path) else ())]
+        if candidates and stamp.size <= limits.MERGED_FILE_BYTES:
             with contextlib.suppress(OSError):
-                lines = (self._git.top / path).read_bytes().splitlines()
-                if any(map(self._is_secret, lines)):
-                    return True
-                originals += [name for name in altered if self._is_from(name, altered[name], lines)]
-                if _is_settings(path):
-                    settings = self._settings.items()
-                    originals += [
-                        name for name, own in settings if not line_edits.added(lines, own)
-                    ]
+                lines = file.read_bytes().splitlines()
+                originals += [name for name in candidates if self._is_made_of(name, lines)]
         return not all(map(self._is_public, originals))
 
-    def _is_from(self, original: str, own: list[bytes], lines: list[bytes]) -> bool:
-        """A short log that checks rewrite may share a line with any file, so it must be alike."""
-        if not line_edits.holds_most(own, lines):
+    def _is_made_of(self, original: str, lines: list[bytes]) -> bool:
+        own = self._content(original).splitlines()
+        if not self._is_telling(original):
             return False
-        return not os.path.lexists(self._git.top / original) or line_edits.holds_most(lines, own)
+        if self._is_gone(original):
+            return line_edits.holds_most(own, lines)
+        if original in self._settings:  # an example is often made of .env, with a few lines more
+            return not line_edits.added(lines, own)
+        return line_edits.holds_most(own, lines) and line_edits.holds_most(lines, own)
 
-    def _is_secret(self, line: bytes) -> bool:
-        """A line of .env that sets a key or a password, unless it is a tracked placeholder."""
-        line = line.strip()
-        if line not in self._secret_lines:
-            return False
-        search = ("grep", "-q", "-F", "-f", "-", str(self.start_tree))
-        return self._git.attempt(*search, stdin=line).status != 0
+    def _is_telling(self, path: str) -> bool:
+        """Whether a file with its content can only have come from it, and matters."""
+        if secrets.is_sensitive(self._content(path)[:_LARGEST_CONFIG]):
+            return True
+        stamp, now = self._files.files[path], left_out.stamp(self._git.top / path)
+        was_made_again = now != stamp and self._copies.is_same(path)  # as by a check
+        return stamp.size >= _TELLING_BYTES and not was_made_again
+
+    def _is_gone(self, path: str) -> bool:
+        return not os.path.lexists(self._git.top / path)
+
+    def _is_public(self, path: str) -> bool:
+        """An ignored file is often a copy of a tracked one, as .env is of .env.example."""
+        blob = self._git("hash-object", "--no-filters", "--stdin", stdin=self._content(path))
+        return blob in self._start_blobs
+
+    def _content(self, path: str) -> bytes:
+        """As it was. Of a link there is only the link, so its target is read as it is now."""
+        copy = self._copies.folder / path
+        file = self._git.top / path if copy.is_symlink() else copy
+        with contextlib.suppress(OSError):
+            if file.is_file() and file.stat().st_size <= limits.COPIED_FILE_BYTES:
+                return file.read_bytes()
+        return b""
+
+    def _altered(self) -> list[str]:
+        """Those that are gone or edited."""
+        altered = (
+            path
+            for path, stamp in self._files.files.items()
+            if stamp.size <= limits.MERGED_FILE_BYTES
+            and left_out.stamp(self._git.top / path) != stamp
+            and not self._copies.is_same(path)
+        )
+        return list(islice(altered, _MOST_COMPARED))
 
     def _moved_without_copy(self, paths: Sequence[str]) -> list[str]:
         """Large files and folders are known by their age, which a move does not change."""
-        top = self._git.top
-        has_lost_folder = any(not (top / folder).exists() for folder in self._files.folders)
+        top, caches = self._git.top, generated.Caches(self._git.top)
+        has_lost_folder = any(
+            self._is_gone(folder)
+            and not (generated.is_build_folder(folder) or caches.holding(folder))
+            for folder in self._files.folders
+        )
         sizes = {
             stamp.size
             for path, stamp in self._files.files.items()
-            if stamp.size > limits.MIB and not (self._copies.has(path) or (top / path).exists())
+            if stamp.size > limits.MIB and not self._copies.has(path) and self._is_gone(path)
         }
-        if not (has_lost_folder or sizes):
-            return []
         old = []
-        for path in paths:
+        for path in paths if has_lost_folder or sizes else ():
             with contextlib.suppress(OSError):
                 status = (top / path).lstat()
                 was_in_folder = has_lost_folder and status.st_ctime_ns < self._began_at
                 was_file = status.st_size in sizes and status.st_mtime_ns < self._began_at
-                can_hash = stat.S_ISREG(status.st_mode) and "\n" not in path
-                if can_hash and (was_in_folder or was_file):
+                if stat.S_ISREG(status.st_mode) and (was_in_folder or was_file):
                     old.append(path)
-        listing = os.fsencode("".join(f"./{path}\n" for path in old))
-        blobs = self._git("hash-object", "--stdin-paths", stdin=listing).split()
-        tracked = self._start_blobs  # a tracked folder may have been moved too
-        return [path for path, blob in zip(old, blobs, strict=True) if blob not in tracked]
+        return old
 
-    def _is_public(self, path: str) -> bool:
-        """An ignored file is often a copy of a tracked one, as .env is of .env.example."""
-        blob = self._git("hash-object", "--no-filters", "--", str(self._original(path)))
-        return blob in self._start_blobs
-
-    def _original(self, path: str) -> Path:
-        """Of a link there is only the link, which may lead nowhere from among the copies."""
-        copy = self._copies.folder / path
-        return self._git.top / path if copy.is_symlink() else copy
-
-    def _lines_of_altered(self) -> dict[str, list[bytes]]:
-        """Those that are gone or edited, as they were."""
-        altered: dict[str, list[bytes]] = {}
-        for path, stamp in self._files.files.items():
-            now = left_out.stamp(self._git.top / path)
-            is_edited = now and now != stamp and not self._copies.is_same(path)
-            if not now or (is_edited and stamp.size >= _TELLING_BYTES):
-                with contextlib.suppress(OSError):
-                    if len(altered) < _MOST_RENAMED and stamp.size <= limits.MERGED_FILE_BYTES:
-                        altered[path] = (self._copies.folder / path).read_bytes().splitlines()
-        return altered
+    def _without_tracked(self, paths: Sequence[str]) -> set[str]:
+        """A tracked file that was moved may look like a private one, but is none."""
+        top = self._git.top
+        files = [path for path in paths if "\n" not in path and (top / path).is_file()]
+        listing = os.fsencode("".join(f"./{path}\n" for path in files))
+        private = set(paths)
+        for filters in ((), ("--no-filters",)) if files else ():
+            blobs = self._git("hash-object", *filters, "--stdin-paths", stdin=listing).split()
+            pairs = zip(files, blobs, strict=True)
+            private.difference_update(path for path, blob in pairs if blob in self._start_blobs)
+        return private
 
     @cached_property
     def _by_size(self) -> dict[int, list[str]]:
@@ -159,27 +184,17 @@ class PrivateFiles:
         return by_size
 
     @cached_property
-    def _settings(self) -> dict[str, list[bytes]]:
-        """An example is often made of .env, with a few lines more."""
-        found = {}
-        for path in filter(_is_settings, self._files.files):
-            with contextlib.suppress(OSError):
-                file = self._original(path)
-                if file.is_file() and _TELLING_BYTES <= file.stat().st_size <= limits.MIB:
-                    found[path] = file.read_bytes().splitlines()
-        return found
+    def _settings(self) -> list[str]:
+        return list(islice(filter(secrets.is_settings, self._files.files), _MOST_COMPARED))
 
     @cached_property
-    def _secret_lines(self) -> set[bytes]:
-        lines = (line.strip() for own in self._settings.values() for line in own)
-        return set(filter(_SECRET.match, lines))
+    def _secrets(self) -> dict[bytes, str]:
+        """Each with the file that has it."""
+        small = (path for path, stamp in self._files.files.items() if stamp.size <= _LARGEST_CONFIG)
+        sources = islice(filter(secrets.may_hold_some, small), _MOST_COMPARED)
+        return {each: path for path in sources for each in secrets.found_in(self._content(path))}
 
     @cached_property
     def _start_blobs(self) -> set[str]:
         listing = self._git("ls-tree", "-r", "-z", str(self.start_tree)).split("\0")[:-1]
         return {entry.partition("\t")[0].split(" ")[2] for entry in listing}
-
-
-def _is_settings(path: str) -> bool:
-    """Such as .env, prod.env and env.example."""
-    return "env" in path.rpartition("/")[2].split(".")

@@ -92,6 +92,9 @@ class Ownership:
     def untold(self, seen):
         return seen
 
+    def leaks(self, base, tree):
+        return {}
+
     def left_out_changes(self):
         return LeftOutChanges()
 

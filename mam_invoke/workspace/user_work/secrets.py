@@ -1,0 +1,42 @@
+"""What in an ignored file looks like a key or a password."""
+
+import re
+from collections.abc import Iterator
+
+from mam_invoke.lazy_regex import regex
+
+_NAME = rb"secret|token|passw|pwd|credential|key"
+_SENSITIVE = regex(_NAME + rb"|://[^\s/:]{1,99}:[^\s/]{1,99}@|\d[a-z]\w{16}", re.IGNORECASE)
+_SETTING = regex(
+    rb"(?:(?:" + _NAME + rb")[\w.-]{0,40}[\"']? ?[:=] ?[\"']?|://[^\s/:]{1,99}:)"
+    rb"(?P<value>[^\s\"',;@]{7,200})",
+    re.IGNORECASE,
+)
+_NO_SECRET = regex(rb"[$/~.<^]|https?:|v?\d+[./]")  # a variable, a path, a version or a port
+_LONG_VALUE = 16  # from there on, it needs no digit to look made up
+_UNIQUE_VALUE = 12  # a shorter one counts only with its whole line
+_CONFIG = regex(r"\.(ya?ml|json|toml|ini|cfg|conf|properties|tfvars|\w+rc)$|secret|local.settings")
+
+
+def is_settings(path: str) -> bool:
+    """Such as .env, prod.env and env.example."""
+    return "env" in path.rpartition("/")[2].split(".")
+
+
+def may_hold_some(path: str) -> bool:
+    return is_settings(path) or bool(_CONFIG.search(path))
+
+
+def is_sensitive(content: bytes) -> bool:
+    return bool(_SENSITIVE.search(content))
+
+
+def found_in(content: bytes) -> Iterator[bytes]:
+    """The texts that no other file has by chance."""
+    for line in content.splitlines():
+        for setting in _SETTING.finditer(line):
+            value = setting["value"]
+            is_mixed = re.search(rb"\d", value) and re.search(rb"[A-Za-z]", value)
+            is_long = len(value) >= _LONG_VALUE and b"." not in value
+            if (is_mixed or is_long) and not _NO_SECRET.match(value):
+                yield value if len(value) >= _UNIQUE_VALUE else line.strip()
