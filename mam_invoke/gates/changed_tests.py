@@ -28,14 +28,8 @@ _SETUP = Patterns(
 _PARTLY_SETUP = Patterns(
     (
         *("pyproject.toml", "setup.cfg", "package.json", "tsconfig*.json", "Cargo.toml", "pom.xml"),
-        *(
-            "build.gradle*",
-            "CMakeLists.txt",
-            "[Mm]akefile",
-            "GNUmakefile",
-            "[Jj]ustfile",
-            "Rakefile",
-        ),
+        *("build.gradle*", "CMakeLists.txt", "[Mm]akefile", "GNUmakefile"),
+        *("[Jj]ustfile", "Rakefile"),
         *("/tasks.py", "/tasks/*.py", ".github/workflows/", ".gitlab-ci.yml"),
     )
 )
@@ -84,9 +78,8 @@ def compare(
     for change in workspace.changes(old, new):
         path = change.path
         # A check may run in a folder below the top.
-        is_script = path.lower() in runners_files or any(
-            f"/{path}".endswith(f"/{s}") for s in scripts
-        )
+        is_script = any(f"/{path}".endswith(f"/{script}") for script in scripts)
+        is_script = is_script or path.lower() in runners_files
         if checks and (is_script or _SETUP.matches(path)):
             if change.status != "A" or not is_script:
                 setup[path] = _verb(change)

@@ -23,7 +23,7 @@ class CannotCommit(MamError):
 
 
 class MixedWithUsers(CannotCommit):
-    """Trying again cannot help: only the user can commit it."""
+    """Trying again cannot help until the user has made a commit of their own."""
 
 
 class HookRefused(CannotCommit):

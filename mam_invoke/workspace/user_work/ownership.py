@@ -18,6 +18,7 @@ from mam_invoke.workspace.user_work import (
     losses,
     pauses,
     records,
+    secrets,
 )
 from mam_invoke.workspace.user_work.earlier_runs import History, Journaled, Late
 from mam_invoke.workspace.user_work.ledger import Ledger, Unapproved, trees_exist
@@ -195,7 +196,7 @@ class GitOwnership:
 
     def leaks(self, base: str, tree: str) -> dict[str, str]:
         private = self._snapshots.private
-        return private.leaks(base, tree) if private else {}
+        return secrets.leaks(self._git, private.known_secrets, base, tree) if private else {}
 
     def check_outputs(self) -> set[str]:
         return self._own.check_outputs()

@@ -8,7 +8,6 @@ from functools import cached_property
 from itertools import islice
 
 from mam_invoke import limits
-from mam_invoke.workspace import trees
 from mam_invoke.workspace.git import Git
 from mam_invoke.workspace.user_work import generated, left_out, line_edits, secrets
 from mam_invoke.workspace.user_work.copies import Copies
@@ -60,22 +59,6 @@ class PrivateFiles:
             self.withheld.update(self._without_tracked(copies + self._moved_without_copy(others)))
         return self.withheld
 
-    def leaks(self, base: str, tree: str) -> dict[str, str]:
-        """For each changed file that has a secret which `base` has nowhere, the secret's file."""
-        if not self._secrets:
-            return {}
-        changes = trees.differences(self._git, base, tree)
-        contents = trees.read_small(self._git, (change.new for change in changes.values()))
-        found = {}
-        for secret, source in self._secrets.items():
-            paths = [
-                path for path, each in changes.items() if secret in contents.get(each.new, b"")
-            ]
-            search = ("grep", "-q", "-F", "-f", "-", base)
-            if paths and self._git.attempt(*search, stdin=secret).status != 0:
-                found.update(dict.fromkeys(paths, source))
-        return found
-
     def _is_copy(self, path: str, altered: Sequence[str]) -> bool:
         file = self._git.top / path
         stamp = left_out.stamp(file)
@@ -121,9 +104,9 @@ class PrivateFiles:
         return blob in self._start_blobs
 
     def _content(self, path: str) -> bytes:
-        """As it was. Of a link there is only the link, so its target is read as it is now."""
+        """As it was; or as it is now, if there is no copy, or only that of a link."""
         copy = self._copies.folder / path
-        file = self._git.top / path if copy.is_symlink() else copy
+        file = copy if self._copies.permissions(path) is not None else self._git.top / path
         with contextlib.suppress(OSError):
             if file.is_file() and file.stat().st_size <= limits.COPIED_FILE_BYTES:
                 return file.read_bytes()
@@ -188,7 +171,7 @@ class PrivateFiles:
         return list(islice(filter(secrets.is_settings, self._files.files), _MOST_COMPARED))
 
     @cached_property
-    def _secrets(self) -> dict[bytes, str]:
+    def known_secrets(self) -> dict[bytes, str]:
         """Each with the file that has it."""
         small = (path for path, stamp in self._files.files.items() if stamp.size <= _LARGEST_CONFIG)
         sources = islice(filter(secrets.may_hold_some, small), _MOST_COMPARED)

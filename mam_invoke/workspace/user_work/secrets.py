@@ -1,9 +1,11 @@
-"""What in an ignored file looks like a key or a password."""
+"""The keys and passwords in ignored files, and finding them in a change."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from mam_invoke.lazy_regex import regex
+from mam_invoke.workspace import trees
+from mam_invoke.workspace.git import Git
 
 _NAME = rb"secret|token|passw|pwd|credential|key"
 _SENSITIVE = regex(_NAME + rb"|://[^\s/:]{1,99}:[^\s/]{1,99}@|\d[a-z]\w{16}", re.IGNORECASE)
@@ -40,3 +42,17 @@ def found_in(content: bytes) -> Iterator[bytes]:
             is_long = len(value) >= _LONG_VALUE and b"." not in value
             if (is_mixed or is_long) and not _NO_SECRET.match(value):
                 yield value if len(value) >= _UNIQUE_VALUE else line.strip()
+
+
+def leaks(git: Git, secrets: Mapping[bytes, str], base: str, tree: str) -> dict[str, str]:
+    """For each changed file that has a secret which `base` has nowhere, the secret's own file."""
+    if not secrets:
+        return {}
+    changes = trees.differences(git, base, tree)
+    contents = trees.read_small(git, (change.new for change in changes.values()))
+    found = {}
+    for secret, source in secrets.items():
+        paths = [path for path, each in changes.items() if secret in contents.get(each.new, b"")]
+        if paths and git.attempt("grep", "-q", "-F", "-f", "-", base, stdin=secret).status != 0:
+            found.update(dict.fromkeys(paths, source))
+    return found
