@@ -68,7 +68,7 @@ class Snapshots:
             local = local_files.read(self._index.parent)  # only a checkout of ours has any
             edited = local_files.edited(local, self.git.top, untracked)
             untracked = [path for path in untracked if path not in local]
-            withheld = self._withheld([*untracked, *self._added_to(index)])
+            withheld = self._withheld([*untracked, *self._added_to(index, found)])
             untracked = [path for path in untracked if path not in withheld]
             changed = [path for path in found.changed if path not in withheld]
             nested = [path for path in untracked if path.endswith("/")]
@@ -209,12 +209,15 @@ class Snapshots:
         """The private files that would now get in, whether untracked, staged or committed."""
         return self.private.withhold(new_paths) if self.private else set()
 
-    def _added_to(self, index: Path) -> list[str]:
+    def _added_to(self, index: Path, found: Status) -> list[str]:
         """What has been staged or committed since the run began; nothing if that is known."""
         is_new_index = self._index_stamp != self._examined_index
         self._examined_index = self._index_stamp
         if not (is_new_index and self.private is not None and self.private.start_tree):
             return []
+        self._staged_repositories = []
+        if not (self.private or found.staged or found.head != self.private.start_head):
+            return []  # the usual case, without loading the index once more
         command = ("diff-index", "--cached", "--no-renames", "--ignore-submodules=none", "-z")
         fields = self.git(*command, "--diff-filter=A", self.private.start_tree, index=index)
         details, paths = fields.split("\0")[:-1:2], fields.split("\0")[1::2]

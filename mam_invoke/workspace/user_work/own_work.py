@@ -94,7 +94,7 @@ class OwnWork:
         record = self.record
         private = PrivateFiles(
             self.git, record.left_out, self.copies, record.withheld, record.tree,
-            record.user_files, record.began_at,
+            record.user_files, record.began_at, record.head,
         )  # fmt: skip
         record.withheld = private.withheld
         self.snapshots.private = private

@@ -28,8 +28,9 @@ class PrivateFiles:
         start_tree: str | None = None,
         user_files: Collection[str] = (),
         began_at: int = 0,
+        start_head: str | None = None,
     ) -> None:
-        self.start_tree = start_tree
+        self.start_tree, self.start_head = start_tree, start_head
         self.withheld = set(withheld)  # those that git would have taken in
         self._git = git
         self._files = files
