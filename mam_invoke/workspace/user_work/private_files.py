@@ -55,12 +55,16 @@ class PrivateFiles:
             else:
                 others.append(path)
         if others:
-            altered = self._altered()
-            copies = [path for path in others if self._is_copy(path, altered)]
+            altered, settings = self._lines_of(self._altered()), self._lines_of(self._settings)
+            copies = [
+                path
+                for path in others
+                if self._is_copy(path, altered | settings if secrets.is_settings(path) else altered)
+            ]
             self.withheld.update(self._without_tracked(copies + self._moved_without_copy(others)))
         return self.withheld
 
-    def _is_copy(self, path: str, altered: Sequence[str]) -> bool:
+    def _is_copy(self, path: str, candidates: dict[str, list[bytes]]) -> bool:
         file = self._git.top / path
         stamp = left_out.stamp(file)
         if not stamp:
@@ -71,17 +75,18 @@ class PrivateFiles:
             if self._copies.is_same(original, path)
             and (self._is_gone(original) or self._is_telling(original))
         ]
-        candidates = [*altered, *(self._settings if secrets.is_settings(path) else ())]
         if candidates and stamp.size <= limits.MERGED_FILE_BYTES:
             with contextlib.suppress(OSError):
                 lines = file.read_bytes().splitlines()
-                originals += [name for name in candidates if self._is_made_of(name, lines)]
+                originals += [
+                    name for name, own in candidates.items() if self._is_made_of(name, own, lines)
+                ]
         return not all(map(self._is_public, originals))
 
-    def _is_made_of(self, original: str, lines: list[bytes]) -> bool:
-        own = self._content(original).splitlines()
-        if not self._is_telling(original):
-            return False
+    def _lines_of(self, paths: Iterable[str]) -> dict[str, list[bytes]]:
+        return {path: self._content(path).splitlines() for path in paths if self._is_telling(path)}
+
+    def _is_made_of(self, original: str, own: list[bytes], lines: list[bytes]) -> bool:
         if self._is_gone(original):
             return line_edits.holds_most(own, lines)
         if original in self._settings:  # an example is often made of .env, with a few lines more
