@@ -1,0 +1,15 @@
+"""A checkout with work of the user's in it, and a creator that runs a line of shell."""
+
+APP = "".join(f"line {number}\n" for number in range(9))
+MINE = APP.replace("line 1\n", "my edit\n")
+SECRET = "TOKEN=hunter2\n"
+WORK = "echo built > work.txt"
+
+
+def does(command, *more):
+    return [[["sh", command], *more, ["reply", "Done."]]]
+
+
+def team(world, command, **reviews):
+    creator = world.headless_agent("creator", build=does(command))
+    return creator, world.headless_agent("reviewer", **reviews)
