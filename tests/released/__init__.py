@@ -1,0 +1,1 @@
+"""Projects as a release left them. Every later release must open them whole."""
