@@ -13,7 +13,7 @@ from mam_invoke.runs.result import EXIT_CODES
 from tests.harness.world import PASS, failing
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def recipe(heading):
@@ -106,7 +106,7 @@ def test_every_task_and_flag_in_a_page_exists(page):
 
 def test_the_readme_lists_every_page():
     table = (ROOT / "README.md").read_text().partition("## Manual")[2]
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in table] == []
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in table] == []
 
 
 def strings_of_the_product():
