@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from invoke.collection import Collection
 
-    from mam_invoke.runs.result import Result
+    from mam_invoke.journal.result import Result
     from mam_invoke.tasks.namespace import mount
     from mam_invoke.tasks.phases import loop
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 __all__ = ["Result", "loop", "mount", "ns"]
 
 _HOMES = {
-    "Result": "mam_invoke.runs.result",
+    "Result": "mam_invoke.journal.result",
     "loop": "mam_invoke.tasks.phases",
     "mount": "mam_invoke.tasks.namespace",
 }

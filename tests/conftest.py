@@ -1,3 +1,4 @@
+import os
 import signal
 
 import pytest
@@ -5,6 +6,8 @@ from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("tests.harness")
 
+from mam_invoke.git.command import Git  # noqa: E402
+from mam_invoke.git.snapshots import Snapshots  # noqa: E402
 from tests.harness.world import World  # noqa: E402
 
 settings.register_profile(
@@ -39,3 +42,13 @@ def make_world(tmp_path_factory):
 @pytest.fixture
 def world(make_world):
     return make_world()
+
+
+@pytest.fixture
+def snapshots(world, monkeypatch):
+    """Of the world's repo, in this process and with the world's git config."""
+    for name in [name for name in os.environ if name.startswith(("GIT_", "XDG_CONFIG"))]:
+        monkeypatch.delenv(name)
+    for name in ("HOME", "GIT_CONFIG_NOSYSTEM"):
+        monkeypatch.setenv(name, world.env[name])
+    return Snapshots(Git(world.repo), ["*.log"])

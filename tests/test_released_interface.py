@@ -5,7 +5,7 @@ import dataclasses
 import pytest
 
 import mam_invoke
-from mam_invoke.runs.result import EXIT_CODES
+from mam_invoke.journal.result import EXIT_CODES
 from tests.harness.world import FAIL, PASS, failing
 
 SWITCHES = """all-reviewer approve-plan cleanup commit fresh-reviewers json plan verbose

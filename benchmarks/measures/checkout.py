@@ -10,8 +10,8 @@ FILES = 50_000
 MAKE = """
 import time
 from pathlib import Path
-from mam_invoke.workspace import repository
-from mam_invoke.workspace.own_checkouts import worktrees
+from mam_invoke.git import repository
+from mam_invoke.checkouts import worktrees
 
 here = repository.find(Path.cwd(), Path.cwd())
 start = time.perf_counter()

@@ -1,1 +1,1 @@
-"""The registry of sessions, and one profile for each agent CLI."""
+"""One folder for each agent CLI, and the registry of sessions."""

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from mam_invoke import files, limits
-from mam_invoke.agents.profiles.base import Profile
-from mam_invoke.text import Say, appended
+from mam_invoke.agents.profile import Profile
+from mam_invoke.system import files, limits
+from mam_invoke.system.text import Say, appended
 
 LINE = "!.mam/**"
 

@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mam_invoke import yamltext
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
-from mam_invoke.text import one_line, plain_key
-from mam_invoke.yamltext import is_null, where
+from mam_invoke.system import yamltext
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import one_line, plain_key
+from mam_invoke.system.yamltext import is_null, where
 
 _FIELDS = ("name", "role", "status", "agent", "socket", "pane", "tmux_server")
 _SHAPE = "Write a 'sessions:' list whose entries have a 'name' and a 'role'."

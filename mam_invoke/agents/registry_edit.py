@@ -8,11 +8,11 @@ from typing import Any
 
 import yaml
 
-from mam_invoke import files, limits, yamltext
 from mam_invoke.agents import registry
-from mam_invoke.errors import MamError
-from mam_invoke.text import encode_like, newline_of, plain_key
-from mam_invoke.yamltext import scalar
+from mam_invoke.system import files, limits, yamltext
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import encode_like, newline_of, plain_key
+from mam_invoke.system.yamltext import scalar
 
 
 def update(path: Path, changes: Mapping[str, Mapping[str, str]]) -> None:

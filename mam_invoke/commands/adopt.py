@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 from mam_invoke.agents import ignore_file, registry_edit
 from mam_invoke.agents.registry import Entry
-from mam_invoke.errors import MamError, did_you_mean
-from mam_invoke.runs.words import Role
-from mam_invoke.text import Say, from_os, listed
+from mam_invoke.git.repository import Repository
+from mam_invoke.journal.words import Role
+from mam_invoke.system.errors import MamError, did_you_mean
+from mam_invoke.system.text import Say, from_os, listed
 from mam_invoke.transports.tmux.sessions import NotRunning, SessionFinder
-from mam_invoke.workspace.repository import Repository
 
 
 def adopt(

@@ -1,12 +1,12 @@
 """`mam.agents`: list the registered sessions, and the headless members of the team."""
 
+from mam_invoke.config.value import Options
 from mam_invoke.display.console import Console
 from mam_invoke.display.lines import columns
-from mam_invoke.naming import invocation
-from mam_invoke.options.value import Options
+from mam_invoke.git.repository import Repository
+from mam_invoke.system.naming import invocation
 from mam_invoke.team.names import Names
 from mam_invoke.team.session_status import status_of, status_of_headless
-from mam_invoke.workspace.repository import Repository
 
 
 def agents(repository: Repository, options: Options, json: bool) -> None:

@@ -7,17 +7,17 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from mam_invoke.agents.profiles import with_user_profiles
-from mam_invoke.errors import MamError, did_you_mean
-from mam_invoke.naming import invocation
-from mam_invoke.options.value import Options
-from mam_invoke.runs.following import Sighting, sight, sight_all
-from mam_invoke.runs.store import Store
-from mam_invoke.runs.words import Role
+from mam_invoke.agents.catalog import with_user_profiles
+from mam_invoke.config.value import Options
+from mam_invoke.git.repository import Repository
+from mam_invoke.journal.following import Sighting, sight, sight_all
+from mam_invoke.journal.store import Store
+from mam_invoke.journal.words import Role
+from mam_invoke.system.errors import MamError, did_you_mean
+from mam_invoke.system.naming import invocation
 from mam_invoke.team.names import Names
 from mam_invoke.transports.headless import process
 from mam_invoke.transports.tmux.sessions import SessionFinder
-from mam_invoke.workspace.repository import Repository
 
 
 def attach(

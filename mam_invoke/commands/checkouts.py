@@ -5,19 +5,19 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mam_invoke.checkouts.worktrees import Recipe, Worktrees
+from mam_invoke.checks.setup import recipe_of
+from mam_invoke.config import layers
+from mam_invoke.config.merge import merge
 from mam_invoke.engine import own_checkout
-from mam_invoke.errors import MamError
-from mam_invoke.gates.setup import recipe_of
-from mam_invoke.options import layers
-from mam_invoke.options.merge import merge
-from mam_invoke.runs import journal
-from mam_invoke.runs.events.checkouts import CheckoutReopened
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.store import Store, StoredRun
-from mam_invoke.text import Say, listed
-from mam_invoke.workspace.checkout import Checkout
-from mam_invoke.workspace.own_checkouts.worktrees import Recipe, Worktrees
-from mam_invoke.workspace.repository import Repository
+from mam_invoke.git.checkout import Checkout
+from mam_invoke.git.repository import Repository
+from mam_invoke.journal import event_file
+from mam_invoke.journal.events.checkouts import CheckoutReopened
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.store import Store, StoredRun
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import Say, listed
 
 
 class Stray(NamedTuple):
@@ -94,7 +94,10 @@ def for_restoring(
     elif will_write:
         options = merge([layers.from_run(f"run {state.id}", state.options)], read_files=False)
         recipe = recipe_of(options, repository.tasks_folder, warn)
-        with worktrees.in_use(state.id), contextlib.closing(journal.Writer(stored.journal)) as log:
+        with (
+            worktrees.in_use(state.id),
+            contextlib.closing(event_file.Writer(stored.journal)) as log,
+        ):
             checkout = own_checkout.reopen(worktrees, state, recipe)
             log.append(CheckoutReopened(path=str(checkout.top)))
         yield checkout

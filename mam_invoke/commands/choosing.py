@@ -3,13 +3,14 @@
 import time
 from pathlib import Path
 
-from mam_invoke import gitfolders, processes
-from mam_invoke.errors import MamError
-from mam_invoke.runs.following import PAUSE, Sighting, live_runs, several_live, sight
-from mam_invoke.runs.store import Store, StoredRun, fits
-from mam_invoke.text import Say
-from mam_invoke.workspace.own_checkouts.worktree_records import Records
-from mam_invoke.workspace.repository import Repository
+from mam_invoke.checkouts.worktree_records import Records
+from mam_invoke.git import folders
+from mam_invoke.git.repository import Repository
+from mam_invoke.journal.following import PAUSE, Sighting, live_runs, several_live, sight
+from mam_invoke.journal.store import Store, StoredRun, fits
+from mam_invoke.system import processes
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import Say
 
 
 def chosen_run(repository: Repository, run_id: str | None, say: Say | None = None) -> Sighting:
@@ -57,7 +58,7 @@ def process_in_setup(repository: Repository, stored: StoredRun) -> int | None:
 
 def _records(repository: Repository) -> Records:
     assert repository.top
-    return Records(gitfolders.common_folder(repository.top))
+    return Records(folders.common_folder(repository.top))
 
 
 def _wait_for_setup(repository: Repository, stored: StoredRun, say: Say | None) -> None:

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from mam_invoke.agents import registry_edit
 from mam_invoke.agents.registry import Entry
-from mam_invoke.errors import MamError
-from mam_invoke.runs import locks
+from mam_invoke.git.repository import Repository
+from mam_invoke.journal import locks
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import Say
 from mam_invoke.team.members import project_tag
-from mam_invoke.text import Say
 from mam_invoke.transports.tmux import panes
 from mam_invoke.transports.tmux.sessions import SessionFinder
-from mam_invoke.workspace.repository import Repository
 
 
 def down(

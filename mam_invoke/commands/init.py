@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from mam_invoke import files, limits
-from mam_invoke.naming import invocation
+from mam_invoke.system import files, limits
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import Say, appended, decode
+from mam_invoke.system.yamltext import scalar
 from mam_invoke.team.default_roles import example_arguments
-from mam_invoke.text import Say, appended, decode
-from mam_invoke.yamltext import scalar
 
 SKILL = Path(".agents/skills/multi-agent-mux-loop")
 _TEMPLATES = Path(__file__).parent / "templates"

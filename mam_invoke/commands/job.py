@@ -6,21 +6,21 @@ from collections.abc import Sequence
 from typing import Any
 
 from mam_invoke.commands.say import checked_guidance
+from mam_invoke.config import layers
+from mam_invoke.config.layers import FLAG_LAYER, Layer
+from mam_invoke.config.merge import MISSING, merge
+from mam_invoke.config.value import Options
 from mam_invoke.engine.asking.fallback import with_replacement
 from mam_invoke.engine.job import Job
-from mam_invoke.errors import MamError, did_you_mean
-from mam_invoke.finding import Fate
-from mam_invoke.naming import invocation
-from mam_invoke.options import layers
-from mam_invoke.options.layers import FLAG_LAYER, Layer
-from mam_invoke.options.merge import MISSING, merge
-from mam_invoke.options.value import Options
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.store import Store
-from mam_invoke.runs.words import Goal, Outcome
+from mam_invoke.git.repository import Repository
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.store import Store
+from mam_invoke.journal.words import Goal, Outcome
+from mam_invoke.protocol.finding import Fate
+from mam_invoke.system.errors import MamError, did_you_mean
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import listed, one_line
 from mam_invoke.team.default_roles import line_to_copy, with_team_roles
-from mam_invoke.text import listed, one_line
-from mam_invoke.workspace.repository import Repository
 
 _NOT_OPTIONS = ("run", "base", "head", "replace", "say", "dismiss")
 REVIEW_TASK = (

@@ -5,21 +5,21 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from mam_invoke.config.value import Options
 from mam_invoke.display.console import Console
 from mam_invoke.engine.delivery import landing_checks
 from mam_invoke.engine.signals import signals_interrupt
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
-from mam_invoke.options.value import Options
-from mam_invoke.runs.result import EXIT_CODES
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.store import Store
-from mam_invoke.runs.words import LANDING_CAUSES, Outcome, RoundOutcome
-from mam_invoke.text import one_line
-from mam_invoke.workspace.committing.commits import RUN_TRAILER, has_commit_of
-from mam_invoke.workspace.git import Git
-from mam_invoke.workspace.landing.merge_queue import Answer, Offer
-from mam_invoke.workspace.repository import Repository
+from mam_invoke.git.command import Git
+from mam_invoke.git.repository import Repository
+from mam_invoke.journal.result import EXIT_CODES
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.store import Store
+from mam_invoke.journal.words import LANDING_CAUSES, Outcome, RoundOutcome
+from mam_invoke.landing.commits import RUN_TRAILER, has_commit_of
+from mam_invoke.landing.merge_queue import Answer, Offer
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import one_line
 
 
 class BranchResult(NamedTuple):

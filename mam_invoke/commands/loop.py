@@ -19,7 +19,7 @@ from mam_invoke.engine.ending import Ending
 from mam_invoke.engine.job import Job, Listener, Services
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.signals import signals_interrupt
-from mam_invoke.runs.result import Result
+from mam_invoke.journal.result import Result
 from mam_invoke.team.roles import find_team
 from mam_invoke.transports.headless import process
 
@@ -92,7 +92,7 @@ def run_job(
 def _hooks_by_hand(job: Job, out: Console) -> ItemHooks | None:
     if not (job.earlier and (job.repository.folder / "queues").is_dir()):
         return None
-    from mam_invoke.commands.queue import by_hand
+    from mam_invoke.queue import by_hand
 
     return by_hand.hooks_for(job, out.warn)
 

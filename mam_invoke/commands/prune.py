@@ -8,21 +8,21 @@ from pathlib import Path
 
 from mam_invoke.commands import checkouts
 from mam_invoke.engine.user_work.history import StoredHistory
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
-from mam_invoke.runs import journal
-from mam_invoke.runs.following import Sighting, sight_all
-from mam_invoke.runs.state import FINISHED, RunState
-from mam_invoke.runs.store import Store, StoredRun
-from mam_invoke.text import Say, listed
-from mam_invoke.workspace.checkout import top_of
-from mam_invoke.workspace.git import Git
-from mam_invoke.workspace.repository import Repository
-from mam_invoke.workspace.snapshots import Snapshots
-from mam_invoke.workspace.user_work import earlier_runs, leftovers, losses, recovery, stashes
-from mam_invoke.workspace.user_work.ledger import Ledger
-from mam_invoke.workspace.user_work.own_work import START, OwnWork
-from mam_invoke.workspace.user_work.records import Records
+from mam_invoke.git.checkout import top_of
+from mam_invoke.git.command import Git
+from mam_invoke.git.repository import Repository
+from mam_invoke.git.snapshots import Snapshots
+from mam_invoke.in_place import earlier_runs, leftovers, losses, recovery, stashes
+from mam_invoke.in_place.ledger import Ledger
+from mam_invoke.in_place.own_work import START, OwnWork
+from mam_invoke.in_place.records import Records
+from mam_invoke.journal import event_file
+from mam_invoke.journal.following import Sighting, sight_all
+from mam_invoke.journal.state import FINISHED, RunState
+from mam_invoke.journal.store import Store, StoredRun
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import Say, listed
 
 DAY = 24 * 3600
 
@@ -56,7 +56,7 @@ def prune(repository: Repository, runs: list[StoredRun]) -> list[str]:
         for stored in runs:
             with (
                 contextlib.suppress(MamError, FileNotFoundError),
-                contextlib.closing(journal.Writer(stored.journal)) as writer,
+                contextlib.closing(event_file.Writer(stored.journal)) as writer,
             ):
                 is_finished = writer.state.outcome in FINISHED
                 if is_finished and checkouts.remove_if_saved(repository, stored.id):

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from mam_invoke import files
 from mam_invoke.commands.choosing import chosen_run
+from mam_invoke.config import coerce
 from mam_invoke.display.console import Console
-from mam_invoke.errors import MamError, did_you_mean, os_problem
-from mam_invoke.options import coerce
-from mam_invoke.workspace.repository import Repository
+from mam_invoke.git.repository import Repository
+from mam_invoke.system import files
+from mam_invoke.system.errors import MamError, did_you_mean, os_problem
 
 _BY_SUFFIX = {".md": "md", ".sarif": "sarif"}
 

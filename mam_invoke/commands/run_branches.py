@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection
 
-from mam_invoke.runs.store import Store
-from mam_invoke.text import Say, listed
-from mam_invoke.workspace.git import Git
-from mam_invoke.workspace.landing import merges
-from mam_invoke.workspace.repository import Repository
+from mam_invoke.git.command import Git
+from mam_invoke.git.repository import Repository
+from mam_invoke.journal.store import Store
+from mam_invoke.landing import merges
+from mam_invoke.system.text import Say, listed
 
 # The two forms that engine/own_checkout.py gives. A name of the user's choice stays.
 _OUR_NAME = r"mam/[a-z0-9-]+-[0-9a-f]{4}|mam-[a-z0-9-]+-\d{8}-\d{6}-[0-9a-f]{4}"

@@ -5,16 +5,16 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from mam_invoke.commands import checkouts, prune, run_branches
+from mam_invoke.config import coerce
 from mam_invoke.display import run_list
 from mam_invoke.display.console import Console, is_terminal
 from mam_invoke.display.stats import Stats
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
-from mam_invoke.options import coerce
-from mam_invoke.runs.following import Sighting, sight_all
-from mam_invoke.runs.store import Store
-from mam_invoke.text import counted
-from mam_invoke.workspace.repository import Repository
+from mam_invoke.git.repository import Repository
+from mam_invoke.journal.following import Sighting, sight_all
+from mam_invoke.journal.store import Store
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import counted
 
 RUNS_ON_A_TERMINAL, RUNS_KEPT = 20, 10
 

@@ -2,14 +2,14 @@
 
 import sys
 
-from mam_invoke import files, limits
 from mam_invoke.commands.choosing import chosen_run
 from mam_invoke.display.console import Console
 from mam_invoke.display.next_steps import next_steps
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
-from mam_invoke.text import from_os
-from mam_invoke.workspace.repository import Repository
+from mam_invoke.git.repository import Repository
+from mam_invoke.system import files, limits
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import from_os
 
 
 def checked_guidance(text: str) -> str:

@@ -3,7 +3,7 @@
 from mam_invoke.commands.choosing import chosen_run
 from mam_invoke.display import status as status_view
 from mam_invoke.display.console import Console
-from mam_invoke.workspace.repository import Repository
+from mam_invoke.git.repository import Repository
 
 
 def status(

@@ -5,15 +5,15 @@ import os
 import signal
 import time
 
-from mam_invoke import processes
 from mam_invoke.commands.choosing import process_in_setup, runs_in_setup
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
-from mam_invoke.runs.following import Sighting, live_runs, several_live, sight, sight_all
-from mam_invoke.runs.store import Store, StoredRun
-from mam_invoke.text import Say, duration
+from mam_invoke.git.repository import Repository
+from mam_invoke.journal.following import Sighting, live_runs, several_live, sight, sight_all
+from mam_invoke.journal.store import Store, StoredRun
+from mam_invoke.system import processes
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import Say, duration
 from mam_invoke.transports.headless import process
-from mam_invoke.workspace.repository import Repository
 
 PATIENCE = 60.0  # seconds; a commit hook is given time to put things back
 

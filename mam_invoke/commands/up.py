@@ -4,16 +4,18 @@ import os
 import shlex
 from collections.abc import Mapping, Sequence
 
-from mam_invoke import files
 from mam_invoke.agents import ignore_file, registry_edit
-from mam_invoke.agents.profiles import with_user_profiles
-from mam_invoke.agents.profiles.base import GENERIC, Profile
+from mam_invoke.agents.catalog import with_user_profiles
+from mam_invoke.agents.profile import GENERIC, Profile
 from mam_invoke.agents.registry import Entry
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
-from mam_invoke.options.value import Member, Options
-from mam_invoke.runs import locks
-from mam_invoke.runs.words import Role
+from mam_invoke.config.value import Member, Options
+from mam_invoke.git.repository import Repository
+from mam_invoke.journal import locks
+from mam_invoke.journal.words import Role
+from mam_invoke.system import files
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import Say
 from mam_invoke.team.members import (
     SessionPlan,
     has_role,
@@ -24,11 +26,9 @@ from mam_invoke.team.members import (
 )
 from mam_invoke.team.names import Names
 from mam_invoke.team.readiness import await_readiness
-from mam_invoke.text import Say
 from mam_invoke.transports.tmux import panes
 from mam_invoke.transports.tmux.server import Pane, Tmux
 from mam_invoke.transports.tmux.sessions import SessionFinder
-from mam_invoke.workspace.repository import Repository
 
 
 def up(repository: Repository, options: Options, timeout: float, dry: bool, say: Say) -> None:

@@ -3,19 +3,19 @@
 import shutil
 import sys
 
-from mam_invoke.agents.profiles import with_user_profiles
+from mam_invoke.agents.catalog import with_user_profiles
 from mam_invoke.agents.registry import Entry
+from mam_invoke.config.value import Options
 from mam_invoke.display import facts, status
 from mam_invoke.display.console import Console, is_terminal
 from mam_invoke.display.mirror import Subject
 from mam_invoke.display.watch import WatchWindow
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
-from mam_invoke.options.value import Options
-from mam_invoke.runs.following import live_run, sight
-from mam_invoke.runs.store import Store, StoredRun
+from mam_invoke.git.repository import Repository
+from mam_invoke.journal.following import live_run, sight
+from mam_invoke.journal.store import Store, StoredRun
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
 from mam_invoke.transports.tmux.sessions import SessionFinder
-from mam_invoke.workspace.repository import Repository
 
 
 def watch(repository: Repository, options: Options, run: str | None) -> None:

@@ -11,15 +11,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mam_invoke import programs
 from mam_invoke.agents import registry_edit
-from mam_invoke.agents.profiles import with_user_profiles
-from mam_invoke.errors import MamError
-from mam_invoke.options.value import Member
+from mam_invoke.agents.catalog import with_user_profiles
+from mam_invoke.config.value import Member
+from mam_invoke.git import repository
+from mam_invoke.git.command import Git
+from mam_invoke.git.repository import Repository
+from mam_invoke.system import programs
+from mam_invoke.system.errors import MamError
 from mam_invoke.transports.tmux.sessions import SessionFinder
-from mam_invoke.workspace import repository
-from mam_invoke.workspace.git import Git
-from mam_invoke.workspace.repository import Repository
 
 TEAM = {"architect": "planner", "builder": "creator", "tester": "reviewer", "skeptic": "reviewer"}
 OPTIONS: dict[str, Any] = {

@@ -18,8 +18,8 @@ from mam_invoke.display.lines import (
     line,
     tone,
 )
-from mam_invoke.runs.state import RunState
-from mam_invoke.text import duration, one_line
+from mam_invoke.journal.state import RunState
+from mam_invoke.system.text import duration, one_line
 
 _MOST_GISTS = 3
 _LONGEST_NAME = 28

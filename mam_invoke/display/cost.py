@@ -4,9 +4,9 @@ import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.usage import Usage, total
-from mam_invoke.text import counted
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.usage import Usage, total
+from mam_invoke.system.text import counted
 
 UNKNOWN = "unknown"
 Seat = tuple[str, str]  # an agent's name and role

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mam_invoke.options.table import OPTIONS
-from mam_invoke.options.value import Options
-from mam_invoke.runs.words import Role
-from mam_invoke.text import duration, one_line
-from mam_invoke.transports.base import Agent
+from mam_invoke.config.table import OPTIONS
+from mam_invoke.config.value import Options
+from mam_invoke.journal.words import Role
+from mam_invoke.system.text import duration, one_line
+from mam_invoke.transports.interface import Agent
 
 
 def as_json(options: Options) -> dict[str, Any]:

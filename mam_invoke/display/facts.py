@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
-from mam_invoke.finding import Fate, Finding
-from mam_invoke.runs.round import Round
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
-from mam_invoke.runs.words import Outcome, RoundCause, RoundOutcome
-from mam_invoke.text import one_line
+from mam_invoke.journal.round import Round
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
+from mam_invoke.journal.words import Outcome, RoundCause, RoundOutcome
+from mam_invoke.protocol.finding import Fate, Finding
+from mam_invoke.system.text import one_line
 
 FATES = ("open", "upheld", "fixed", "withdrawn", "superseded", "note", "dismissed")
 _FATE_WORDS = {Fate.NOTE: "note, not blocking", Fate.DISMISSED: "dismissed by the user"}

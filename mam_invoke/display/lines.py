@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 from typing import Literal, NamedTuple
 
-from mam_invoke.text import one_line, printable, width
+from mam_invoke.system.text import one_line, printable, width
 
 GOOD, BAD, WAITING, ACTIVE, QUIET, STRONG = "green", "red", "yellow", "cyan", "dim", "bold"
 ALARM = "bold black on yellow"

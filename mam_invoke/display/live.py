@@ -15,9 +15,9 @@ from mam_invoke.display.board import board_lines
 from mam_invoke.display.console import Console, size_of, takes_colour
 from mam_invoke.display.footer import Footer
 from mam_invoke.display.lines import Line, line
-from mam_invoke.runs.events.base import Event, fold
-from mam_invoke.runs.events.turns import TurnDelivered
-from mam_invoke.runs.state import RunState
+from mam_invoke.journal.events.event import Event, fold
+from mam_invoke.journal.events.turns import TurnDelivered
+from mam_invoke.journal.state import RunState
 
 HEAD_START = 0.3  # for the first prompt, which loading rich would slow
 GATHER = 0.08  # events come in bursts, and one drawing does for a burst

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import os
+import re
 import select
 import sys
 import time
@@ -15,17 +16,16 @@ from typing import NamedTuple
 
 from mam_invoke.display import facts
 from mam_invoke.display.console import size_of, write
-from mam_invoke.errors import MamError
-from mam_invoke.lazy_regex import regex
-from mam_invoke.runs import journal
-from mam_invoke.runs.events.turns import TurnActivity, TurnOpened
-from mam_invoke.text import one_line, printable, width
+from mam_invoke.journal import event_file as journal
+from mam_invoke.journal.events.turns import TurnActivity, TurnOpened
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import one_line, printable, width
 from mam_invoke.transports.tmux.server import PLAIN, Pane, Tmux, quote
 
 QUICK, SLOW = 0.2, 1.0  # between two looks, after a change and when all is still
 _MOST_STEPS = 200
 _CLOSING_KEYS = (b"q", b"Q", b"\x03", b"\x04", b"")
-_COLOUR = regex(r"(\x1b\[[0-9;:]*m)")
+_COLOUR = re.compile(r"(\x1b\[[0-9;:]*m)")
 _RESET, _TITLE, _ALARM = "\x1b[0m", "\x1b[0;1;7m", "\x1b[0;1;30;43m"
 
 

@@ -3,9 +3,9 @@
 import shlex
 from typing import NamedTuple
 
-from mam_invoke.naming import invocation
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.words import Outcome, PausedFor
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.words import Outcome, PausedFor
+from mam_invoke.system.naming import invocation
 
 _MORE_ROUNDS = 2
 _MOST_IDS = 20

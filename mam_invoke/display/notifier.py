@@ -5,17 +5,17 @@ import json
 import threading
 from pathlib import Path
 
-from mam_invoke import programs
-from mam_invoke.errors import MamError, os_problem
-from mam_invoke.limits import MIB
-from mam_invoke.runs.events.base import Event
-from mam_invoke.runs.events.people import QuestionShown
-from mam_invoke.runs.events.plan import PlanShown
-from mam_invoke.runs.events.turns import TurnWaiting
-from mam_invoke.runs.result import Result
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.turn import NEEDS_USER
-from mam_invoke.text import Say, counted, listed, one_line
+from mam_invoke.journal.events.event import Event
+from mam_invoke.journal.events.people import QuestionShown
+from mam_invoke.journal.events.plan import PlanShown
+from mam_invoke.journal.events.turns import TurnWaiting
+from mam_invoke.journal.result import Result
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.turn import NEEDS_USER
+from mam_invoke.system import programs
+from mam_invoke.system.errors import MamError, os_problem
+from mam_invoke.system.limits import MIB
+from mam_invoke.system.text import Say, counted, listed, one_line
 
 TIMEOUT = 10.0
 

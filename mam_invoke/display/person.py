@@ -8,8 +8,8 @@ from mam_invoke.display.console import Console, in_foreground, is_terminal
 from mam_invoke.display.live import LiveView
 from mam_invoke.display.plan_choice import PlanDialogue
 from mam_invoke.engine.job import Person, PlanChoice
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.store import StoredRun
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.store import StoredRun
 
 
 def person_at_terminal(console: Console, view: LiveView, answers: bool = True) -> Person | None:

@@ -6,14 +6,13 @@ import subprocess
 import sys
 from typing import TextIO
 
-from mam_invoke import files, limits, programs
 from mam_invoke.display.console import Console, write
 from mam_invoke.display.lines import ACTIVE, STRONG, WAITING, Line, Part, line
 from mam_invoke.engine.job import PlanChoice
-from mam_invoke.errors import MamError
-from mam_invoke.lazy_regex import regex
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.store import StoredRun
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.store import StoredRun
+from mam_invoke.system import files, limits, programs
+from mam_invoke.system.errors import MamError
 
 _ANSWERS = {
     **dict.fromkeys(("a", "accept", "y", "yes"), "accept"),
@@ -21,7 +20,7 @@ _ANSWERS = {
     **dict.fromkeys(("c", "comment"), "return"),
     **dict.fromkeys(("s", "stop", "q", "quit", "n", "no"), "stop"),
 }
-_INDENT_AND_BULLET = regex(r" *(?:(?:[-*+]|\d+[.)]) +)?")
+_INDENT_AND_BULLET = re.compile(r" *(?:(?:[-*+]|\d+[.)]) +)?")
 
 
 class PlanDialogue:

@@ -3,7 +3,6 @@
 import contextlib
 from pathlib import Path
 
-from mam_invoke import files, limits
 from mam_invoke.display import facts
 from mam_invoke.display.console import Console
 from mam_invoke.display.lines import (
@@ -18,15 +17,16 @@ from mam_invoke.display.lines import (
     line,
     tone,
 )
-from mam_invoke.errors import MamError
-from mam_invoke.finding import Fate
+from mam_invoke.journal.events import checks, commits, people, review, run, turns
+from mam_invoke.journal.events.event import Event
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
+from mam_invoke.journal.words import RoundCause, RoundOutcome
+from mam_invoke.protocol.finding import Fate
 from mam_invoke.protocol.verdicts import PASS
-from mam_invoke.runs.events import checks, delivery, people, review, run, turns
-from mam_invoke.runs.events.base import Event
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
-from mam_invoke.runs.words import RoundCause, RoundOutcome
-from mam_invoke.text import counted, duration, listed, one_line
+from mam_invoke.system import files, limits
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import counted, duration, listed, one_line
 
 _SHOWN_BY_THE_LIVE_VIEW = (turns.TurnOpened, checks.CheckStarted, checks.BaselineStarted)
 _WHY_ANOTHER_ROUND = {
@@ -155,18 +155,18 @@ def _checkout_lines(state: RunState) -> list[Line]:
 
 
 def _delivery_lines(event: Event, state: RunState) -> list[Line]:
-    if isinstance(event, delivery.MessageRefused):
+    if isinstance(event, commits.MessageRefused):
         return [line("  commit: ", Part("a git hook refused the message", WAITING))]
-    if isinstance(event, delivery.Committed) and state.branch:
+    if isinstance(event, commits.Committed) and state.branch:
         return [line("  commit: ", f"{event.commit[:12]} on {state.branch}")]
-    if isinstance(event, delivery.LandingStarted):
+    if isinstance(event, commits.LandingStarted):
         return [line(Part(f"Landing on {event.branch}", STRONG))]
-    if isinstance(event, delivery.MovedOnto):
+    if isinstance(event, commits.MovedOnto):
         words = [Part(f"your branch has moved, so the change goes onto {event.commit[:12]}")]
         if event.conflicts:
             words.append(Part(f"; conflicts in {listed(event.conflicts)}", WAITING))
         return [line("  ", *words)]
-    if isinstance(event, delivery.Landed):
+    if isinstance(event, commits.Landed):
         return [line("  ", Part("landed", GOOD), f" on {event.branch} as {event.commit[:12]}")]
     return []
 

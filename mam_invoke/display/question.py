@@ -7,13 +7,13 @@ import sys
 import termios
 from typing import TextIO
 
-from mam_invoke import clock
 from mam_invoke.display.console import Console, in_foreground, write
 from mam_invoke.display.lines import QUIET, STRONG, WAITING, Part, line
 from mam_invoke.display.summary import question_lines
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.store import StoredRun
-from mam_invoke.text import duration
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.store import StoredRun
+from mam_invoke.system import clock
+from mam_invoke.system.text import duration
 
 LOOK_EVERY = 0.25  # for an answer through `mam.say`
 PASTE_GAP = 0.1  # lines that follow this closely are one paste

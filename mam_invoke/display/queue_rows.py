@@ -21,8 +21,8 @@ from mam_invoke.display.lines import (
 )
 from mam_invoke.display.next_steps import Step
 from mam_invoke.display.summary import LONGEST_FINDING, step_lines
-from mam_invoke.finding import Finding
-from mam_invoke.text import duration, one_line
+from mam_invoke.protocol.finding import Finding
+from mam_invoke.system.text import duration, one_line
 
 QUEUED, NEEDS_YOU, LIMIT, LANDED = "queued", "NEEDS YOU", "limit", "landed"
 _STYLES = {QUEUED: QUIET, NEEDS_YOU: ALARM, LIMIT: WAITING, LANDED: GOOD, "error": BAD}

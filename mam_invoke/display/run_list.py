@@ -7,8 +7,8 @@ from typing import Any
 
 from mam_invoke.display import cost, facts
 from mam_invoke.display.lines import STRONG, Line, Part, aligned, line, tone
-from mam_invoke.runs.following import Sighting
-from mam_invoke.text import duration, one_line
+from mam_invoke.journal.following import Sighting
+from mam_invoke.system.text import duration, one_line
 
 Row = dict[str, Any]
 

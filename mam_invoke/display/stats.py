@@ -6,11 +6,11 @@ from typing import Any
 
 from mam_invoke.display import cost, facts
 from mam_invoke.display.lines import STRONG, Line, Part, aligned, line
-from mam_invoke.finding import Fate
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.usage import Usage
-from mam_invoke.runs.words import TurnKind
-from mam_invoke.text import duration, one_line
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.usage import Usage
+from mam_invoke.journal.words import TurnKind
+from mam_invoke.protocol.finding import Fate
+from mam_invoke.system.text import duration, one_line
 
 _COUNTS = ("runs", "reviews", "findings", "fixed", "withdrawn", "open")
 

@@ -11,11 +11,11 @@ from mam_invoke.display.live import LiveView
 from mam_invoke.display.next_steps import next_steps
 from mam_invoke.display.progress import Progress
 from mam_invoke.display.summary import fact_lines, summary_lines, usage_lines
-from mam_invoke.runs import following, journal
-from mam_invoke.runs.following import Sighting
-from mam_invoke.runs.result import result_of
-from mam_invoke.runs.store import StoredRun
-from mam_invoke.text import one_line
+from mam_invoke.journal import event_file, following
+from mam_invoke.journal.following import Sighting
+from mam_invoke.journal.result import result_of
+from mam_invoke.journal.store import StoredRun
+from mam_invoke.system.text import one_line
 
 
 def status_lines(run: Sighting) -> list[Line]:
@@ -73,7 +73,7 @@ def as_json(run: Sighting) -> dict[str, Any]:
 
 def follow(stored: StoredRun, console: Console) -> Sighting:
     """Show the run as its own terminal does, from its start until it ends or crashes."""
-    reader, progress = journal.Reader(stored.journal), Progress(console, stored.folder)
+    reader, progress = event_file.Reader(stored.journal), Progress(console, stored.folder)
     with contextlib.closing(LiveView(console)) as view:
         for event in following.follow(reader):
             view(event, reader.state)

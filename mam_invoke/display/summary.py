@@ -19,13 +19,13 @@ from mam_invoke.display.lines import (
     tone,
 )
 from mam_invoke.display.next_steps import Step, next_steps, steps_after_cleanup
-from mam_invoke.finding import Fate, Finding
-from mam_invoke.naming import invocation
-from mam_invoke.runs.round import Check
-from mam_invoke.runs.state import FINISHED, RunState
-from mam_invoke.runs.store import StoredRun
-from mam_invoke.runs.words import Outcome
-from mam_invoke.text import duration, listed, one_line
+from mam_invoke.journal.round import Check
+from mam_invoke.journal.state import FINISHED, RunState
+from mam_invoke.journal.store import StoredRun
+from mam_invoke.journal.words import Outcome
+from mam_invoke.protocol.finding import Fate, Finding
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import duration, listed, one_line
 
 CHECK_LINES = 5
 MOST_FINDINGS = 50  # of each kind

@@ -12,11 +12,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from mam_invoke import programs
 from mam_invoke.display import mirror
 from mam_invoke.display.mirror import Subject
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
+from mam_invoke.system import programs
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
 from mam_invoke.transports.tmux.server import PLAIN, TIMEOUT, Tmux
 
 _SIZE = ("-x", "200", "-y", "60")  # until a terminal attaches

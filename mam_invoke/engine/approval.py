@@ -3,13 +3,13 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from mam_invoke.finding import Fate
+from mam_invoke.journal.round import Round
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.words import TurnKind
+from mam_invoke.protocol.finding import Fate
 from mam_invoke.protocol.verdicts import PASS
-from mam_invoke.runs.round import Round
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.words import TurnKind
-from mam_invoke.text import counted, listed, one_line
-from mam_invoke.word import Word
+from mam_invoke.system.enums import Word
+from mam_invoke.system.text import counted, listed, one_line
 
 
 class Kind(Word):

@@ -6,19 +6,19 @@ from typing import Any
 from mam_invoke.engine import planning, rounds
 from mam_invoke.engine.asking import evidence, requests
 from mam_invoke.engine.asking.turns import Step, ask
-from mam_invoke.engine.checks import checking
+from mam_invoke.engine.checking import round_gates
 from mam_invoke.engine.run import Run
+from mam_invoke.journal.events.review import Built
+from mam_invoke.journal.round import Round
+from mam_invoke.journal.words import TurnKind
 from mam_invoke.protocol.verdicts import REPLAN
-from mam_invoke.runs.events.review import Built
-from mam_invoke.runs.round import Round
-from mam_invoke.runs.words import TurnKind
 
 
 def build(run: Run) -> None:
     round_ = rounds.current_round(run)
     if round_.report is None:
         run.record(Built(report=_ask_creator(run)))
-    checking.check(run)
+    round_gates.check(run)
 
 
 def _ask_creator(run: Run) -> str:

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mam_invoke.engine import approval, people, resuming, rounds
-from mam_invoke.engine.checks import baseline
+from mam_invoke.engine.checking import baseline
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.stops import Blocked, Stopped, TeamChanged
 from mam_invoke.engine.user_work import ownership
-from mam_invoke.runs.words import Goal, Outcome, RoundOutcome
-from mam_invoke.text import listed
+from mam_invoke.journal.words import Goal, Outcome, RoundOutcome
+from mam_invoke.system.text import listed
 
 
 class Phases(NamedTuple):

@@ -9,11 +9,11 @@ from mam_invoke.engine.driver import Phases, drive
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.stops import Stopped
 from mam_invoke.engine.user_work import ownership
-from mam_invoke.errors import Interrupted, MamError, os_problem
-from mam_invoke.runs.events.run import RunEnded
-from mam_invoke.runs.result import EXIT_CODES, Result, result_of
-from mam_invoke.runs.words import Goal, Outcome, RoundOutcome
-from mam_invoke.text import counted
+from mam_invoke.journal.events.run import RunEnded
+from mam_invoke.journal.result import EXIT_CODES, Result, result_of
+from mam_invoke.journal.words import Goal, Outcome, RoundOutcome
+from mam_invoke.system.errors import Interrupted, MamError, os_problem
+from mam_invoke.system.text import counted
 
 
 class Ending(NamedTuple):

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from mam_invoke.engine.judging import weigh
 from mam_invoke.engine.run import Run
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
-from mam_invoke.runs.events.review import ReviewVoided
-from mam_invoke.runs.words import TurnKind, Until
-from mam_invoke.text import listed
+from mam_invoke.journal.events.review import ReviewVoided
+from mam_invoke.journal.words import TurnKind, Until
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import listed
 
 SHORTEST_GAP, LONGEST_GAP = 1.5, 10.0  # seconds between two looks during a review
 _IDLE_FOR_EACH_LOOK = 500  # times what a look costs

@@ -5,21 +5,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from mam_invoke.gates.base import Gates
-from mam_invoke.gates.table import gates_for
-from mam_invoke.options.value import Options
+from mam_invoke.checks.gate import Gates
+from mam_invoke.checks.table import gates_for
+from mam_invoke.config.value import Options
+from mam_invoke.git.checkout import Checkout
+from mam_invoke.git.repository import Repository
+from mam_invoke.in_place.git_workspace import open_workspace
+from mam_invoke.in_place.workspace import Workspace
+from mam_invoke.journal.event_file import Writer
+from mam_invoke.journal.events.event import Event
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.store import StoredRun
+from mam_invoke.journal.words import Goal, Role
 from mam_invoke.protocol.requests import Templates
-from mam_invoke.runs.events.base import Event
-from mam_invoke.runs.journal import Writer
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.store import StoredRun
-from mam_invoke.runs.words import Goal, Role
-from mam_invoke.text import Say
-from mam_invoke.transports.base import Agent
-from mam_invoke.workspace.base import Workspace
-from mam_invoke.workspace.checkout import Checkout
-from mam_invoke.workspace.git_workspace import open_workspace
-from mam_invoke.workspace.repository import Repository
+from mam_invoke.system.text import Say
+from mam_invoke.transports.interface import Agent
 
 Listener = Callable[[Event, RunState], None]
 

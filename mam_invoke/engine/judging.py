@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import msgspec
 
-from mam_invoke.finding import Fate, Finding
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.turn import Turn
+from mam_invoke.journal.words import TurnKind
+from mam_invoke.protocol.finding import Fate, Finding
 from mam_invoke.protocol.findings import Tagged, ids_in, without_verdict
 from mam_invoke.protocol.remarks import calls_it_fixed, remarks_of
 from mam_invoke.protocol.verdicts import NO_VERDICT, PASS, Reading, judge_reply
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.turn import Turn
-from mam_invoke.runs.words import TurnKind
 
 NO_REASON = "The reviewer failed the change without giving a reason."
 _ONLY_NOTES = "The reviewer failed the change, but marked nothing as blocking. It wrote:"

@@ -9,24 +9,24 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from mam_invoke import processes
+from mam_invoke.config.value import Options
 from mam_invoke.engine import file_changes, own_checkout, resuming, rounds, starting
 from mam_invoke.engine.job import Job, Services, Team
 from mam_invoke.engine.own_checkout import Place
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
-from mam_invoke.options.value import Options
+from mam_invoke.git import branches
+from mam_invoke.git.checkout import Checkout
+from mam_invoke.git.command import Git
+from mam_invoke.journal import event_file, locks
+from mam_invoke.journal.events.run import Resumed, RunStarted
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.words import RoundOutcome
 from mam_invoke.protocol.requests import Templates
-from mam_invoke.runs import journal, locks
-from mam_invoke.runs.events.run import Resumed, RunStarted
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.words import RoundOutcome
-from mam_invoke.text import listed
-from mam_invoke.workspace.checkout import Checkout
-from mam_invoke.workspace.committing import branches
-from mam_invoke.workspace.git import Git
+from mam_invoke.system import processes
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import listed
 
 
 class Outdated(MamError):
@@ -176,7 +176,7 @@ def _run_started(
     point = starting.starting_point(in_place, workspace, services.end_leftovers)
     warnings += point.warnings
     return RunStarted(
-        format=journal.FORMAT,
+        format=event_file.FORMAT,
         run=job.stored.id,
         goal=job.goal,
         options=job.options.stored(),

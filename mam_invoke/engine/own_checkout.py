@@ -8,20 +8,20 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from mam_invoke.checkouts.worktrees import Recipe, Worktrees
+from mam_invoke.checks.setup import recipe_of
 from mam_invoke.engine.job import Job
 from mam_invoke.engine.run import Run
-from mam_invoke.errors import MamError, did_you_mean
-from mam_invoke.gates.setup import recipe_of
-from mam_invoke.patterns import IgnorePatterns
-from mam_invoke.runs.events.checkouts import CheckoutRemoved, CheckoutReopened
-from mam_invoke.runs.events.ownership import OwnWorkFound
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.words import Outcome
-from mam_invoke.text import Say, listed, one_line
-from mam_invoke.workspace import ticks
-from mam_invoke.workspace.checkout import Checkout
-from mam_invoke.workspace.git import Git
-from mam_invoke.workspace.own_checkouts.worktrees import Recipe, Worktrees
+from mam_invoke.git import ticks
+from mam_invoke.git.checkout import Checkout
+from mam_invoke.git.command import Git
+from mam_invoke.journal.events.checkouts import CheckoutRemoved, CheckoutReopened
+from mam_invoke.journal.events.ownership import OwnWorkFound
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.words import Outcome
+from mam_invoke.system.errors import MamError, did_you_mean
+from mam_invoke.system.patterns import IgnorePatterns
+from mam_invoke.system.text import Say, listed, one_line
 
 LEFT_BEHIND = "The run starts from HEAD, without your uncommitted changes in"
 _LONGEST_SLUG = 40
@@ -215,7 +215,7 @@ def _tell_left_behind(worktrees: Worktrees, name: str, ignore: Sequence[str], wa
 
 
 def _tell_of_missed_hook(checks: Sequence[str], checkout: Checkout, warn: Say) -> None:
-    from mam_invoke.workspace.own_checkouts import missed_hook  # most runs have no such checkout
+    from mam_invoke.checkouts import missed_hook
 
     for check in checks:
         python = missed_hook.python_of(check, checkout)

@@ -1,7 +1,7 @@
 """The user's words: guidance, and the answers to blocked agents."""
 
 from mam_invoke.engine.run import Run
-from mam_invoke.runs.events.people import Guided, QuestionShown
+from mam_invoke.journal.events.people import Guided, QuestionShown
 
 
 def read_inbox(run: Run) -> None:

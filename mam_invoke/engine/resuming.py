@@ -1,19 +1,19 @@
 """Catching up with what happened while a run was stopped: the user's words, files, the machine."""
 
+from mam_invoke.checkouts.worktrees import Worktrees
 from mam_invoke.engine import file_changes, people, planning, rounds
 from mam_invoke.engine.asking import turns
-from mam_invoke.engine.checks import baseline, checking
+from mam_invoke.engine.checking import baseline, round_gates
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership
-from mam_invoke.runs.events.checks import CheckingAgain
-from mam_invoke.runs.events.people import Dismissed, QuestionSkipped
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.words import Goal, Outcome, TurnKind
-from mam_invoke.workspace.own_checkouts.worktrees import Worktrees
+from mam_invoke.journal.events.checks import CheckingAgain
+from mam_invoke.journal.events.people import Dismissed, QuestionSkipped
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.words import Goal, Outcome, TurnKind
 
 
 def resume(run: Run) -> None:
-    from mam_invoke.engine.user_work import set_aside  # a new run has no need of it
+    from mam_invoke.engine.user_work import set_aside
 
     state, job = run.state, run.job
     _end_leftovers(run)
@@ -33,7 +33,7 @@ def resume(run: Run) -> None:
     # The user was told of a failure when the run ended, and may have removed its cause.
     if state.resumed_from and _checks_last_round_again(run):
         run.record(CheckingAgain())
-        checking.check(run)
+        round_gates.check(run)
     elif state.resumed_from:
         baseline.refresh_failure(run)
     user_was_told = state.resumed_from is Outcome.BLOCKED or (

@@ -7,20 +7,20 @@ from typing import Any
 from mam_invoke.engine import approval, file_changes, people, rounds
 from mam_invoke.engine.asking import evidence
 from mam_invoke.engine.asking.turns import Step, ask, ask_all
-from mam_invoke.engine.checks import checking
+from mam_invoke.engine.checking import round_gates
 from mam_invoke.engine.judging import weigh
 from mam_invoke.engine.run import Run
-from mam_invoke.errors import MamError
+from mam_invoke.journal.events.review import Built, Judged, Rebutted, RoundEnded
+from mam_invoke.journal.words import RoundCause, RoundOutcome, TurnKind
 from mam_invoke.protocol.findings import read_rebuttals, without_commit_message
-from mam_invoke.runs.events.review import Built, Judged, Rebutted, RoundEnded
-from mam_invoke.runs.words import RoundCause, RoundOutcome, TurnKind
+from mam_invoke.system.errors import MamError
 
 
 def review(run: Run) -> None:
     round_ = rounds.current_round(run)
     if round_.report is None:
         run.record(Built(report=""))
-    checking.check(run)
+    round_gates.check(run)
     if round_.outcome:
         return
     run.enter("review")

@@ -1,10 +1,10 @@
 """When a round starts, and when there are no more."""
 
 from mam_invoke.engine.run import Run
-from mam_invoke.runs.events.review import RoundStarted
-from mam_invoke.runs.round import Round
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.words import Goal, RoundCause, RoundOutcome
+from mam_invoke.journal.events.review import RoundStarted
+from mam_invoke.journal.round import Round
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.words import Goal, RoundCause, RoundOutcome
 
 _USER_SAID_MORE = "The user has more to say: see the last entry under their guidance below."
 

@@ -8,16 +8,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mam_invoke import files
 from mam_invoke.engine.job import Job, Services, Team
+from mam_invoke.git.checkout import Checkout
+from mam_invoke.git.snapshots import Change, Snapshot
+from mam_invoke.journal.event_file import Writer
+from mam_invoke.journal.events.event import Event
+from mam_invoke.journal.events.run import Noted, PhaseStarted
+from mam_invoke.journal.round import Round
+from mam_invoke.journal.words import Until
 from mam_invoke.protocol.requests import Templates
-from mam_invoke.runs.events.base import Event
-from mam_invoke.runs.events.run import Noted, PhaseStarted
-from mam_invoke.runs.journal import Writer
-from mam_invoke.runs.round import Round
-from mam_invoke.runs.words import Until
-from mam_invoke.workspace.checkout import Checkout
-from mam_invoke.workspace.snapshots import Change, Snapshot
+from mam_invoke.system import files
 
 if TYPE_CHECKING:
     from mam_invoke.engine.asking.turns import UnderWay

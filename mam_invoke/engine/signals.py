@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from types import FrameType
 
-from mam_invoke.errors import Interrupted
+from mam_invoke.system.errors import Interrupted
 
 _TIME_TO_END = 5.0  # seconds in which a further signal does not disturb the ending
 _FRAGILE = ("__del__", "_internal_poll")

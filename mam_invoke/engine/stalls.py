@@ -1,20 +1,20 @@
 """Telling that another round would only repeat the last."""
 
 import contextlib
+import re
 from pathlib import Path
 
-from mam_invoke import limits
-from mam_invoke.lazy_regex import regex
+from mam_invoke.journal.round import Check
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.words import RoundOutcome, TurnKind
 from mam_invoke.protocol.verdicts import PASS
-from mam_invoke.runs.round import Check
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.words import RoundOutcome, TurnKind
+from mam_invoke.system import limits
 
 # How a shell says that there is no such command, or that it cannot be run.
 _NEVER_STARTED = ("exited with 127", "exited with 126")
 # What differs between two runs of a check that is no nearer to passing. Other numbers, such as a
 # count of errors or a coverage, may show progress.
-_NOISE = regex(
+_NOISE = re.compile(
     rb"""(?xm)
     \b(\d+m\ ?)?\d+(\.\d+)?\ ?([mun]?s|secs?|seconds?)\b           # durations
     | \bduration_ms:?\ [\d.]+

@@ -7,17 +7,16 @@ from mam_invoke.engine.job import Job
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership_notes
 from mam_invoke.engine.user_work.history import StoredHistory
-from mam_invoke.errors import MamError
-from mam_invoke.finding import Finding
-from mam_invoke.runs.words import Until
-from mam_invoke.text import listed
-from mam_invoke.workspace import ticks
-from mam_invoke.workspace.base import Workspace
-from mam_invoke.workspace.committing import branches
-from mam_invoke.workspace.git import Git
-from mam_invoke.workspace.snapshots import Snapshot, Snapshots
-from mam_invoke.workspace.user_work import generated
-from mam_invoke.workspace.user_work.leftovers import Leftover
+from mam_invoke.git import branches, ticks
+from mam_invoke.git.command import Git
+from mam_invoke.git.snapshots import Snapshot, Snapshots
+from mam_invoke.in_place import generated
+from mam_invoke.in_place.leftovers import Leftover
+from mam_invoke.in_place.workspace import Workspace
+from mam_invoke.journal.words import Until
+from mam_invoke.protocol.finding import Finding
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import listed
 
 NO_GIT = "This folder is not in git: reviewers get no diff, and no approval is tied to the files"
 

@@ -1,6 +1,6 @@
 """The ways in which a step stops a run early, other than an error."""
 
-from mam_invoke.runs.words import Outcome, PausedFor
+from mam_invoke.journal.words import Outcome, PausedFor
 
 
 class Stopped(Exception):

@@ -2,18 +2,16 @@
 
 import re
 
-from mam_invoke.lazy_regex import regex
-
 _LEAD = r"\W{0,6}(?:error\W{1,3})?"
 # Only a CLI starts like this, whatever follows.
-_OF_A_CLI = regex(
+_OF_A_CLI = re.compile(
     _LEAD + r"(?:api error(?:\W{1,3}[45]\d\d\b|\s*\(|:(?!\s*[45]\d\d)|$)"
     r"|you['’]ve (?:hit|reached) your [\w ]*limit|credit balance is too low"
     r'|stream disconnected before|(?:type":\s*")?error"\s*[:,])',
     re.IGNORECASE,
 )
 # An answer may start like this too.
-_OF_ANYONE = regex(
+_OF_ANYONE = re.compile(
     _LEAD + r"(?:(?:http )?error(?: code)?\W{1,3}[45]\d\d\b"
     r"|(?:http )?[45]\d\d\W{1,3}(?=internal server|too many|bad gateway|service unavail"
     r"|gateway time)"
@@ -22,17 +20,17 @@ _OF_ANYONE = regex(
     r"|stream (?:disconnected|error)|connection error|internal server error|service unavailable)",
     re.IGNORECASE,
 )
-_EXPLAINS = regex(
+_EXPLAINS = re.compile(
     r"^(?:s|\s+(?:is|are|was|now|no longer|errors?|responses?|handling))\b|verdict"
     r"|\[(?:finding|blocked)"
     r"|\b(?:added|fixed|handled|implemented|removed|updated|created|changed|comes? from|came from"
     r"|caused|cause|because|happens|means|raised|thrown)\b|\w\.[a-z]{1,4}:\d|[가-힣ぁ-ヿ一-鿿]",
     re.IGNORECASE,
 )
-_ADVICE = regex(
+_ADVICE = re.compile(
     r"try again|retry|please|resets?\b|upgrade|request.?id|\{|https?://|·|∙|quota metric", re.I
 )
-_STATUS_WORDS = regex(
+_STATUS_WORDS = re.compile(
     r"internal server error|too many requests|bad gateway|service unavailable|gateway time-?out"
     r"|not found|unauthorized|forbidden|bad request|overloaded|\([^()]*\)|\w*\d\w*",
     re.IGNORECASE,

@@ -10,14 +10,13 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from itertools import pairwise
 
-from mam_invoke.lazy_regex import regex
 from mam_invoke.protocol.languages import Patterns
 
-_SENTENCE_END = regex(r"(?<=[.!?])\s+|(?<=。)")
-_CITED = regex(
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=。)")
+_CITED = re.compile(
     r'`[^`]{0,300}`|"[^"]{0,300}"|“[^”]{0,300}”|「[^」]{0,300}」|(?<!\w)\'[^\']{1,80}\'(?!\w)'
 )
-_ID_OR_TEST_COUNT = regex(r"f\d{1,6}|\d+ failed.*")
+_ID_OR_TEST_COUNT = re.compile(r"f\d{1,6}|\d+ failed.*")
 _LONGEST, _OVERLAP = 700, 150
 _EXCUSE_REACH = 3  # sentences
 

@@ -3,7 +3,6 @@
 import re
 from typing import NamedTuple
 
-from mam_invoke.lazy_regex import regex
 from mam_invoke.protocol.lines import Voice, echo_of, lines_of, undecorated
 from mam_invoke.protocol.places import Place, place_at_start, place_in_tag
 from mam_invoke.protocol.tags import Paragraph, paragraphs_of
@@ -13,12 +12,12 @@ NO_QUESTION_GIVEN = "It did not say what it needs."
 
 # Ids stand first in a tag or last, each as a word: not the 1 of f1.py, nor the 2 of "line 2".
 _JOINT = r"(?:[\s,;:&+/#(、]|\band\b)*"
-_ID = regex(rf"{_JOINT}(F-?)?(\d{{1,6}})(?![\w\\]|[.:-]\w|/(?!F\d))\)?", re.IGNORECASE)
-_RANGE = regex(rf"{_JOINT}F(\d{{1,6}}) ?(?:[-–]|to|\.\.) ?F(\d{{1,6}})(?![\w./])", re.I)
-_LAST_ID = regex(r"(?:^|[\s,(])F(\d{1,6})\)?$")
-_NAMED_ID = regex(r"(?<![a-z0-9_./])f(\d{1,6})(?![a-z0-9_/]|\.\w)", re.IGNORECASE)
+_ID = re.compile(rf"{_JOINT}(F-?)?(\d{{1,6}})(?![\w\\]|[.:-]\w|/(?!F\d))\)?", re.IGNORECASE)
+_RANGE = re.compile(rf"{_JOINT}F(\d{{1,6}}) ?(?:[-–]|to|\.\.) ?F(\d{{1,6}})(?![\w./])", re.I)
+_LAST_ID = re.compile(r"(?:^|[\s,(])F(\d{1,6})\)?$")
+_NAMED_ID = re.compile(r"(?<![a-z0-9_./])f(\d{1,6})(?![a-z0-9_/]|\.\w)", re.IGNORECASE)
 _LONGEST_RANGE = 100
-_NOTHING = regex(
+_NOTHING = re.compile(
     r"(none|nothing|no|nope|n/?a|nil|null|false|not applicable|(i am |i'm )?not blocked"
     r"|no (open )?(blockers?|questions?|findings?|notes?|issues?|problems?)( found)?"
     r"|nothing (is )?(blocks|blocking|blocked)( me)?|(i need )?nothing from (you|the user)"
@@ -27,12 +26,12 @@ _NOTHING = regex(
     r"|[暂暫]?[无無]|[没沒]有|否|不适用)( (so far|for now|at this time|here))?",
     re.IGNORECASE,
 )
-_ZERO = regex(r"0 ?[건개件个個項项]?")
-_PLACEHOLDER = regex(r"<[^<>]*>|what (i|you) need|subject", re.IGNORECASE)
-_ABOUT_THE_TAG = regex(
+_ZERO = re.compile(r"0 ?[건개件个個項项]?")
+_PLACEHOLDER = re.compile(r"<[^<>]*>|what (i|you) need|subject", re.IGNORECASE)
+_ABOUT_THE_TAG = re.compile(
     r"(is|isn't|was|wasn't|does|doesn't|now|and|or|tags?|labels?|lines?|means)\s[^?？]*$"
 )
-_FENCE = regex(r"(`{3,}|~{3,})[\w-]*\n(?P<inside>.*?)\n\1(?:\n|$)", re.DOTALL)
+_FENCE = re.compile(r"(`{3,}|~{3,})[\w-]*\n(?P<inside>.*?)\n\1(?:\n|$)", re.DOTALL)
 
 
 class Tagged(NamedTuple):

@@ -2,24 +2,23 @@
 
 import re
 
-from mam_invoke.lazy_regex import regex
 from mam_invoke.protocol import clauses
 from mam_invoke.protocol.clauses import Signs
 from mam_invoke.protocol.languages import Patterns
 
-_LABELLED = regex(
+_LABELLED = re.compile(
     r"\W{0,4}(?P<label>[^:=?→]{1,50}?)[\]】)]? ?(?:[:=?→]|\s[-–—]|[–—])>? ?(?P<value>.*)"
 )
-_BRACKETED = regex(r"\W{0,3}[\[(【](?P<label>[^\])】]{1,40})[\])】]:? ?(?P<value>.*)")
-_PLACE = regex(r"^`?[\w./-]{1,300}:\d+`?\W+")
-_VALUE_ENDS = regex(
+_BRACKETED = re.compile(r"\W{0,3}[\[(【](?P<label>[^\])】]{1,40})[\])】]:? ?(?P<value>.*)")
+_PLACE = re.compile(r"^`?[\w./-]{1,300}:\d+`?\W+")
+_VALUE_ENDS = re.compile(
     r"\W*$|\s?[^\w\s]| (?:because|until|since|as|due|for|this|it|on|from|pending|x\b)\b"
 )
-_DATA_FIELD = regex(r'"(?P<label>[\w -]{1,40})": ?(?P<value>\[? ?"[^"]{0,200}"|\w+)')
+_DATA_FIELD = re.compile(r'"(?P<label>[\w -]{1,40})": ?(?P<value>\[? ?"[^"]{0,200}"|\w+)')
 _LABEL_FIELDS = ("verdict_label", "merge_question", "blocker_label", "result_label", "rating_label")
 _CROSSES = "❌✗✘🚫⛔👎🔴🛑"
 
-_STOP_SIGN = regex("[🚫⛔🔴🛑🚨]")
+_STOP_SIGN = re.compile("[🚫⛔🔴🛑🚨]")
 
 
 class Labels:

@@ -5,19 +5,19 @@ from enum import Enum
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from mam_invoke.lazy_regex import regex
-
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
 # Without one of these a reply has no code block, and needs no parser.
-_MARKUP = regex(r"```|~~~|^[-+*\d.) ]{0,40}(?:\t|    )", re.MULTILINE)
+_MARKUP = re.compile(r"```|~~~|^[-+*\d.) ]{0,40}(?:\t|    )", re.MULTILINE)
 # Markdown opens no code block after text, but a writer who does so means one.
-_LATE_FENCE = regex(r"(?P<indent> *)(?!```)(?=[^ ]).*(?:[^`]```[a-z]{1,12}|[:：\]] ?```)\s{0,9}")
-_QUOTE = regex(r" {0,12}(?:(?:[-+*]|\d{1,9}[.)]) {1,4}){0,10}>(?P<text>.*)")
-_ENDS_QUOTE = regex(r"\s*(?:$|#{1,6} |[-+*] |\d{1,9}[.)] |---)")
-_HIDING_HTML = regex(
+_LATE_FENCE = re.compile(
+    r"(?P<indent> *)(?!```)(?=[^ ]).*(?:[^`]```[a-z]{1,12}|[:：\]] ?```)\s{0,9}"
+)
+_QUOTE = re.compile(r" {0,12}(?:(?:[-+*]|\d{1,9}[.)]) {1,4}){0,10}>(?P<text>.*)")
+_ENDS_QUOTE = re.compile(r"\s*(?:$|#{1,6} |[-+*] |\d{1,9}[.)] |---)")
+_HIDING_HTML = re.compile(
     r"<!--.*?(-->|\Z)|<(pre|code|blockquote|q)\b[^<>]*>.*?(</\2>|\Z)", re.DOTALL | re.IGNORECASE
 )
 

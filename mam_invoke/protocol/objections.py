@@ -5,7 +5,6 @@ from collections.abc import Collection, Container, Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from mam_invoke.lazy_regex import regex
 from mam_invoke.protocol import clauses
 from mam_invoke.protocol.clauses import Signs
 from mam_invoke.protocol.findings import counts_none, ids_in
@@ -15,12 +14,12 @@ from mam_invoke.protocol.last_word import LastWord, turns_away
 from mam_invoke.protocol.passages import Passage, passages_of, plain
 from mam_invoke.protocol.verdict_lines import is_pass_line, is_verdict_line
 
-_TAG = regex(
+_TAG = re.compile(
     r"\W{0,3}[\[【](?P<name>finding|note)\b(?P<label>.{0,300}?)[\]】]"
     r"(?:[`:]|\s|$|(?=[^\x00-\x7f]))+"
 )
-_FAIL_WORD = regex(r"(?<![A-Za-z_/-])(?:FAIL|FAILED|REJECTED|REPLAN)(?![A-Za-z_/-])")
-_CROSSED = regex(r"^(?:[❌✗✘🚫⛔👎🔴🛑🚨⚠]|\[ \])|[❌✗✘🚫⛔👎]\W{0,3}$")
+_FAIL_WORD = re.compile(r"(?<![A-Za-z_/-])(?:FAIL|FAILED|REJECTED|REPLAN)(?![A-Za-z_/-])")
+_CROSSED = re.compile(r"^(?:[❌✗✘🚫⛔👎🔴🛑🚨⚠]|\[ \])|[❌✗✘🚫⛔👎]\W{0,3}$")
 _SMALL = ("not_blocking", "optional", "cosmetic", "waived")
 _LET_GO = (*_SMALL, "fixed", "expected")
 _SHORTEST_FINDING = 40  # bytes; a shorter one is judged by its words, as it explains nothing

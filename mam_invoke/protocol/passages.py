@@ -5,14 +5,13 @@ import unicodedata
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from mam_invoke.lazy_regex import regex
 from mam_invoke.protocol.lines import Voice, lines_of
 
-_ITEM = regex(r"\s*(?:[-+*•・]|\d{1,4}[.)])\s+")
-_STARTS_ANEW = regex(r"\s*(?:[#|>\[【]|\*\*|[^:：]{1,25}[:：](?:\s|$))")
-_HEADING = regex(r"\s*(?:#{1,6}\s.*|\*\*[^*]{1,80}\*\*[:：]?|[^:：.。]{1,60}[:：])\s*")
-_RULE = regex(r"[-=*_|:\s]*|\s*(?:```|~~~).*")
-_ALERT = regex(r"\s*>\s*(?:\[!|[⚠❌⛔🚫]|\*\*(?:warning|caution|important|block))", re.I)
+_ITEM = re.compile(r"\s*(?:[-+*•・]|\d{1,4}[.)])\s+")
+_STARTS_ANEW = re.compile(r"\s*(?:[#|>\[【]|\*\*|[^:：]{1,25}[:：](?:\s|$))")
+_HEADING = re.compile(r"\s*(?:#{1,6}\s.*|\*\*[^*]{1,80}\*\*[:：]?|[^:：.。]{1,60}[:：])\s*")
+_RULE = re.compile(r"[-=*_|:\s]*|\s*(?:```|~~~).*")
+_ALERT = re.compile(r"\s*>\s*(?:\[!|[⚠❌⛔🚫]|\*\*(?:warning|caution|important|block))", re.I)
 _ENDS = tuple(".!?:]|。！？：")
 _WRAPPED_AT = 50  # a shorter line was ended on purpose, unless lower case follows
 

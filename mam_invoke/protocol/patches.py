@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from mam_invoke.text import counted, one_line
+from mam_invoke.system.text import counted, one_line
 
 _HEADER = "diff --git "
 _MOST_LINES = 20

@@ -3,17 +3,15 @@
 import re
 from typing import NamedTuple
 
-from mam_invoke.lazy_regex import regex
-
 _LINE = r"(?::L?|#L|`?,? \(?(?:at |on )?(?:lines? |L))(?P<line>\d{1,9})(?!\d)"
 _PATH = r"[\w./\\@+~$\[\]()-]{1,300}?"
-_WITH_LINE = regex(rf"(?P<path>.{{1,300}}?){_LINE}", re.IGNORECASE)
-_AT_START = regex(rf"(?P<path>{_PATH}){_LINE}", re.IGNORECASE)
-_BARE = regex(rf"(?P<path>{_PATH})(?=[`*:,]|\s[-–—]\s|$)")
-_LEAD_IN = regex(r"[\s*`(]*(?:(?:in|at) [*`]*)?(?:\[(?=[^\]]*\]\())?", re.IGNORECASE)
-_QUOTED = regex(r"[\s*]*(?:[Ii]n |[Aa]t )?`([^`]{1,300}:\d[\d:–-]*)`")
-_FILE_NAME = regex(r"\.[A-Za-z]\w{0,11}$|(^|/)([A-Z][a-z]+file|README|LICENSE)$")
-_RATING = regex(r"^(?:(?:P\d|blocker|critical|high|major|medium|minor|low|nit)[\s,:]+)+", re.I)
+_WITH_LINE = re.compile(rf"(?P<path>.{{1,300}}?){_LINE}", re.IGNORECASE)
+_AT_START = re.compile(rf"(?P<path>{_PATH}){_LINE}", re.IGNORECASE)
+_BARE = re.compile(rf"(?P<path>{_PATH})(?=[`*:,]|\s[-–—]\s|$)")
+_LEAD_IN = re.compile(r"[\s*`(]*(?:(?:in|at) [*`]*)?(?:\[(?=[^\]]*\]\())?", re.IGNORECASE)
+_QUOTED = re.compile(r"[\s*]*(?:[Ii]n |[Aa]t )?`([^`]{1,300}:\d[\d:–-]*)`")
+_FILE_NAME = re.compile(r"\.[A-Za-z]\w{0,11}$|(^|/)([A-Z][a-z]+file|README|LICENSE)$")
+_RATING = re.compile(r"^(?:(?:P\d|blocker|critical|high|major|medium|minor|low|nit)[\s,:]+)+", re.I)
 
 
 class Place(NamedTuple):

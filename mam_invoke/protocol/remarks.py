@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mam_invoke.lazy_regex import regex
 from mam_invoke.protocol import clauses
 from mam_invoke.protocol.clauses import Signs
 from mam_invoke.protocol.findings import Tagged, as_tagged, counts_none, ids_in, says_nothing
@@ -20,8 +19,8 @@ from mam_invoke.protocol.verdicts import BARE_APPROVAL
 
 _LONGEST_SORTED = 100_000  # characters; more untagged text than that is kept as one remark
 _APPROVING = ("praise", "thanks", "assurance", "fixed", "waived", "summing_up")
-_ITEM_MARK = regex(r"^\s*(?:[-+*•]|\d{1,4}[.)])\s+")
-_PLACE_FIRST = regex(r"^\W{0,3}[\w./-]+:\d[\d-]*\W+")
+_ITEM_MARK = re.compile(r"^\s*(?:[-+*•]|\d{1,4}[.)])\s+")
+_PLACE_FIRST = re.compile(r"^\W{0,3}[\w./-]+:\d[\d-]*\W+")
 
 
 class Remarks(NamedTuple):

@@ -6,15 +6,14 @@ import stat
 import time
 from pathlib import Path
 
-from mam_invoke import limits
-from mam_invoke.lazy_regex import regex
 from mam_invoke.protocol.banners import is_error_banner
 from mam_invoke.protocol.lines import undecorated
-from mam_invoke.text import decode, one_line
+from mam_invoke.system import limits
+from mam_invoke.system.text import decode, one_line
 
 AT_REST = 1.0  # seconds after which a file that can never be a proper reply is taken as it is
-_FENCE = regex(r"\s*(`{3,}|~{3,})(markdown|md|text)?\s*")
-_CHATTER = regex(
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})(markdown|md|text)?\s*")
+_CHATTER = re.compile(
     r"\W*(?:(?:please )?let me know[^.,;]*|feel free[^.,;]*|(?:i )?hope (?:this|that) helps"
     r"|thanks|thank you|done|[^.,;]*(?:알려 ?주세요|お知らせください|[请請]告[诉訴知]我?))?\W*",
     re.IGNORECASE,

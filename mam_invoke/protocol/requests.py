@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import jinja2
 
-from mam_invoke import files, limits
-from mam_invoke.errors import MamError, did_you_mean
-from mam_invoke.finding import Finding
-from mam_invoke.yamltext import scalar
+from mam_invoke.protocol.finding import Finding
+from mam_invoke.system import files, limits
+from mam_invoke.system.errors import MamError, did_you_mean
+from mam_invoke.system.yamltext import scalar
 
 KINDS = ("plan", "critique", "revise", "build", "fix", "review", "rebut", "rejudge", "reword")
 _BUILT_IN = Path(__file__).parent / "templates"

@@ -4,12 +4,11 @@ import re
 from collections.abc import Container
 from typing import NamedTuple
 
-from mam_invoke.lazy_regex import regex
 from mam_invoke.protocol.lines import Voice, lines_of
 from mam_invoke.protocol.verdict_lines import is_verdict_line
 
 # Brackets may nest, since paths such as app/[id]/page.tsx have them.
-_TAG = regex(
+_TAG = re.compile(
     r"(?P<lead>[-+*#_`•\s]{0,12}(?:\d+[.)][*_`\s]{0,6})?)\\?[\[［【][\s*]{0,4}"
     r"(?P<name>FINDING|NOTE|REBUT|ACCEPT|BLOCKED|COMMIT|END(?=\]))(?![a-z0-9_])"
     r"(?P<label>(?:[^\[\]］】]|\[\[?[^\[\]]{0,80}\]\]?){0,400}?)\\?[\]］】](?!\((?:https?:|#))"
@@ -18,8 +17,8 @@ _TAG = regex(
     re.IGNORECASE,
 )
 
-_ITEM = regex(r"(?P<indent> {0,12})(?:(?P<bullet>[-+*•])|\d{1,4}[.)])\s+(?P<text>.*)")
-_NIT = regex(r"[*_]{0,2}(?:nit(?:pick)?s?|minor|optional|no[nt][- ]blocking)[*_]{0,2}:", re.I)
+_ITEM = re.compile(r"(?P<indent> {0,12})(?:(?P<bullet>[-+*•])|\d{1,4}[.)])\s+(?P<text>.*)")
+_NIT = re.compile(r"[*_]{0,2}(?:nit(?:pick)?s?|minor|optional|no[nt][- ]blocking)[*_]{0,2}:", re.I)
 
 BESIDE_FINDING = "ITEM"  # stands for the tag of an untagged item in a list of findings
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from mam_invoke.lazy_regex import regex
 from mam_invoke.protocol.lines import ReplyLine, Voice, lines_of, undecorated
 
 PASS, FAIL, REPLAN = "PASS", "FAIL", "REPLAN"
@@ -15,30 +14,30 @@ _LABEL = r"(?:(?:final|overall|review|my) )?verdict"
 _AGAINST = r"fail(?:ed)?|not[ -]?pass(?:ed)?|reject(?:ed)?|changes[ -]?requested|request ?changes"
 _WORD = rf"\[? ?(?:(?P<PASS>pass)|(?P<FAIL>{_AGAINST})|(?P<REPLAN>re-?plan)) ?\]?"
 _COLON = r" ?\]? ?[:：=–—-] ?"
-_WHOLE_LINE = regex(rf"\[? ?{_LABEL}{_COLON}{_WORD}[.!]?", _FLAGS)
-_HEADING = regex(rf"\[?{_LABEL}\]? ?[:：]?", _FLAGS)
-_WORD_LINE = regex(rf"{_WORD}[.!]?", _FLAGS)
+_WHOLE_LINE = re.compile(rf"\[? ?{_LABEL}{_COLON}{_WORD}[.!]?", _FLAGS)
+_HEADING = re.compile(rf"\[?{_LABEL}\]? ?[:：]?", _FLAGS)
+_WORD_LINE = re.compile(rf"{_WORD}[.!]?", _FLAGS)
 # Any line that is labelled as this review's verdict, however it is worded.
-_LABELLED = regex(
+_LABELLED = re.compile(
     rf"[^\w\"'“‘]*(?:\d+[.)] )?\[? ?(?!previous|earlier|prior|last)(?:\w+ ){{0,2}}verdict"
     rf"(?:{_COLON}(?P<rest>.*)|\]?)",
     _FLAGS,
 )
-_STARTS_AGAINST = regex(rf"\W*({_AGAINST}|re-?plan)\b", _FLAGS)
-_ONLY_AGAINST = regex(rf"[^\w\"'“‘]*({_AGAINST}|re-?plan)[]. !]*", _FLAGS)
-_FAVOUR = regex(
+_STARTS_AGAINST = re.compile(rf"\W*({_AGAINST}|re-?plan)\b", _FLAGS)
+_ONLY_AGAINST = re.compile(rf"[^\w\"'“‘]*({_AGAINST}|re-?plan)[]. !]*", _FLAGS)
+_FAVOUR = re.compile(
     r"\b(pass(ed)?|approved?|accept(ed)?|lgtm|ok|good|fine|correct|ready|sound|ship|mergeable)\b"
     r"|^(통과|합격|승인|合格|承認|通[过過]|批准)(입니다|합니다|です|します)?[.。]?$",
     _FLAGS,
 )
-_NEGATION = regex(r"\b(not?|never|cannot)\b|n't", _FLAGS)
-_CONDITION = regex(r"(if|unless|only|but|once|when|provided|would|is not)\b")
-_PROVISO = regex(r"(only (if|when|once|after)|provided that|on condition)\b", _FLAGS)
-_UNDERLINE = regex(r"[-= ]*")
+_NEGATION = re.compile(r"\b(not?|never|cannot)\b|n't", _FLAGS)
+_CONDITION = re.compile(r"(if|unless|only|but|once|when|provided|would|is not)\b")
+_PROVISO = re.compile(r"(only (if|when|once|after)|provided that|on condition)\b", _FLAGS)
+_UNDERLINE = re.compile(r"[-= ]*")
 _SIGNS_AGAINST = "❌✗✘🔴⚠🚫⛔"
-_SIGNS = regex("[✅✔✓🟢\ufe0f" + _SIGNS_AGAINST + "]")
-_MAY_STATE_ONE = regex(r"verdict|pass|fail|reject|changes|plan", _FLAGS)  # a quick look
-_AGREEMENT = regex(r"\[? ?plan ?: ?agreed? ?\]?\.?", _FLAGS)
+_SIGNS = re.compile("[✅✔✓🟢\ufe0f" + _SIGNS_AGAINST + "]")
+_MAY_STATE_ONE = re.compile(r"verdict|pass|fail|reject|changes|plan", _FLAGS)  # a quick look
+_AGREEMENT = re.compile(r"\[? ?plan ?: ?agreed? ?\]?\.?", _FLAGS)
 
 
 class Stated(NamedTuple):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from mam_invoke.lazy_regex import regex
 from mam_invoke.protocol.lines import Voice, echo_of, lines_of
 from mam_invoke.protocol.verdict_lines import (
     FAIL,
@@ -13,13 +12,13 @@ from mam_invoke.protocol.verdict_lines import (
     is_agreement_line,
     stated_verdicts,
 )
-from mam_invoke.text import one_line
+from mam_invoke.system.text import one_line
 
 __all__ = ["FAIL", "PASS", "REPLAN", "Reading", "agrees_with_plan", "judge_reply", "read_verdict"]
 
 NO_VERDICT = "had no verdict"  # how every such problem starts
 # Compiling the wording of a language takes time, which the commonest passes need not spend.
-BARE_APPROVAL = regex(
+BARE_APPROVAL = re.compile(
     r"\W*(?:(?:looks (?:good|fine|right)(?: to me)?|lgtm|fine|good|ok|verdict|pass)\b\W*)*",
     re.IGNORECASE,
 )

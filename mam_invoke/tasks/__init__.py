@@ -1,7 +1,7 @@
 """The Invoke surface. Every `inv` command imports it, so task bodies import what they need."""
 
 from mam_invoke.tasks import invoke_internals
-from mam_invoke.tasks.base import MamTask
+from mam_invoke.tasks.task import MamTask
 
 invoke_internals.leave_our_variables_to_us()
 invoke_internals.leave_our_sections_to_us()

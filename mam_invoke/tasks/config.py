@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from invoke.config import Config
 
-from mam_invoke.errors import MamError
+from mam_invoke.system.errors import MamError
 from mam_invoke.tasks.invoke_internals import (
     FILE_LEVELS,
     file_of,
@@ -18,14 +18,14 @@ from mam_invoke.tasks.invoke_internals import (
 )
 
 if TYPE_CHECKING:
-    from mam_invoke.options.layers import Layer
-    from mam_invoke.options.value import Options
-    from mam_invoke.workspace.repository import Repository
+    from mam_invoke.config.layers import Layer
+    from mam_invoke.config.value import Options
+    from mam_invoke.git.repository import Repository
 
 
 def layers_of(config: Config) -> "list[Layer]":
     """Highest first."""
-    from mam_invoke.options import layers
+    from mam_invoke.config import layers
 
     def from_file(level: str) -> "Layer":
         path = file_of(config, level)
@@ -61,8 +61,8 @@ def tasks_folder(config: Config) -> Path | None:
 
 def dashes_in_task_names(config: Config) -> bool:
     """Invoke's `auto_dash_names`, read from the files: the `mam` script loads no YAML for it."""
-    from mam_invoke import yamltext
-    from mam_invoke.options import coerce
+    from mam_invoke.config import coerce
+    from mam_invoke.system import yamltext
 
     for path in config_files(config):
         with contextlib.suppress(TypeError, KeyError, MamError):
@@ -71,14 +71,14 @@ def dashes_in_task_names(config: Config) -> bool:
 
 
 def repository_of(config: Config) -> "Repository":
-    from mam_invoke.workspace import repository
+    from mam_invoke.git import repository
 
     return repository.find(Path.cwd(), tasks_folder(config))
 
 
 def settings_of(config: Config, flags: Mapping[str, Any] | None = None) -> "Options":
     """The options, for a task that starts no run itself."""
-    from mam_invoke.options.layers import from_flags
-    from mam_invoke.options.merge import merge
+    from mam_invoke.config.layers import from_flags
+    from mam_invoke.config.merge import merge
 
     return merge([from_flags(flags or {}), *layers_of(config)], read_files=False)

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 from invoke.context import Context
 
-from mam_invoke.tasks.base import console, mam_task
 from mam_invoke.tasks.flags import Switch, Value
 from mam_invoke.tasks.phases import run_with_phases
+from mam_invoke.tasks.task import console, mam_task
 
 if TYPE_CHECKING:
-    from mam_invoke.runs.result import Result
+    from mam_invoke.journal.result import Result
 
 
 @mam_task(
@@ -29,14 +29,14 @@ def demo(
     json: bool | None = None,
 ) -> "Result | None":
     """Show a run with scripted agents. Needs no account."""
+    from mam_invoke.config import coerce, layers
+    from mam_invoke.config.merge import merge
     from mam_invoke.demo import setup
     from mam_invoke.engine.job import Job
     from mam_invoke.engine.signals import signals_interrupt
-    from mam_invoke.naming import script
-    from mam_invoke.options import coerce, layers
-    from mam_invoke.options.merge import merge
-    from mam_invoke.runs.store import Store
-    from mam_invoke.runs.words import Goal
+    from mam_invoke.journal.store import Store
+    from mam_invoke.journal.words import Goal
+    from mam_invoke.system.naming import script
     from mam_invoke.team.default_roles import example_arguments
 
     flags = {**setup.OPTIONS, "verbose": verbose, "json": json, "cleanup": True}
@@ -53,7 +53,7 @@ def demo(
             if report is not None:
                 from mam_invoke.commands.report import save_report
                 from mam_invoke.display.report import as_html
-                from mam_invoke.runs.following import sight
+                from mam_invoke.journal.following import sight
 
                 out.say(f"\nReport: {save_report(as_html(sight(stored)), report)}")
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from invoke.parser.argument import Argument
 
-from mam_invoke.options.table import LIST_KINDS, Option, flag_of
+from mam_invoke.config.table import LIST_KINDS, Option, flag_of
 from mam_invoke.tasks.invoke_internals import parser_is_starting_a_flag
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from invoke.parser.argument import Argument
 from invoke.tasks import Task
 
-from mam_invoke.options.table import Option, flag_of
+from mam_invoke.config.table import Option, flag_of
 
 # What stands for a flag's value: by the kind of an option, and by the name of any other flag.
 _VALUE_OF_KIND = {

@@ -86,8 +86,8 @@ def explain_broken_yaml() -> None:
         try:
             return load_yaml(config, path)
         except (yaml.YAMLError, ValueError):
-            from mam_invoke.options.unreadable import why_invoke_cannot_read
-            from mam_invoke.text import printable
+            from mam_invoke.config.unreadable import why_invoke_cannot_read
+            from mam_invoke.system.text import printable
 
             if problem := why_invoke_cannot_read(Path(path)):
                 raise Exit(f"ERROR: {printable(problem)}") from None

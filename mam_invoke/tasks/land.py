@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 from invoke.context import Context
 
-from mam_invoke.errors import MamError
-from mam_invoke.options.table import OPTIONS
-from mam_invoke.tasks.base import RunExit, mam_task
+from mam_invoke.config.table import OPTIONS
+from mam_invoke.system.errors import MamError
 from mam_invoke.tasks.config import repository_of, settings_of
 from mam_invoke.tasks.flags import Value, Values, flags_for
 from mam_invoke.tasks.phases import normalize, run_with_phases
+from mam_invoke.tasks.task import RunExit, mam_task
 
 if TYPE_CHECKING:
     from mam_invoke.commands.land import BranchResult
-    from mam_invoke.runs.result import Result
+    from mam_invoke.journal.result import Result
 
 _OPTIONS = ("check", "check_timeout", "check_retries", "setup", "json")
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from invoke.collection import Collection
 
-from mam_invoke.options.table import OPTIONS
+from mam_invoke.config.table import OPTIONS
 from mam_invoke.tasks import demo, land, phases, queue, repo, restore, team, viewing
 
 GROUPS = {

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 from invoke.context import Context
 
-from mam_invoke.options.table import FLAGS
-from mam_invoke.tasks.base import RunExit, mam_task, run_task
+from mam_invoke.config.table import FLAGS
 from mam_invoke.tasks.flags import Value, Values, flags_for
+from mam_invoke.tasks.task import RunExit, mam_task, run_task
 
 if TYPE_CHECKING:
     from mam_invoke.engine.driver import Phases
     from mam_invoke.engine.job import Job
     from mam_invoke.engine.run import Run
-    from mam_invoke.runs.result import Result
+    from mam_invoke.journal.result import Result
 
 _EARLIER_RUN = Value("run", "Continue this run. It keeps its options, unless you give others.")
 _NOT_FOR_A_REVIEW = (

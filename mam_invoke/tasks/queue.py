@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 from invoke.context import Context
 
 from mam_invoke.tasks import phases
-from mam_invoke.tasks.base import RunExit, mam_task
 from mam_invoke.tasks.config import repository_of, settings_of
 from mam_invoke.tasks.flags import Switch, Value
+from mam_invoke.tasks.task import RunExit, mam_task
 
 if TYPE_CHECKING:
-    from mam_invoke.commands.queue.host import Host
-    from mam_invoke.runs.result import Result
+    from mam_invoke.journal.result import Result
+    from mam_invoke.queue.host import Host
 
 _FOR_ONE_TASK = ("task", "task_file", "plan_file")
 
@@ -36,7 +36,7 @@ def queue(
     **flags: Any,
 ) -> "list[Result]":
     """Run a loop for each open item of a Markdown checklist."""
-    from mam_invoke.commands.queue import command
+    from mam_invoke.queue import command
 
     choices = command.read_choices(keep_going, jobs, by, only)
     flags = command.flags_for_items(choices, flags)
@@ -49,7 +49,7 @@ def queue(
 
 
 def _host(c: Context, flags: dict[str, Any]) -> "Host":
-    from mam_invoke.commands.queue.host import Host
+    from mam_invoke.queue.host import Host
 
     return Host(
         options=settings_of(c.config, flags),

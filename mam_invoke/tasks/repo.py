@@ -2,9 +2,9 @@
 
 from invoke.context import Context
 
-from mam_invoke.tasks.base import console, mam_task
 from mam_invoke.tasks.config import dashes_in_task_names, repository_of, tasks_folder
 from mam_invoke.tasks.flags import Switch
+from mam_invoke.tasks.task import console, mam_task
 
 
 @mam_task(Switch("force", "Replace files of the skill and the commands that differ from ours."))

@@ -2,10 +2,10 @@
 
 from invoke.context import Context
 
-from mam_invoke.errors import MamError
-from mam_invoke.tasks.base import console, mam_task
+from mam_invoke.system.errors import MamError
 from mam_invoke.tasks.config import repository_of, settings_of
 from mam_invoke.tasks.flags import Switch, Value, Values
+from mam_invoke.tasks.task import console, mam_task
 
 
 @mam_task(

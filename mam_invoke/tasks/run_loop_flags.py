@@ -5,10 +5,10 @@ from typing import Any
 
 from invoke.exceptions import Exit
 
-from mam_invoke.options.table import FLAGS, LIST_KINDS, flag_of
+from mam_invoke.config.table import FLAGS, LIST_KINDS, flag_of
+from mam_invoke.system.text import printable
 from mam_invoke.tasks.flags import Switch, flags_for
 from mam_invoke.tasks.help import flag_groups
-from mam_invoke.text import printable
 
 _KINDS = {flag_of(option.name): option.kind for option in FLAGS} | {"--dry": "switch"}
 

@@ -7,12 +7,12 @@ import sys
 
 from invoke.config import Config
 
-from mam_invoke import programs
-from mam_invoke.errors import MamError, did_you_mean
-from mam_invoke.gates.command import TASK_PREFIX
-from mam_invoke.options.value import Options
+from mam_invoke.checkouts.environment import TASKS
+from mam_invoke.checks.command import TASK_PREFIX
+from mam_invoke.config.value import Options
+from mam_invoke.system import programs
+from mam_invoke.system.errors import MamError, did_you_mean
 from mam_invoke.tasks.config import repository_of, tasks_folder
-from mam_invoke.workspace.own_checkouts.environment import TASKS
 
 # A checkout of ours sets the variable when it has a copy of the user's edited tasks.
 _UNCOMMITTED_TASKS = f'${{{TASKS}:+--collection "${TASKS}"}}'

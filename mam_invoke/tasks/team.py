@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING
 
 from invoke.context import Context
 
-from mam_invoke.tasks.base import RunExit, console, mam_task
 from mam_invoke.tasks.config import config_files, repository_of, settings_of
 from mam_invoke.tasks.flags import Switch, Value, Values
+from mam_invoke.tasks.task import RunExit, console, mam_task
 
 if TYPE_CHECKING:
+    from mam_invoke.git.repository import Repository
     from mam_invoke.transports.tmux.sessions import SessionFinder
-    from mam_invoke.workspace.repository import Repository
 
 _JSON = Switch("json", "Print JSON.")
 
@@ -19,7 +19,7 @@ _JSON = Switch("json", "Print JSON.")
 def up(c: Context, timeout: str | None = None) -> None:
     """Start a team of agents in tmux."""
     from mam_invoke.commands import up
-    from mam_invoke.options.coerce import seconds
+    from mam_invoke.config.coerce import seconds
 
     limit, dry = seconds(60 if timeout is None else timeout, "--timeout"), c.config.run.dry
     up.up(repository_of(c.config), settings_of(c.config), limit, dry, console().say)
@@ -32,7 +32,7 @@ def up(c: Context, timeout: str | None = None) -> None:
 def down(c: Context, name: list[str] | None = None, force: bool | None = None) -> None:
     """Stop the agents that mam.up started for this project."""
     from mam_invoke.commands import down
-    from mam_invoke.options.coerce import names
+    from mam_invoke.config.coerce import names
 
     only = names(name or [], "--name")
     down.down(*_team(c), only, bool(force), c.config.run.dry, console().say)
@@ -68,7 +68,7 @@ def agents(c: Context, json: bool | None = None) -> None:
 def attach(c: Context, name: str, run: str | None = None, role: str | None = None) -> None:
     """Open an agent's session or conversation in this terminal."""
     from mam_invoke.commands import attach
-    from mam_invoke.text import from_os
+    from mam_invoke.system.text import from_os
 
     status = attach.attach(repository_of(c.config), settings_of(c.config), from_os(name), run, role)
     if status:
@@ -90,10 +90,10 @@ def stop(c: Context, run: str | None = None) -> None:
 def doctor(c: Context, ping: bool | None = None, timeout: str | None = None) -> None:
     """Check tmux, git, the config, the registry and each agent."""
     from mam_invoke.commands import doctor
-    from mam_invoke.options.coerce import seconds
-    from mam_invoke.options.value import Options
+    from mam_invoke.config.coerce import seconds
+    from mam_invoke.config.value import Options
+    from mam_invoke.system.text import counted
     from mam_invoke.tasks.task_checks import task_commands
-    from mam_invoke.text import counted
 
     def options() -> Options:
         found = settings_of(c.config)
@@ -108,7 +108,7 @@ def doctor(c: Context, ping: bool | None = None, timeout: str | None = None) -> 
 
 
 def _team(c: Context) -> "tuple[Repository, SessionFinder]":
-    from mam_invoke.agents.profiles import with_user_profiles
+    from mam_invoke.agents.catalog import with_user_profiles
     from mam_invoke.transports.tmux.sessions import SessionFinder
 
     repository = repository_of(c.config)

@@ -4,9 +4,9 @@ from typing import Any
 
 from invoke.context import Context
 
-from mam_invoke.tasks.base import mam_task
 from mam_invoke.tasks.config import repository_of, settings_of
 from mam_invoke.tasks.flags import Switch, Value
+from mam_invoke.tasks.task import mam_task
 
 _RUN = Value("run", "The run's id, or its start or end (default: the live one, else the latest).")
 _JSON = Switch("json", "Print JSON, and nothing else, on stdout.")

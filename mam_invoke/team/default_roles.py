@@ -3,13 +3,13 @@
 import dataclasses
 import shlex
 
-from mam_invoke.agents.profiles import with_user_profiles
-from mam_invoke.naming import invocation
-from mam_invoke.options.merge import merge
-from mam_invoke.options.value import Options
-from mam_invoke.runs.words import Role
+from mam_invoke.agents.catalog import with_user_profiles
+from mam_invoke.config.merge import merge
+from mam_invoke.config.value import Options
+from mam_invoke.journal.words import Role
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import one_line
 from mam_invoke.team.members import has_role, installed_pair
-from mam_invoke.text import one_line
 
 _ROLE_OPTIONS = ("creator", "target_agent", "reviewer", "all_reviewer")
 

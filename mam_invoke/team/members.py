@@ -9,13 +9,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from mam_invoke.agents.profiles import recognise
-from mam_invoke.agents.profiles.base import GENERIC, UNRESTRICTED, Launch, Profile, Seat
-from mam_invoke.errors import MamError, did_you_mean
-from mam_invoke.gates.command import as_typed
-from mam_invoke.options.value import Member, Options
-from mam_invoke.runs import locks
-from mam_invoke.runs.words import Role
+from mam_invoke.agents.catalog import recognise
+from mam_invoke.agents.profile import GENERIC, UNRESTRICTED, Launch, Profile, Seat
+from mam_invoke.checks.command import as_typed
+from mam_invoke.config.value import Member, Options
+from mam_invoke.journal import locks
+from mam_invoke.journal.words import Role
+from mam_invoke.system.errors import MamError, did_you_mean
 from mam_invoke.transports.headless.program import Program
 
 

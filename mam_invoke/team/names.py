@@ -3,18 +3,18 @@
 import difflib
 import shutil
 
-from mam_invoke.agents.profiles import with_user_profiles
+from mam_invoke.agents.catalog import with_user_profiles
 from mam_invoke.agents.registry import Entry
-from mam_invoke.errors import MamError, did_you_mean
-from mam_invoke.options.value import Member, Options
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.words import Role
+from mam_invoke.config.value import Member, Options
+from mam_invoke.git.repository import Repository
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.words import Role
+from mam_invoke.system.errors import MamError, did_you_mean
 from mam_invoke.team import members
-from mam_invoke.transports.base import Agent
 from mam_invoke.transports.headless.agent import IDENTITY_PREFIX, HeadlessAgent
+from mam_invoke.transports.interface import Agent
 from mam_invoke.transports.tmux.agent import TmuxAgent
 from mam_invoke.transports.tmux.sessions import Session, SessionFinder
-from mam_invoke.workspace.repository import Repository
 
 
 class Names:

@@ -4,13 +4,20 @@ import contextlib
 import time
 from collections.abc import Sequence
 
-from mam_invoke import files
+from mam_invoke.git.repository import Repository
+from mam_invoke.journal import locks
+from mam_invoke.journal.store import Store, StoredRun
 from mam_invoke.protocol.replies import ReplyFile
 from mam_invoke.protocol.requests import Request, Templates, new_turn_id
-from mam_invoke.runs import locks
-from mam_invoke.runs.store import Store, StoredRun
-from mam_invoke.transports.base import Agent, Assignment, Exchange, Timeouts, TurnListener, poll
-from mam_invoke.workspace.repository import Repository
+from mam_invoke.system import files
+from mam_invoke.transports.interface import (
+    Agent,
+    Assignment,
+    Exchange,
+    Timeouts,
+    TurnListener,
+    poll,
+)
 
 WAIT_TIMEOUT = 3.0  # whoever runs the doctor wants to hear of a dialog, not to wait on it
 

@@ -3,15 +3,15 @@
 import contextlib
 import dataclasses
 
+from mam_invoke.config.value import Options
 from mam_invoke.engine.job import Job, Team
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
-from mam_invoke.options.value import Options
-from mam_invoke.runs.words import Goal, Role
+from mam_invoke.journal.words import Goal, Role
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import listed
 from mam_invoke.team.names import Names
 from mam_invoke.team.session_checks import check_sessions
-from mam_invoke.text import listed
-from mam_invoke.transports.base import Agent
+from mam_invoke.transports.interface import Agent
 from mam_invoke.transports.tmux.sessions import NotRunning
 
 NO_PLANNER = "Planner mode enabled (--plan) but no running session with a 'planner' role was found."

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from mam_invoke.agents import ignore_file
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
+from mam_invoke.git.checkout import top_of
+from mam_invoke.git.repository import Repository
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
 from mam_invoke.transports.tmux.sessions import Session, SessionFinder
-from mam_invoke.workspace.checkout import top_of
-from mam_invoke.workspace.repository import Repository
 
 
 def check_sessions(

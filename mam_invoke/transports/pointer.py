@@ -1,18 +1,18 @@
 """The one line that an agent is given for a turn."""
 
 import contextlib
+import re
 from pathlib import Path
 
-from mam_invoke.agents.profiles.base import Profile
-from mam_invoke.lazy_regex import regex
-from mam_invoke.runs import locks
-from mam_invoke.text import from_os, printable
+from mam_invoke.agents.profile import Profile
+from mam_invoke.journal import locks
+from mam_invoke.system.text import from_os, printable
 
 # What a shell would act on, should the agent exit just as the line arrives; and the mark that
 # opens a file picker in several CLIs.
-_UNSAFE_TO_TYPE = regex(r"[$`;&|<>!\\\x00-\x1f\x7f-\x9f]| @")
+_UNSAFE_TO_TYPE = re.compile(r"[$`;&|<>!\\\x00-\x1f\x7f-\x9f]| @")
 # The first or the last row of the line, as a screen shows it.
-TURN_LINE = regex(r"mam-turn \w+(?: -|$)|follow it$")
+TURN_LINE = re.compile(r"mam-turn \w+(?: -|$)|follow it$")
 
 
 def turn_line(turn: str, path: Path) -> str:

@@ -4,8 +4,13 @@ from datetime import datetime, timezone
 
 import pytest
 
-from mam_invoke.agents.headless import agy, claude, codex, gemini, hermes, opencode
-from mam_invoke.agents.headless.errors import Cause, cause_of, reset_time
+from mam_invoke.agents.agy import headless as agy
+from mam_invoke.agents.claude import headless as claude
+from mam_invoke.agents.codex import headless as codex
+from mam_invoke.agents.errors import Cause, cause_of, reset_time
+from mam_invoke.agents.gemini import headless as gemini
+from mam_invoke.agents.hermes import headless as hermes
+from mam_invoke.agents.opencode import headless as opencode
 
 NOW = datetime(2030, 12, 30, 22, 0, 30, tzinfo=timezone.utc).timestamp()
 

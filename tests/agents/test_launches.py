@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from mam_invoke.agents.profiles import BUILT_IN, claude, gemini, opencode
-from mam_invoke.agents.profiles.base import Seat
-from mam_invoke.errors import MamError
+from mam_invoke.agents.catalog import BUILT_IN, claude, gemini, opencode
+from mam_invoke.agents.profile import Seat
+from mam_invoke.system.errors import MamError
 
 ROOT = Path("/work (new)/프로젝트")
 

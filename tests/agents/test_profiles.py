@@ -4,9 +4,9 @@ import time
 
 import pytest
 
-from mam_invoke.agents.profiles import recognise, with_user_profiles
-from mam_invoke.errors import MamError
-from mam_invoke.processes import Terminal
+from mam_invoke.agents.catalog import recognise, with_user_profiles
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.processes import Terminal
 from mam_invoke.transports.tmux import generic_rules
 from mam_invoke.transports.tmux.profile_rules import read
 from mam_invoke.transports.tmux.screen import Activity, plain_lines, squeeze

@@ -4,7 +4,7 @@ import pytest
 
 from mam_invoke.agents import registry, registry_edit
 from mam_invoke.agents.registry import Entry
-from mam_invoke.errors import MamError
+from mam_invoke.system.errors import MamError
 
 SHAPES = {
     "list": "# ours\nsessions:\n  - name: 01  # first\n    role: creator\n    pid: 7\n"

@@ -12,10 +12,10 @@ from invoke import Collection, Exit
 from invoke.parser import Parser
 
 import mam_invoke
-from mam_invoke.errors import MamError
-from mam_invoke.options import layers
-from mam_invoke.options.merge import merge
-from mam_invoke.options.table import FLAGS, LIST_KINDS, flag_of
+from mam_invoke.config import layers
+from mam_invoke.config.merge import merge
+from mam_invoke.config.table import FLAGS, LIST_KINDS, flag_of
+from mam_invoke.system.errors import MamError
 from mam_invoke.tasks import run_loop_flags
 
 SKILL = ".agents/skills/multi-agent-mux-loop"

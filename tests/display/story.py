@@ -4,8 +4,8 @@ import fcntl
 import json
 import time
 
-from mam_invoke.runs.following import sight
-from mam_invoke.runs.store import StoredRun
+from mam_invoke.journal.following import sight
+from mam_invoke.journal.store import StoredRun
 
 
 class Story:

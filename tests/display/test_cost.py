@@ -7,7 +7,7 @@ import pytest
 
 from mam_invoke.display import cost
 from mam_invoke.display.board import board_lines
-from mam_invoke.runs.usage import Usage
+from mam_invoke.journal.usage import Usage
 from tests.display.story import Story
 
 

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 
 from mam_invoke.display import paint
 from mam_invoke.display.lines import Part, line
-from mam_invoke.text import width
+from mam_invoke.system.text import width
 from tests.display.story import Story
 from tests.display.terminal import Terminal
 from tests.harness.waiting import until

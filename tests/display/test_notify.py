@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from mam_invoke import processes
 from mam_invoke.display import notifier
-from mam_invoke.runs.result import result_of
+from mam_invoke.journal.result import result_of
+from mam_invoke.system import processes
 from tests.display.story import Story
 from tests.harness.waiting import until
 from tests.harness.world import failing

@@ -2,10 +2,10 @@
 
 from mam_invoke.commands import prune
 from mam_invoke.display import run_list
-from mam_invoke.runs import journal
-from mam_invoke.runs.following import sight_all
-from mam_invoke.runs.store import Store
-from mam_invoke.workspace import repository
+from mam_invoke.git import repository
+from mam_invoke.journal import event_file
+from mam_invoke.journal.following import sight_all
+from mam_invoke.journal.store import Store
 from tests.display.story import Story
 from tests.display.terminal import Terminal
 
@@ -41,8 +41,8 @@ def test_a_terminal_gets_the_newest_twenty_a_row_each(world):
 def test_a_thousand_runs_are_each_read_once(tmp_path, monkeypatch):
     for number in range(1000):
         Story(tmp_path, number).end()
-    read, catch_up = [], journal.Reader.catch_up
-    monkeypatch.setattr(journal.Reader, "catch_up", lambda r: read.append(r.path) or catch_up(r))
+    read, catch_up = [], event_file.Reader.catch_up
+    monkeypatch.setattr(event_file.Reader, "catch_up", lambda r: read.append(r.path) or catch_up(r))
     rows = [run_list.run_row(run) for run in sight_all(Store(tmp_path / ".mam"))]
     assert len(rows) == len(read) == len(set(read)) == 1000
 

@@ -6,7 +6,7 @@ import stat
 
 import pytest
 
-from mam_invoke import limits
+from mam_invoke.system import limits
 from tests.harness.world import PASS, failing
 
 BUILD = [["write", "work.txt", "built\n"]]

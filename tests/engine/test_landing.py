@@ -5,8 +5,8 @@ import signal
 
 import pytest
 
+from tests.git.test_snapshots import add_submodule
 from tests.harness.waiting import until
-from tests.workspace.test_snapshots import add_submodule
 
 # The task is a shell command, and so is the fix.
 DOES_THE_TASK = [["sh", 'eval "$(sed -n "s/^.*RUN: //p" "${REPLY_FILE%/*}/request.md" | head -1)"']]

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from mam_invoke import limits
+from mam_invoke.system import limits
 from tests.harness.world import PASS, failing
 
 _PASSING = r"printf '[VERDICT: PASS]\n[END %s]\n' $TURN"

@@ -14,8 +14,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
-from mam_invoke.errors import MamError
-from mam_invoke.runs.store import Store
+from mam_invoke.journal.store import Store
+from mam_invoke.system.errors import MamError
 from tests.engine.simulation.agents import Agent
 from tests.engine.simulation.stage import FAULTS, Stage
 

@@ -8,9 +8,9 @@ import threading
 
 import pytest
 
-from mam_invoke import programs
 from mam_invoke.engine.signals import signals_interrupt
-from mam_invoke.errors import Interrupted
+from mam_invoke.system import programs
+from mam_invoke.system.errors import Interrupted
 from tests.harness.waiting import until
 
 SIGNALS_ITSELF = """

@@ -3,10 +3,10 @@
 import pytest
 import yaml
 
-from mam_invoke.errors import MamError
 from mam_invoke.protocol.findings import read_findings, read_rebuttals
 from mam_invoke.protocol.requests import KINDS, Request, Templates, new_turn_id
 from mam_invoke.protocol.verdicts import agrees_with_plan, read_verdict
+from mam_invoke.system.errors import MamError
 
 
 def request(kind, **fields):

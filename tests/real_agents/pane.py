@@ -5,7 +5,7 @@ import signal
 import time
 from pathlib import Path
 
-from mam_invoke.agents.profiles import with_user_profiles
+from mam_invoke.agents.catalog import with_user_profiles
 from mam_invoke.transports.tmux import profile_rules
 from mam_invoke.transports.tmux.screen import Activity, squeeze
 from mam_invoke.transports.tmux.server import Tmux

@@ -14,12 +14,12 @@ import time
 from pathlib import Path
 from statistics import median
 
-from mam_invoke.options.merge import merge
+from mam_invoke.config.merge import merge
+from mam_invoke.git import repository
+from mam_invoke.journal.words import Role
 from mam_invoke.protocol.replies import ReplyFile
-from mam_invoke.runs.words import Role
 from mam_invoke.team.names import Names
-from mam_invoke.transports.base import Assignment, Timeouts
-from mam_invoke.workspace import repository
+from mam_invoke.transports.interface import Assignment, Timeouts
 
 from .install import INSTALLED_VARIABLE, install
 from .model import ScriptedModel, serve

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from mam_invoke.options.table import FLAGS, flag_of
+from mam_invoke.config.table import FLAGS, flag_of
 
 MISSING = (
     "ERROR: Missing required arguments: --creator (or --target-agent) and --task must be "

@@ -158,7 +158,7 @@ def test_the_script_and_inv_take_the_config_beside_the_tasks_file(world):
 def test_a_thread_names_commands_as_the_main_thread_does(world, mounting, command):
     tasks(world, f"""
         from concurrent.futures import ThreadPoolExecutor
-        from mam_invoke.naming import invocation
+        from mam_invoke.system.naming import invocation
 
         @task
         def show(c):

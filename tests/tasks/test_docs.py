@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import mam_invoke
-from mam_invoke.options.table import FLAGS, flag_of
-from mam_invoke.runs.result import EXIT_CODES
+from mam_invoke.config.table import FLAGS, flag_of
+from mam_invoke.journal.result import EXIT_CODES
 from tests.harness.world import PASS, failing
 
 ROOT = Path(__file__).parents[2]

@@ -2,7 +2,7 @@
 
 import re
 
-ALLOWED = r"dataclasses|mam_invoke(\.errors|\.naming|\.options(\.table|\.value)?|\.tasks(\.\w+)?)?"
+ALLOWED = r"dataclasses|mam_invoke(\.(system(.errors|.naming)?|config(.table|.value)?|tasks.*))?"
 
 
 def imported_by(world, *args):

@@ -5,22 +5,22 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mam_invoke import programs
-from mam_invoke.agents.profiles import with_user_profiles
+from mam_invoke.agents.catalog import with_user_profiles
 from mam_invoke.commands.doctor.agents import diagnose_agents
 from mam_invoke.commands.doctor.checkouts import diagnose_checkouts
 from mam_invoke.commands.doctor.config import diagnose_files
 from mam_invoke.commands.doctor.diagnosis import FAULT, OK, WARN, Diagnosis
+from mam_invoke.config.merge import merge
+from mam_invoke.config.value import Options
 from mam_invoke.display.console import Console
 from mam_invoke.engine.starting import NO_GIT
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
-from mam_invoke.options.merge import merge
-from mam_invoke.options.value import Options
+from mam_invoke.git.repository import Repository
 from mam_invoke.protocol.requests import Templates
+from mam_invoke.system import programs
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import counted
 from mam_invoke.team.names import Names
-from mam_invoke.text import counted
-from mam_invoke.workspace.repository import Repository
 
 _OLDEST = {"tmux": (3, 2), "git": (2, 30)}
 

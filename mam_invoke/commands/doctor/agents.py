@@ -8,20 +8,20 @@ from pathlib import Path
 from mam_invoke.agents import ignore_file
 from mam_invoke.commands.doctor.diagnosis import FAULT, OK, WARN, Diagnosis
 from mam_invoke.commands.doctor.versions import diagnose_versions
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
-from mam_invoke.options.value import Options
-from mam_invoke.runs.words import Role
+from mam_invoke.config.value import Options
+from mam_invoke.git.checkout import top_of
+from mam_invoke.git.repository import Repository
+from mam_invoke.journal.words import Role
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import duration
 from mam_invoke.team.members import main_role, plan_sessions, require_program
 from mam_invoke.team.names import Names
 from mam_invoke.team.ping import ping
 from mam_invoke.team.session_status import SessionStatus, status_of
-from mam_invoke.text import duration
-from mam_invoke.transports.base import Agent
+from mam_invoke.transports.interface import Agent
 from mam_invoke.transports.tmux.agent import TmuxAgent
 from mam_invoke.transports.tmux.sessions import SessionFinder
-from mam_invoke.workspace.checkout import top_of
-from mam_invoke.workspace.repository import Repository
 
 
 def diagnose_agents(

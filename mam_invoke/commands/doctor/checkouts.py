@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from mam_invoke.commands import checkouts
 from mam_invoke.commands.doctor.diagnosis import WARN, Diagnosis
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
-from mam_invoke.runs.following import sight_all
-from mam_invoke.runs.store import Store
-from mam_invoke.workspace.repository import Repository
+from mam_invoke.git.repository import Repository
+from mam_invoke.journal.following import sight_all
+from mam_invoke.journal.store import Store
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
 
 
 def diagnose_checkouts(repository: Repository) -> Iterator[Diagnosis]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mam_invoke.commands.doctor.diagnosis import FAULT, OK, Diagnosis
-from mam_invoke.options.unreadable import why_invoke_cannot_read
+from mam_invoke.config.unreadable import why_invoke_cannot_read
 
 
 def diagnose_files(paths: Sequence[Path]) -> list[Diagnosis]:

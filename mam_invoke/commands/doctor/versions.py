@@ -5,12 +5,12 @@ import shutil
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
-from mam_invoke import programs
-from mam_invoke.agents.profiles.base import Profile
+from mam_invoke.agents.profile import Profile
 from mam_invoke.agents.versions import TESTED
 from mam_invoke.commands.doctor.diagnosis import OK, WARN, Diagnosis
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
+from mam_invoke.system import programs
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
 
 _VERSION = re.compile(r"\d+\.\d+\.\d+(?:-[\w.]+)?")
 _TIMEOUT = 30.0  # some take seconds to start

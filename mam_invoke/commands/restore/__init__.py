@@ -5,23 +5,23 @@ import itertools
 import os
 from collections.abc import Sequence
 
+from mam_invoke.checkouts.worktrees import Worktrees
 from mam_invoke.commands import checkouts
 from mam_invoke.commands.restore import messages, names
 from mam_invoke.commands.restore.selection import Selection, find_path
 from mam_invoke.engine.opening import hold_tree, own_output_files
-from mam_invoke.errors import MamError, os_problem
-from mam_invoke.naming import invocation
-from mam_invoke.runs.store import Store
-from mam_invoke.text import Say, counted, listed, one_line
-from mam_invoke.workspace import restore, trees
-from mam_invoke.workspace.git import Git
-from mam_invoke.workspace.own_checkouts.worktrees import Worktrees
-from mam_invoke.workspace.repository import Repository
-from mam_invoke.workspace.restore import Restoration
-from mam_invoke.workspace.snapshots import Snapshots
-from mam_invoke.workspace.user_work import recovery
-from mam_invoke.workspace.user_work.own_work import START, OwnWork
-from mam_invoke.workspace.user_work.records import Records
+from mam_invoke.git import trees
+from mam_invoke.git.command import Git
+from mam_invoke.git.repository import Repository
+from mam_invoke.git.snapshots import Snapshots
+from mam_invoke.in_place import recovery, restore
+from mam_invoke.in_place.own_work import START, OwnWork
+from mam_invoke.in_place.records import Records
+from mam_invoke.in_place.restore import Restoration
+from mam_invoke.journal.store import Store
+from mam_invoke.system.errors import MamError, os_problem
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import Say, counted, listed, one_line
 
 
 class Restorer:

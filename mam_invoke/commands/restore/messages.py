@@ -1,7 +1,7 @@
 """What a restore says of its files, before and after."""
 
-from mam_invoke.text import listed
-from mam_invoke.workspace.restore import Restoration
+from mam_invoke.in_place.restore import Restoration
+from mam_invoke.system.text import listed
 
 
 def cautions(steps: Restoration, replaced: list[str], dry: bool) -> list[str]:

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Collection
 
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
-from mam_invoke.runs.following import live_run
-from mam_invoke.runs.store import Store, fits
-from mam_invoke.text import listed
-from mam_invoke.workspace.git import Git
-from mam_invoke.workspace.repository import Repository
-from mam_invoke.workspace.snapshots import Snapshots
-from mam_invoke.workspace.user_work.own_work import BASE, END, STAGED, START
+from mam_invoke.git.command import Git
+from mam_invoke.git.repository import Repository
+from mam_invoke.git.snapshots import Snapshots
+from mam_invoke.in_place.own_work import BASE, END, STAGED, START
+from mam_invoke.journal.following import live_run
+from mam_invoke.journal.store import Store, fits
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import listed
 
 _KINDS = (BASE, STAGED, START, "round", END, "undo")  # of snapshot, in the order of time
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from markupsafe import Markup, escape
 
 from mam_invoke.display.report.code import Highlighter
-from mam_invoke.text import printable
+from mam_invoke.system.text import printable
 
 MOST_BYTES, MOST_ROWS, MOST_FILES = 500_000, 5000, 300  # of each patch; a browser slows beyond
 _HUNK = re.compile(r"@@ -(\d{1,12})(?:,\d+)? \+(\d{1,12})")

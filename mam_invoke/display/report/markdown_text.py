@@ -6,7 +6,7 @@ import textwrap
 from markdown_it import MarkdownIt
 
 from mam_invoke.protocol.requests import fenced
-from mam_invoke.text import one_line, printable
+from mam_invoke.system.text import one_line, printable
 
 # Code stays code. A mention, an issue's number or a URL becomes code, or GitHub acts on it.
 _ACTED_ON = r"((?<![\w`])[@#][\w/-]+|(?:\b[a-zA-Z]{1,20}://|\bwww\.)[^\s`|]*)"

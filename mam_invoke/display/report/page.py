@@ -14,11 +14,11 @@ from mam_invoke.display.report.diffs import Patch, read_patch
 from mam_invoke.display.report.places import Places
 from mam_invoke.display.report.prose import Prose
 from mam_invoke.display.report.timeline import Timeline
-from mam_invoke.finding import Finding
-from mam_invoke.runs.following import Sighting
-from mam_invoke.runs.round import Round
-from mam_invoke.runs.turn import Turn
-from mam_invoke.text import counted, duration, printable
+from mam_invoke.journal.following import Sighting
+from mam_invoke.journal.round import Round
+from mam_invoke.journal.turn import Turn
+from mam_invoke.protocol.finding import Finding
+from mam_invoke.system.text import counted, duration, printable
 
 _TEMPLATES = Path(__file__).parent.with_name("templates")
 _WHOLE = "Changes since the run began"

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from mam_invoke import gitfolders
-from mam_invoke.finding import Finding
-from mam_invoke.runs.following import Sighting
+from mam_invoke.git import folders
+from mam_invoke.journal.following import Sighting
+from mam_invoke.protocol.finding import Finding
 
 
 class Places:
@@ -13,7 +13,7 @@ class Places:
 
     def __init__(self, run: Sighting) -> None:
         root, worktree = run.stored.root, run.state.worktree
-        self._home = gitfolders.nearest_top(root) or root
+        self._home = folders.nearest_top(root) or root
         self._project = root.relative_to(self._home)  # where agents work, from the top
         self.top = Path(worktree) if worktree and os.path.isdir(worktree) else self._home
         self._changed = {path for round_ in run.state.rounds for _, path in round_.changes}

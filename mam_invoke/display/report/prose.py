@@ -8,7 +8,7 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from mam_invoke.display.report.code import Highlighter
-from mam_invoke.text import printable
+from mam_invoke.system.text import printable
 
 LONGEST = 100_000
 # Without these rules, a link, an image, a tag or an entity shows as it was written.

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from mam_invoke.display import cost, facts
 from mam_invoke.display.report.markdown_text import block, cell, code, code_in_a_table, inline
-from mam_invoke.finding import Fate, Finding
-from mam_invoke.runs.following import Sighting
-from mam_invoke.runs.round import Round
-from mam_invoke.runs.state import RunState
-from mam_invoke.text import counted, duration
+from mam_invoke.journal.following import Sighting
+from mam_invoke.journal.round import Round
+from mam_invoke.journal.state import RunState
+from mam_invoke.protocol.finding import Fate, Finding
+from mam_invoke.system.text import counted, duration
 
 # GitHub takes 65,536 characters.
 _ROOM_FOR_FINDINGS, _LONGEST_TEXT, _MOST_ITEMS = 45_000, 10_000, 50

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from mam_invoke.display import facts
 from mam_invoke.display.report.places import Places
-from mam_invoke.finding import Fate, Finding
-from mam_invoke.runs.following import Sighting
-from mam_invoke.text import one_line
+from mam_invoke.journal.following import Sighting
+from mam_invoke.protocol.finding import Fate, Finding
+from mam_invoke.system.text import one_line
 
 # Vim tries these forms first, and would take a place from within the text:
 # `a.py:3:4:`, `f(3):`, and `3: ` after something in double quotes.

@@ -8,11 +8,11 @@ from urllib.parse import quote
 
 from mam_invoke.display import facts
 from mam_invoke.display.report.places import Places
-from mam_invoke.finding import Fate, Finding
-from mam_invoke.runs.following import Sighting
-from mam_invoke.runs.result import EXIT_CODES
-from mam_invoke.runs.state import FINISHED
-from mam_invoke.text import printable
+from mam_invoke.journal.following import Sighting
+from mam_invoke.journal.result import EXIT_CODES
+from mam_invoke.journal.state import FINISHED
+from mam_invoke.protocol.finding import Fate, Finding
+from mam_invoke.system.text import printable
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _RULES = {

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from mam_invoke.display import facts
 from mam_invoke.display.facts import Clock
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
-from mam_invoke.text import duration, one_line
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
+from mam_invoke.system.text import duration, one_line
 
 _LOOKS = {"plan": "plan", "critique": "plan", "revise": "plan", "build": "build", "fix": "build"}
 _STEPS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600)

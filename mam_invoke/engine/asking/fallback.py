@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from mam_invoke.engine.run import Run
-from mam_invoke.runs.events.run import FellBack
-from mam_invoke.runs.turn import Turn
+from mam_invoke.journal.events.run import FellBack
+from mam_invoke.journal.turn import Turn
 
 
 def with_replacement(options: Mapping[str, Any], old: str, new: str) -> dict[str, Any]:

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from mam_invoke.checks.command import as_typed
 from mam_invoke.engine.run import Run
-from mam_invoke.finding import Fate
-from mam_invoke.gates.command import as_typed
+from mam_invoke.journal.round import Check
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.words import TurnKind
+from mam_invoke.protocol.finding import Fate
 from mam_invoke.protocol.requests import FailedCheck
-from mam_invoke.runs.round import Check
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.words import TurnKind
 
 
 def common_fields(run: Run, kind: TurnKind, session: str) -> dict[str, Any]:

@@ -7,14 +7,14 @@ from typing import Any
 
 from mam_invoke.engine import judging
 from mam_invoke.engine.run import Run
-from mam_invoke.errors import MamError
+from mam_invoke.journal.events import turns as events
+from mam_invoke.journal.turn import Turn
+from mam_invoke.journal.usage import Usage, read_usage_file
 from mam_invoke.protocol.findings import read_blocked, read_findings
 from mam_invoke.protocol.replies import ReplyFile
-from mam_invoke.runs.events import turns as events
-from mam_invoke.runs.turn import Turn
-from mam_invoke.runs.usage import Usage, read_usage_file
-from mam_invoke.text import one_line
-from mam_invoke.transports.base import Hold, TurnListener
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import one_line
+from mam_invoke.transports.interface import Hold, TurnListener
 
 _MOST_GISTS = 50
 

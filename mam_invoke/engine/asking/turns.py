@@ -3,19 +3,19 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from mam_invoke import files
 from mam_invoke.engine import people
 from mam_invoke.engine.asking import fallback, requests
 from mam_invoke.engine.asking.turn_events import TurnRecorder, record_reply
 from mam_invoke.engine.run import Run, wait_until_gone
 from mam_invoke.engine.stops import Blocked, Stopped, TeamChanged
-from mam_invoke.errors import MamError
+from mam_invoke.journal.events.turns import TurnAbandoned, TurnOpened, role_for
+from mam_invoke.journal.turn import Turn
+from mam_invoke.journal.words import Outcome, PausedFor, TurnKind
 from mam_invoke.protocol.replies import ReplyFile
 from mam_invoke.protocol.requests import Request, new_turn_id
-from mam_invoke.runs.events.turns import TurnAbandoned, TurnOpened, role_for
-from mam_invoke.runs.turn import Turn
-from mam_invoke.runs.words import Outcome, PausedFor, TurnKind
-from mam_invoke.transports.base import Agent, AgentDied, Assignment, Exchange, Timeouts, poll
+from mam_invoke.system import files
+from mam_invoke.system.errors import MamError
+from mam_invoke.transports.interface import Agent, AgentDied, Assignment, Exchange, Timeouts, poll
 
 MOST_TRIES = 2
 

@@ -2,13 +2,13 @@
 
 from mam_invoke.engine import approval
 from mam_invoke.engine.run import Run
-from mam_invoke.finding import Fate
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.words import TurnKind
+from mam_invoke.landing import commit_text
+from mam_invoke.landing.commit_text import COLUMNS
+from mam_invoke.protocol.finding import Fate
 from mam_invoke.protocol.findings import read_commit_message, without_commit_message
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.words import TurnKind
-from mam_invoke.text import one_line
-from mam_invoke.workspace.committing import commit_text
-from mam_invoke.workspace.committing.commit_text import COLUMNS
+from mam_invoke.system.text import one_line
 
 _CREATORS_TURNS = (TurnKind.BUILD, TurnKind.FIX, TurnKind.REBUT, TurnKind.REWORD)
 

@@ -3,19 +3,18 @@
 from functools import partial
 from typing import Any
 
+from mam_invoke.checkouts import built_files, submodules
 from mam_invoke.engine.asking.turns import Step, ask
 from mam_invoke.engine.delivery import commit_message, refusals
 from mam_invoke.engine.run import Run
-from mam_invoke.runs.delivery import RefusedMessage
-from mam_invoke.runs.events.delivery import CommitStarted, Committed, MessageRefused
-from mam_invoke.runs.words import TurnKind
-from mam_invoke.text import listed
-from mam_invoke.workspace import mentions, ticks
-from mam_invoke.workspace.committing import branches, commits
-from mam_invoke.workspace.landing import merges
-from mam_invoke.workspace.own_checkouts import built_files, submodules
-from mam_invoke.workspace.snapshots import Snapshots
-from mam_invoke.workspace.trees import SUBMODULE
+from mam_invoke.git import branches, ticks
+from mam_invoke.git.snapshots import Snapshots
+from mam_invoke.git.trees import SUBMODULE
+from mam_invoke.journal.delivery import RefusedMessage
+from mam_invoke.journal.events.commits import CommitStarted, Committed, MessageRefused
+from mam_invoke.journal.words import TurnKind
+from mam_invoke.landing import commits, mentions, merges
+from mam_invoke.system.text import listed
 
 MOST_REWORDS = 3
 

@@ -6,13 +6,17 @@ from mam_invoke.engine import approval, people
 from mam_invoke.engine.delivery import landing_checks, moving, refusals
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.stops import Stopped
-from mam_invoke.runs.events.delivery import DeliveryStopped, Landed, LandingSkipped, LandingStarted
-from mam_invoke.runs.words import LANDING_CAUSES, Outcome, RoundCause
-from mam_invoke.workspace.committing import commits
-from mam_invoke.workspace.git import Git
-from mam_invoke.workspace.landing import merges
-from mam_invoke.workspace.landing.merge_queue import Answer, Offer
-from mam_invoke.workspace.landing.tickets import WaitingLine
+from mam_invoke.git.command import Git
+from mam_invoke.journal.events.commits import (
+    DeliveryStopped,
+    Landed,
+    LandingSkipped,
+    LandingStarted,
+)
+from mam_invoke.journal.words import LANDING_CAUSES, Outcome, RoundCause
+from mam_invoke.landing import commits, merges
+from mam_invoke.landing.merge_queue import Answer, Offer
+from mam_invoke.landing.tickets import WaitingLine
 
 MOST_ROUNDS = 5
 

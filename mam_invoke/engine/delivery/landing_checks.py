@@ -5,19 +5,19 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from mam_invoke.gates.base import Candidate
-from mam_invoke.gates.command import as_typed
-from mam_invoke.gates.setup import SetupFailed, recipe_of
-from mam_invoke.gates.table import gates_for
-from mam_invoke.options.value import Options
-from mam_invoke.text import Say, listed, one_line
-from mam_invoke.workspace.checkout import Checkout
-from mam_invoke.workspace.git import Git
-from mam_invoke.workspace.landing.merge_queue import Failure
-from mam_invoke.workspace.landing.tickets import WaitingLine
-from mam_invoke.workspace.own_checkouts.worktrees import Worktrees
-from mam_invoke.workspace.repository import Repository
-from mam_invoke.workspace.snapshots import Snapshots
+from mam_invoke.checkouts.worktrees import Worktrees
+from mam_invoke.checks.command import as_typed
+from mam_invoke.checks.gate import Candidate
+from mam_invoke.checks.setup import SetupFailed, recipe_of
+from mam_invoke.checks.table import gates_for
+from mam_invoke.config.value import Options
+from mam_invoke.git.checkout import Checkout
+from mam_invoke.git.command import Git
+from mam_invoke.git.repository import Repository
+from mam_invoke.git.snapshots import Snapshots
+from mam_invoke.landing.merge_queue import Failure
+from mam_invoke.landing.tickets import WaitingLine
+from mam_invoke.system.text import Say, listed, one_line
 
 
 def line_for(repository: Repository, branch: str, options: Options) -> WaitingLine:

@@ -3,13 +3,13 @@
 from mam_invoke.engine import rounds
 from mam_invoke.engine.delivery import refusals
 from mam_invoke.engine.run import Run
-from mam_invoke.runs.events.delivery import CaughtUp, MovedOnto
-from mam_invoke.runs.events.review import ReviewVoided
-from mam_invoke.runs.words import RoundCause
-from mam_invoke.text import listed
-from mam_invoke.workspace.committing import branches
-from mam_invoke.workspace.git import Git
-from mam_invoke.workspace.landing import merges
+from mam_invoke.git import branches
+from mam_invoke.git.command import Git
+from mam_invoke.journal.events.commits import CaughtUp, MovedOnto
+from mam_invoke.journal.events.review import ReviewVoided
+from mam_invoke.journal.words import RoundCause
+from mam_invoke.landing import merges
+from mam_invoke.system.text import listed
 
 
 def follow_branch(run: Run) -> None:

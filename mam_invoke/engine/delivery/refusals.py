@@ -6,12 +6,11 @@ from typing import NoReturn
 from mam_invoke.engine import approval, rounds
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.stops import Stopped
-from mam_invoke.runs.events.delivery import DeliveryStopped
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.words import Goal, Outcome, RoundCause
-from mam_invoke.text import listed
-from mam_invoke.workspace.committing import commits
-from mam_invoke.workspace.landing import merges
+from mam_invoke.journal.events.commits import DeliveryStopped
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.words import Goal, Outcome, RoundCause
+from mam_invoke.landing import commits, merges
+from mam_invoke.system.text import listed
 
 MOST_ROUNDS = 2  # for each cause
 MESSAGE_HOOKS = ("commit-msg", "prepare-commit-msg")

@@ -5,15 +5,15 @@ import itertools
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from mam_invoke import limits
-from mam_invoke.errors import MamError
+from mam_invoke.in_place.earlier_runs import Journaled, Unrecorded
+from mam_invoke.in_place.ledger import Unapproved
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.store import Store, StoredRun
+from mam_invoke.journal.turn import Turn
+from mam_invoke.journal.words import RoundOutcome
 from mam_invoke.protocol.replies import ReplyFile
-from mam_invoke.runs.state import RunState
-from mam_invoke.runs.store import Store, StoredRun
-from mam_invoke.runs.turn import Turn
-from mam_invoke.runs.words import RoundOutcome
-from mam_invoke.workspace.user_work.earlier_runs import Journaled, Unrecorded
-from mam_invoke.workspace.user_work.ledger import Unapproved
+from mam_invoke.system import limits
+from mam_invoke.system.errors import MamError
 
 
 def summarize(state: RunState, folder: Path, at_work: list[Turn]) -> Journaled:

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import history, ownership_notes
-from mam_invoke.errors import MamError
-from mam_invoke.runs.events.ownership import OwnWorkFound, OwnWorkSeen
-from mam_invoke.runs.state import FINISHED
-from mam_invoke.runs.words import Outcome, RoundCause, RoundOutcome
-from mam_invoke.workspace.base import Ownership
-from mam_invoke.workspace.snapshots import Snapshot
-from mam_invoke.workspace.user_work.earlier_runs import Late
-from mam_invoke.workspace.user_work.observing import Author, Observation
-from mam_invoke.workspace.user_work.ownership import Share
+from mam_invoke.git.snapshots import Snapshot
+from mam_invoke.in_place.earlier_runs import Late
+from mam_invoke.in_place.observing import Author, Observation
+from mam_invoke.in_place.ownership import Share
+from mam_invoke.in_place.workspace import Ownership
+from mam_invoke.journal.events.ownership import OwnWorkFound, OwnWorkSeen
+from mam_invoke.journal.state import FINISHED
+from mam_invoke.journal.words import Outcome, RoundCause, RoundOutcome
+from mam_invoke.system.errors import MamError
 
 _WAITING_FOR_THE_USER = (Outcome.BLOCKED, Outcome.PAUSED)
 

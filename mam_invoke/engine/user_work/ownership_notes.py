@@ -5,12 +5,12 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from mam_invoke.naming import invocation
-from mam_invoke.text import counted, listed
-from mam_invoke.workspace.user_work.earlier_runs import Late
-from mam_invoke.workspace.user_work.leftovers import Leftover
-from mam_invoke.workspace.user_work.observing import Observation
-from mam_invoke.workspace.user_work.own_work import STAGED, START
+from mam_invoke.in_place.earlier_runs import Late
+from mam_invoke.in_place.leftovers import Leftover
+from mam_invoke.in_place.observing import Observation
+from mam_invoke.in_place.own_work import STAGED, START
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import counted, listed
 
 _MOST_PATHS = 10  # in a command
 

@@ -10,22 +10,22 @@ from collections.abc import Callable
 from mam_invoke.engine import starting
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work.history import StoredHistory
-from mam_invoke.runs import journal
-from mam_invoke.runs.events.review import ReviewVoided
-from mam_invoke.runs.events.set_aside import BringingBack, FilesMoved, SettingAside
-from mam_invoke.runs.state import FileMove, RunState
-from mam_invoke.runs.store import StoredRun
-from mam_invoke.runs.words import RoundOutcome
-from mam_invoke.text import listed
-from mam_invoke.workspace import restore, trees
-from mam_invoke.workspace.git import Git, nul_separated
-from mam_invoke.workspace.landing import merges
-from mam_invoke.workspace.repository import Repository
-from mam_invoke.workspace.snapshots import Snapshots
-from mam_invoke.workspace.user_work import earlier_runs, leftovers
-from mam_invoke.workspace.user_work.ledger import Ledger
-from mam_invoke.workspace.user_work.own_work import START, OwnWork
-from mam_invoke.workspace.user_work.records import Records
+from mam_invoke.git import trees
+from mam_invoke.git.command import Git, nul_separated
+from mam_invoke.git.repository import Repository
+from mam_invoke.git.snapshots import Snapshots
+from mam_invoke.in_place import earlier_runs, leftovers, restore
+from mam_invoke.in_place.ledger import Ledger
+from mam_invoke.in_place.own_work import START, OwnWork
+from mam_invoke.in_place.records import Records
+from mam_invoke.journal import event_file
+from mam_invoke.journal.events.review import ReviewVoided
+from mam_invoke.journal.events.set_aside import BringingBack, FilesMoved, SettingAside
+from mam_invoke.journal.state import FileMove, RunState
+from mam_invoke.journal.store import StoredRun
+from mam_invoke.journal.words import RoundOutcome
+from mam_invoke.landing import merges
+from mam_invoke.system.text import listed
 
 SET_ASIDE, WITHOUT, BROUGHT_BACK = "set-aside", "without-set-aside", "brought-back"
 
@@ -46,7 +46,7 @@ def set_aside(
     The caller holds the working tree.
     """
     assert repository.top
-    with contextlib.closing(journal.Writer(stored.journal)) as writer:
+    with contextlib.closing(event_file.Writer(stored.journal)) as writer:
         state = writer.state
         assert state.start
         snapshots = Snapshots(Git(repository.top), state.options["ignore"])

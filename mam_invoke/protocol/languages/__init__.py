@@ -5,14 +5,13 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from mam_invoke.lazy_regex import regex
 from mam_invoke.protocol.languages.base import Wording
 
 # A language is loaded only for a reply that has its script. English is always loaded.
 _ENGLISH = ("labels", "refusals", "stated", "implied", "excuses")
-_HANGUL, _KANA, _HAN = regex("[가-힣]"), regex("[ぁ-ヿ]"), regex("[一-鿿]")
-_CHINESE_GRAMMAR = regex("[的了这這没沒个個是请請]")
-_EUROPEAN = regex("[à-ÿа-я]|urteil|ergebnis|nicht|veredi|resultado|verdetto|fusion")
+_HANGUL, _KANA, _HAN = re.compile("[가-힣]"), re.compile("[ぁ-ヿ]"), re.compile("[一-鿿]")
+_CHINESE_GRAMMAR = re.compile("[的了这這没沒个個是请請]")
+_EUROPEAN = re.compile("[à-ÿа-я]|urteil|ergebnis|nicht|veredi|resultado|verdetto|fusion")
 
 
 class Patterns(dict[str, re.Pattern[str]]):

@@ -4,10 +4,10 @@ import contextlib
 import shlex
 from contextlib import AbstractContextManager
 
-from mam_invoke.naming import invocation
-from mam_invoke.transports.base import Assignment, TurnListener
+from mam_invoke.system.naming import invocation
 from mam_invoke.transports.headless.exchange import HeadlessExchange
 from mam_invoke.transports.headless.program import Program
+from mam_invoke.transports.interface import Assignment, TurnListener
 
 IDENTITY_PREFIX = "headless:"
 

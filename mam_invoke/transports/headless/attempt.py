@@ -2,15 +2,15 @@
 
 import re
 
-from mam_invoke import clock
-from mam_invoke.agents.headless.errors import Cause, cause_of
-from mam_invoke.errors import MamError, os_problem
-from mam_invoke.text import one_line
-from mam_invoke.transports.base import Assignment
+from mam_invoke.agents.errors import Cause, cause_of
+from mam_invoke.system import clock
+from mam_invoke.system.errors import MamError, os_problem
+from mam_invoke.system.text import one_line
 from mam_invoke.transports.headless.logs import Logs
 from mam_invoke.transports.headless.process import AgentProcess, ChildProcess
 from mam_invoke.transports.headless.program import Program
 from mam_invoke.transports.headless.watchdog import Watchdog
+from mam_invoke.transports.interface import Assignment
 
 
 class Attempt:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from mam_invoke.agents.headless.base import Output
-from mam_invoke.runs.usage import Usage
+from mam_invoke.agents.headless import Output
+from mam_invoke.journal.usage import Usage
 
 
 class Conversation:

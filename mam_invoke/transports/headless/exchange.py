@@ -5,17 +5,17 @@ import math
 import time
 from collections.abc import Sequence
 
-from mam_invoke import clock, limits
-from mam_invoke.agents.headless.errors import Cause, reset_time
-from mam_invoke.errors import MamError
-from mam_invoke.runs.usage import Usage
-from mam_invoke.text import duration, one_line
-from mam_invoke.transports.base import Assignment, Hold, Pause, TurnListener
+from mam_invoke.agents.errors import Cause, reset_time
+from mam_invoke.journal.usage import Usage
+from mam_invoke.system import clock, limits
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import duration, one_line
 from mam_invoke.transports.headless import messages, process
 from mam_invoke.transports.headless.attempt import Attempt
 from mam_invoke.transports.headless.conversation import Conversation
 from mam_invoke.transports.headless.logs import log_paths
 from mam_invoke.transports.headless.program import Program
+from mam_invoke.transports.interface import Assignment, Hold, Pause, TurnListener
 
 # All in seconds.
 LOOK_EVERY = 0.25

@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from mam_invoke.agents.headless.base import Output
-from mam_invoke.limits import MIB
+from mam_invoke.agents.headless import Output
+from mam_invoke.system.limits import MIB
 
 _LONGEST_LINE = 4 * MIB
 _SAFE = os.O_NOFOLLOW | os.O_NONBLOCK

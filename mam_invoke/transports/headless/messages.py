@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from mam_invoke.agents.headless.errors import Cause
-from mam_invoke.errors import MamError
-from mam_invoke.text import one_line
+from mam_invoke.agents.errors import Cause
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import one_line
 from mam_invoke.transports.headless.attempt import Attempt
 from mam_invoke.transports.headless.program import Program
 

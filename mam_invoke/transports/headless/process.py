@@ -13,8 +13,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mam_invoke import processes
-from mam_invoke.runs import locks
+from mam_invoke.journal import locks
+from mam_invoke.system import processes
 
 if TYPE_CHECKING:
     import psutil

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import msgspec
 
-from mam_invoke import files
-from mam_invoke.agents.headless.base import Call, Output
-from mam_invoke.agents.profiles.base import UNRESTRICTED, Launch, Profile, Seat
-from mam_invoke.errors import MamError
-from mam_invoke.text import from_os, to_os
-from mam_invoke.transports.base import Assignment
+from mam_invoke.agents.headless import Call, Output
+from mam_invoke.agents.profile import UNRESTRICTED, Launch, Profile, Seat
+from mam_invoke.git.checkout import Checkout
+from mam_invoke.git.command import clean_environment
+from mam_invoke.system import files
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import from_os, to_os
 from mam_invoke.transports.headless.process import private_folder
+from mam_invoke.transports.interface import Assignment
 from mam_invoke.transports.pointer import turn_line
-from mam_invoke.workspace.checkout import Checkout
-from mam_invoke.workspace.git import clean_environment
 
 
 class Command(NamedTuple):

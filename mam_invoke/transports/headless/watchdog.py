@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from mam_invoke import clock, files, programs
+from mam_invoke.system import clock, files, programs
 from mam_invoke.transports.headless import process
 
 LOOK_EVERY = 0.25  # seconds

@@ -2,8 +2,8 @@
 
 from contextlib import AbstractContextManager
 
-from mam_invoke.runs import locks
-from mam_invoke.transports.base import Assignment, TurnListener
+from mam_invoke.journal import locks
+from mam_invoke.transports.interface import Assignment, TurnListener
 from mam_invoke.transports.tmux.exchange import TmuxExchange
 from mam_invoke.transports.tmux.screen_reader import ScreenReader
 from mam_invoke.transports.tmux.sessions import Session

@@ -2,19 +2,19 @@
 
 import math
 
-from mam_invoke import clock
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
-from mam_invoke.runs.usage import Usage
-from mam_invoke.text import printable
-from mam_invoke.transports.base import AgentDied, Assignment, Hold, TurnListener, poll
+from mam_invoke.journal.usage import Usage
+from mam_invoke.system import clock
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.text import printable
+from mam_invoke.transports.interface import AgentDied, Assignment, Hold, TurnListener, poll
 from mam_invoke.transports.pointer import text_to_type
 from mam_invoke.transports.tmux import poller, signs
-from mam_invoke.transports.tmux.delivery import ECHO_PATIENCE, Delivery, Stage, Undeliverable
 from mam_invoke.transports.tmux.holds import SETTLED_AFTER, Holds
 from mam_invoke.transports.tmux.reminders import IDLE_AFTER, Reminders
 from mam_invoke.transports.tmux.screen import Activity, Doubt, Reading, last_lines
 from mam_invoke.transports.tmux.screen_reader import DOUBTED_FOR, PATIENCE, ScreenReader
+from mam_invoke.transports.tmux.sending import ECHO_PATIENCE, Delivery, Stage, Undeliverable
 from mam_invoke.transports.tmux.server import Screen, Typing
 
 COUNT_PATIENCE = 0.5  # a CLI writes the end of its transcript a moment after it goes idle

@@ -3,19 +3,18 @@
 import re
 from typing import NamedTuple
 
-from mam_invoke.agents.screens.base import ScreenRules
-from mam_invoke.lazy_regex import regex
-from mam_invoke.processes import Terminal
-from mam_invoke.text import width
+from mam_invoke.agents.screen import ScreenRules
+from mam_invoke.system.processes import Terminal
+from mam_invoke.system.text import width
 from mam_invoke.transports.pointer import TURN_LINE
 from mam_invoke.transports.tmux.prompts import Prompts
 from mam_invoke.transports.tmux.screen import Activity, Reading, plain_lines, squeeze, typed_lines
 from mam_invoke.transports.tmux.server import Screen
 
-_BOX_START = regex(r"\s*[│┃]?\s*[>❯›](\s|$)")
-_RULE = regex(r"[\s\u2500-\u259f=_-]*")
+_BOX_START = re.compile(r"\s*[│┃]?\s*[>❯›](\s|$)")
+_RULE = re.compile(r"[\s\u2500-\u259f=_-]*")
 _OPTION = r"(yes|no|allow|approve|accept|trust|deny|reject|cancel)"
-_CHOICES = regex(
+_CHOICES = re.compile(
     r"\by(es)?\s*/\s*no?\b|permission required|\ballow (once|always)\b"
     # "1. Yes, always", but not the "1. Allow empty names" of an agent's own list.
     rf"|\b[\da-d][.)\]]\s*{_OPTION}(?=\s*($|[^\w\s]|\d\b|[a-d][.)\]])|\s\s)"
@@ -23,7 +22,7 @@ _CHOICES = regex(
     r"|↑/?↓ to select|\benter to (confirm|continue|select|accept|approve)\b",
     re.IGNORECASE,
 )
-_QUESTION = regex(
+_QUESTION = re.compile(
     r"(?<!and )(?<!then )\bpress (enter|return|any key|\w(?= to))\b(?! to (send|submit))"
     r"|\b(do you (want|trust)|are you sure|would you like to)\b"
     r"|\b(allow|approve|confirm|continue|overwrite|proceed|run|trust)\b.*\?\W*$"
@@ -31,7 +30,7 @@ _QUESTION = regex(
     re.IGNORECASE,
 )
 # What a user typed at the end of a line; not the last of the options "[1] Yes [2] No".
-_ANSWER = regex(r"(^|[:?>]\s*|(?<!\b[\da-d])[)\]]\s*|\bno\s*)(y|n|yes|no|\d)$", re.IGNORECASE)
+_ANSWER = re.compile(r"(^|[:?>]\s*|(?<!\b[\da-d])[)\]]\s*|\bno\s*)(y|n|yes|no|\d)$", re.IGNORECASE)
 
 
 class SeenDialog(NamedTuple):

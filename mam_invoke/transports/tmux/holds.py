@@ -1,7 +1,7 @@
 """What holds a turn up: how long it has done so, and whether the user has been told."""
 
-from mam_invoke.text import duration
-from mam_invoke.transports.base import Hold, Timeouts, TurnListener
+from mam_invoke.system.text import duration
+from mam_invoke.transports.interface import Hold, Timeouts, TurnListener
 from mam_invoke.transports.tmux.screen_reader import PATIENCE
 
 SETTLED_AFTER = 0.5  # a hold or an idle spell that is shorter may be only a redraw

@@ -5,24 +5,23 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from mam_invoke.agents.profiles import recognise
-from mam_invoke.agents.profiles.base import Profile
-from mam_invoke.lazy_regex import regex
-from mam_invoke.processes import Process, ProcessTree
+from mam_invoke.agents.catalog import recognise
+from mam_invoke.agents.profile import Profile
+from mam_invoke.system.processes import Process, ProcessTree
 from mam_invoke.transports.tmux.server import Pane
 
-_SHELLS = regex(r"-?(a|ba|da|k|mk|z|c|tc|fi|ya|pw|xon|elvi)?sh|nu|busybox")
-_LAUNCHERS = regex(
+_SHELLS = re.compile(r"-?(a|ba|da|k|mk|z|c|tc|fi|ya|pw|xon|elvi)?sh|nu|busybox")
+_LAUNCHERS = re.compile(
     r"env|sudo|doas|su|login|nice|nohup|time|timeout|stdbuf|setpriv|caffeinate|direnv|mise|volta"
     r"|(np[mx]|pnp[mx]|yarn)(-cli)?(\.c?js)?|bunx|uv|uvx|pipx|poetry"
 )
 # A line typed into one of these would edit a file, or run somewhere that we cannot see.
-_NEVER_AGENTS = regex(
+_NEVER_AGENTS = re.compile(
     r"n?vim?(\..*)?|view|nano|pico|emacs.*|micro|hx|ed|less|more|most|man|pager|[bh]?top|tig"
     r"|lazygit|ssh|mosh.*|telnet|tmux.*|screen|psql|mysql|sqlite3|gdb|lldb"
 )
 # These leave typed text unread, so the shell above them would run it afterwards.
-_COMMANDS = regex(
+_COMMANDS = re.compile(
     r"sleep|tail|cat|tee|watch|git|make|grep|find|ping|curl|wget|rsync|pytest|tox|cargo|pip3?"
     r"|py\.test|unittest|nox|mypy|ruff|pre-commit|http\.server|(jest|vitest|mocha|tsc|eslint)(\.m?js)?"
     r"|rspec|rake|mvn|gradlew?|pytest-?3|coverage|pyright|pylint|phpunit|c(make|test)|ninja|bazel"
@@ -30,7 +29,7 @@ _COMMANDS = regex(
 )
 # As the first word after a program, these make it such a command too: `go test`, `node --test`.
 _SUBCOMMANDS = ("test", "--test", "build", "install", "lint", "runserver", "-mpytest")
-_INTERPRETERS = regex(r"(node|nodejs|bun|deno|[Pp]ython|pypy|ruby|perl)[\d.]*")
+_INTERPRETERS = re.compile(r"(node|nodejs|bun|deno|[Pp]ython|pypy|ruby|perl)[\d.]*")
 _OPTIONS_WITH_A_VALUE = ("-X", "-W", "-r", "--require", "--import", "--loader")
 
 

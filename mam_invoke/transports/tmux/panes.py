@@ -9,9 +9,9 @@ from pathlib import Path
 from libtmux.common import tmux_cmd
 from libtmux.exc import LibTmuxException
 
-from mam_invoke import clock, files
-from mam_invoke.errors import MamError
-from mam_invoke.text import one_line, to_os
+from mam_invoke.system import clock, files
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import one_line, to_os
 from mam_invoke.transports.tmux.server import AGENT_OPTION, PROJECT_OPTION, TIMEOUT, Pane, Tmux
 
 # Until someone attaches. Roomy, so that the pointer line seldom wraps.

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from mam_invoke import clock
-from mam_invoke.transports.base import Pause
+from mam_invoke.system import clock
+from mam_invoke.transports.interface import Pause
 from mam_invoke.transports.tmux.server import Tmux
 
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from mam_invoke.agents.screens.base import ScreenRules
-from mam_invoke.text import width
+from mam_invoke.agents.screen import ScreenRules
+from mam_invoke.system.text import width
 from mam_invoke.transports.tmux import signs
 from mam_invoke.transports.tmux.screen import (
     BORDERS,

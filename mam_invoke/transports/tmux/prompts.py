@@ -2,7 +2,6 @@
 
 import re
 
-from mam_invoke.lazy_regex import regex
 from mam_invoke.transports.tmux.screen import BORDERS, squeeze
 
 _MARKS = "❯›»▶➜λ"
@@ -14,12 +13,12 @@ _USUAL = (
     rf"(?P<prompt>(?![{_MARKS}].)(?:{_SYMBOL})?(?:(?!{_SPEAKER}){_NAME}(?:>{{1,3}}|[{_MARKS}$#])|%"
     rf"|{_SPEAKER})|{_SYMBOL})(?P=prompt)*"
 )
-_DECORATION = regex(rf"{_SYMBOL}+|\(.*\)|\[.*\]")  # such as "(venv)"
+_DECORATION = re.compile(rf"{_SYMBOL}+|\(.*\)|\[.*\]")  # such as "(venv)"
 _MOST_WORDS = 3
 # How a sentence may end, and a prompt does not: "C#", "5$", "a ->".
-_PROSE = regex(r"(?:^|\s)(?:[^\W\d]|[\d.,]+)[#$]$|\S\s+[-=]+>$")
+_PROSE = re.compile(r"(?:^|\s)(?:[^\W\d]|[\d.,]+)[#$]$|\S\s+[-=]+>$")
 # Output begins with these too, as a heading or a bullet does.
-_BULLET = regex(rf"#|(?![{_MARKS}]){_SYMBOL}")
+_BULLET = re.compile(rf"#|(?![{_MARKS}]){_SYMBOL}")
 
 
 class Prompts:

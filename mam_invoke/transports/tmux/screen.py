@@ -1,22 +1,22 @@
 """What a pane shows, as far as typing is concerned. The screen never supplies a reply."""
 
+import re
 import unicodedata
 from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
-from mam_invoke.lazy_regex import regex
-from mam_invoke.text import width
+from mam_invoke.system.text import width
 from mam_invoke.transports.tmux.server import Screen
 
 BORDERS = "│┃║▌▎"
-_CODE = regex(r"\x1b\[([0-9;:]*)m|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|[\x0e\x0f]")
-_COLOUR = regex(r"(?<![0-9])[345]8;(?:5;\d+|2;\d+;\d+;\d+)")
+_CODE = re.compile(r"\x1b\[([0-9;:]*)m|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|[\x0e\x0f]")
+_COLOUR = re.compile(r"(?<![0-9])[345]8;(?:5;\d+|2;\d+;\d+;\d+)")
 # A CLI that draws its own cursor shows the first letter of a placeholder reversed, not faint.
-_CURSOR_ON_FAINT = regex(r"\x1b\[7m(?=[^\x1b]\x1b\[0;2m)")
+_CURSOR_ON_FAINT = re.compile(r"\x1b\[7m(?=[^\x1b]\x1b\[0;2m)")
 _FAINT, _ITALIC = "2", "3"
 _ENDS = {"": {_FAINT, _ITALIC}, "0": {_FAINT, _ITALIC}, "22": {_FAINT}, "23": {_ITALIC}}
-_LAYOUT = regex(rf"[\s{BORDERS}]+")
+_LAYOUT = re.compile(rf"[\s{BORDERS}]+")
 _REMEMBERED_LINES = 1024  # few lines change from one look to the next
 
 

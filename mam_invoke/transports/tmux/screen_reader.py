@@ -7,7 +7,7 @@ screen must first stand still.
 import re
 from functools import lru_cache, partial
 
-from mam_invoke import processes
+from mam_invoke.system import processes
 from mam_invoke.transports.tmux import generic_rules, profile_rules, records
 from mam_invoke.transports.tmux.generic_rules import SeenDialog
 from mam_invoke.transports.tmux.records.base import Status

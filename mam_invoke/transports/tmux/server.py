@@ -4,15 +4,15 @@ libtmux has no timeouts and cannot feed stdin, so these go to tmux as a script o
 """
 
 import os
+import re
 import shlex
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from mam_invoke import programs
-from mam_invoke.errors import MamError
-from mam_invoke.lazy_regex import regex
-from mam_invoke.text import to_os
+from mam_invoke.system import programs
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import to_os
 
 TIMEOUT = 10.0
 TYPED_OPTION = "@mam_typed"
@@ -28,12 +28,12 @@ _SCREEN_FORMAT = (
     f"#{{alternate_on}} #{{pane_width}} #{{history_size}} {_OUTPUT_AT} "
     f"#{{{TYPED_OPTION}}} #{{pane_title}}"
 )
-_NO_SERVER = regex(
+_NO_SERVER = re.compile(
     r"no server running|No such file or directory|Connection refused|server exited|lost server"
     r"|no current target|no sessions"
 )
-_PANE_GONE = regex(r"can't find pane|no such pane")
-_NEEDS_ESCAPE = regex(rb"[^A-Za-z0-9 ./_:@-]")
+_PANE_GONE = re.compile(r"can't find pane|no such pane")
+_NEEDS_ESCAPE = re.compile(rb"[^A-Za-z0-9 ./_:@-]")
 
 
 class Pane(NamedTuple):

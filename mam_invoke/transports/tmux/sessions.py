@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from mam_invoke import processes
 from mam_invoke.agents import registry
-from mam_invoke.agents.profiles.base import GENERIC, Profile
+from mam_invoke.agents.profile import GENERIC, Profile
 from mam_invoke.agents.registry import Entry
-from mam_invoke.errors import MamError
-from mam_invoke.naming import invocation
-from mam_invoke.processes import Process, ProcessTree
-from mam_invoke.text import listed
+from mam_invoke.system import processes
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
+from mam_invoke.system.processes import Process, ProcessTree
+from mam_invoke.system.text import listed
 from mam_invoke.transports.tmux.occupant import Occupant, occupant
 from mam_invoke.transports.tmux.server import Pane, Tmux
 

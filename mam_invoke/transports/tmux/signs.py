@@ -1,7 +1,8 @@
 """What agent CLIs have in common, for the screens that their profiles have never seen."""
 
-from mam_invoke.agents.screens.base import PASSING_ERROR
-from mam_invoke.lazy_regex import regex
+import re
+
+from mam_invoke.agents.screen import PASSING_ERROR
 from mam_invoke.transports.pointer import TURN_LINE
 from mam_invoke.transports.tmux.screen import BORDERS, plain_lines
 from mam_invoke.transports.tmux.server import Screen
@@ -10,12 +11,12 @@ from mam_invoke.transports.tmux.server import Screen
 STOP_HINT = r"(?i)\b(?:esc|escape|ctrl[+-]c)(?: again)?(?: to)? (?:interrupt|cancel|stop|abort)\b"
 ENTER_HINT = r"(?i)\benter to (?:continue|confirm|resume|retry)\b"
 
-_WORK = regex(
+_WORK = re.compile(
     r" ?[⠁-⣿] | ?(?:[^\w\s]\S* +)?\w+ing(?: \S+){0,3}(?:…|\.\.\.)(?: *[(\d]|$)"
     r"| ?[^\w\s].*\((?:\d+[hms] ?)+[·•].*\)|\W*(?i:thinking|working|busy|running)\W*$"
 )
-_LIMIT = regex(rf"{PASSING_ERROR}|(?i:\b(?:limit|usage|credits?|resets?|try again)\b)")
-_FRAME = regex(r"[\s\u2500-\u259f]*")
+_LIMIT = re.compile(rf"{PASSING_ERROR}|(?i:\b(?:limit|usage|credits?|resets?|try again)\b)")
+_FRAME = re.compile(r"[\s\u2500-\u259f]*")
 _NOTICE = " " * 20  # a CLI's own hints stand at the right edge
 _LAST_LINES = 5
 

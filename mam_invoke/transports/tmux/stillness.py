@@ -1,15 +1,15 @@
 """How long a screen has been unchanged. An agent at work keeps changing its screen."""
 
+import re
 import time
 
-from mam_invoke.lazy_regex import regex
 from mam_invoke.transports.tmux.screen import Reading, plain_lines
 from mam_invoke.transports.tmux.server import Screen
 
 STILL_AFTER = 1.5  # seconds; the slowest sign of work is a timer that counts them
 _CHANGES_IN_A_ROW = 3  # fewer may be the last redraws of a finished turn
-_TIME_OF_DAY = regex(r"\b\d\d?:\d\d:\d\d\b")
-_NUMBER = regex(r"\d+")
+_TIME_OF_DAY = re.compile(r"\b\d\d?:\d\d:\d\d\b")
+_NUMBER = re.compile(r"\d+")
 
 
 class Stillness:

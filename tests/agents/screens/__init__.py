@@ -6,7 +6,7 @@ It renews those that a test there brings about. A scene that begins with a versi
 import json
 from pathlib import Path
 
-from mam_invoke.text import width
+from mam_invoke.system.text import width
 from mam_invoke.transports.tmux.server import Screen
 
 FOLDER = Path(__file__).parent

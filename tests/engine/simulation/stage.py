@@ -4,17 +4,17 @@ import errno
 import re
 import signal
 
+from mam_invoke.checks.gate import GateResult, Gates
 from mam_invoke.commands.job import make_job
 from mam_invoke.engine import building, ending, opening, planning, reviewing
 from mam_invoke.engine.driver import Phases
 from mam_invoke.engine.job import Services, Team
-from mam_invoke.errors import Interrupted
-from mam_invoke.gates.base import GateResult, Gates
+from mam_invoke.git.repository import Repository
+from mam_invoke.journal.event_file import Writer
+from mam_invoke.journal.store import Store
+from mam_invoke.journal.words import Role
 from mam_invoke.protocol.requests import Templates
-from mam_invoke.runs.journal import Writer
-from mam_invoke.runs.store import Store
-from mam_invoke.runs.words import Role
-from mam_invoke.workspace.repository import Repository
+from mam_invoke.system.errors import Interrupted
 from tests.engine.simulation.agents import Agent
 from tests.engine.simulation.model import Model
 from tests.engine.simulation.workspace import Workspace

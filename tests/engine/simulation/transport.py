@@ -2,8 +2,8 @@
 
 import re
 
-from mam_invoke.errors import MamError
-from mam_invoke.transports.base import AgentDied, Pause
+from mam_invoke.system.errors import MamError
+from mam_invoke.transports.interface import AgentDied, Pause
 from tests.engine.simulation.model import Turn
 
 

@@ -4,9 +4,9 @@ import contextlib
 import hashlib
 import itertools
 
-from mam_invoke.workspace.snapshots import Change, Snapshot
-from mam_invoke.workspace.user_work.observing import Observation
-from mam_invoke.workspace.user_work.ownership import Beginning, LeftOutChanges, Resumption
+from mam_invoke.git.snapshots import Change, Snapshot
+from mam_invoke.in_place.observing import Observation
+from mam_invoke.in_place.ownership import Beginning, LeftOutChanges, Resumption
 
 
 class Workspace:

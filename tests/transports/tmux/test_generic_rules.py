@@ -2,8 +2,8 @@
 
 import pytest
 
-from mam_invoke.agents.profiles.base import GENERIC
-from mam_invoke.processes import Terminal
+from mam_invoke.agents.profile import GENERIC
+from mam_invoke.system.processes import Terminal
 from mam_invoke.transports.tmux import generic_rules
 from mam_invoke.transports.tmux.screen import Activity
 from tests.agents.screens import drawn

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from mam_invoke import processes
-from mam_invoke.agents.profiles import with_user_profiles
+from mam_invoke.agents.catalog import with_user_profiles
+from mam_invoke.system import processes
 from mam_invoke.transports.tmux.occupant import occupant
 from mam_invoke.transports.tmux.server import Pane
 from tests.harness.waiting import until

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from mam_invoke.runs.usage import Usage
+from mam_invoke.journal.usage import Usage
 from mam_invoke.transports.tmux.records.claude import ClaudeRecords
 from mam_invoke.transports.tmux.records.codex import CodexRecords
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from mam_invoke.agents.profiles import with_user_profiles
+from mam_invoke.agents.catalog import with_user_profiles
 from mam_invoke.transports.tmux.screen import Activity
 from mam_invoke.transports.tmux.screen_reader import ScreenReader
 from tests.agents.screens import drawn

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mam_invoke.processes import Process
-from mam_invoke.runs.usage import Usage
+from mam_invoke.journal.usage import Usage
+from mam_invoke.system.processes import Process
 from mam_invoke.transports.tmux.screen import Activity
 
 # What reading a file raises once a release has moved it, or has changed its shape.

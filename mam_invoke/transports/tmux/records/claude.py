@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from mam_invoke.runs.usage import Usage
+from mam_invoke.journal.usage import Usage
 from mam_invoke.transports.tmux.records.base import UNREADABLE, Count, Records, Status, entries
 from mam_invoke.transports.tmux.screen import Activity
 

@@ -3,7 +3,7 @@
 import contextlib
 from pathlib import Path
 
-from mam_invoke.runs.usage import Usage
+from mam_invoke.journal.usage import Usage
 from mam_invoke.transports.tmux.records.base import UNREADABLE, Count, Records, entries
 
 _LATEST = 10  # of the conversations on this machine, ours has just been written to

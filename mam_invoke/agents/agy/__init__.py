@@ -1,0 +1,1 @@
+"""agy, the Antigravity CLI."""

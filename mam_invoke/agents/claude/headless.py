@@ -1,0 +1,74 @@
+"""`claude -p`. Its tokens are those of the turn, and its cost is that of the whole conversation."""
+
+from mam_invoke.agents.headless import Call, Event, EventOutput, HeadlessMode, tool_use
+
+_INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+def arguments(call: Call) -> list[str]:
+    # The line comes first, since a list of tools would swallow it.
+    words = ["-p", call.line, "--output-format", "stream-json", "--verbose", *call.options]
+    return words + call.resuming("--resume")
+
+
+class ClaudeOutput(EventOutput):
+    def __init__(self) -> None:
+        super().__init__()
+        self._counted: set[str] = set()  # each block of a message repeats its usage
+        self._since_result = (0, 0)
+
+    def read_event(self, event: Event) -> None:
+        self.conversation = event.get("session_id") or self.conversation
+        kind = event["type"]
+        if kind == "assistant" and not event.get("error"):
+            self._read_message(event)
+        elif kind == "result":
+            self._read_result(event)
+        elif event.get("subtype") == "api_retry":
+            status = event.get("error_status")
+            words = f"HTTP {status}" if status else "connection error"
+            self.failed(f"{words} ({event.get('error')})", status)
+        elif kind == "rate_limit_event" and event["rate_limit_info"]["status"] == "rejected":
+            self.resets_at = float(event["rate_limit_info"]["resetsAt"])
+
+    def _read_message(self, event: Event) -> None:
+        message = event["message"]
+        for block in message["content"]:
+            if block["type"] == "tool_use":
+                self.answered(tool_use(block["name"], block["input"]))
+            else:
+                self.answered(block.get("text") or "thinking")
+        if message["id"] in self._counted:
+            return
+        self._counted.add(message["id"])
+        read, written = _tokens(message["usage"])
+        self.add_tokens(read, written)
+        if not event.get("parent_tool_use_id"):
+            self._since_result = (self._since_result[0] + read, self._since_result[1] + written)
+
+    def _read_result(self, event: Event) -> None:
+        self.finished = True
+        if event.get("is_error"):
+            text = event.get("result") or " ".join(event.get("errors", [])) or "it gave no reason"
+            self.failed(text, event.get("api_error_status"))
+        else:
+            self.error = ""
+        if event.get("total_cost_usd"):
+            self.totals["cost_usd"] = float(event["total_cost_usd"])
+        # The result has the exact figures, but leaves sub-agents out and is missing after a kill.
+        read, written = _tokens(event["usage"])
+        self.add_tokens(read - self._since_result[0], written - self._since_result[1])
+        self._since_result = (0, 0)
+
+
+def _tokens(usage: Event) -> tuple[int, int]:
+    return sum(usage.get(key) or 0 for key in _INPUT), int(usage["output_tokens"])
+
+
+MODE = HeadlessMode(
+    arguments,
+    ClaudeOutput,
+    reopen="--resume",
+    install="npm install -g @anthropic-ai/claude-code",
+    log_in="Run `claude` and type /login, or set ANTHROPIC_API_KEY.",
+)

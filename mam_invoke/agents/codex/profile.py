@@ -1,0 +1,83 @@
+"""Codex."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from mam_invoke.agents.codex.headless import MODE
+from mam_invoke.agents.codex.screen import RULES
+from mam_invoke.agents.profile import Launch, Profile, Seat, replies_in_words
+from mam_invoke.agents.user_settings import read_toml, table
+
+# Near a usage limit it would offer another model after a turn, which holds up the next one.
+_NO_MENU = ("--config", "notice.hide_rate_limit_model_nudge=true")
+_DENIALS = ("deny", "none")
+_WORKSPACE = ":workspace_roots"
+
+
+def launch(seat: Seat) -> Launch:
+    # The shared daemon would go on editing after its tmux session has been stopped.
+    unattended: tuple[str, ...] = ("--no-daemon", "--ask-for-approval", "never", *_NO_MENU)
+    if seat.headless:
+        unattended = ("--config", 'approval_policy="never"')
+    denied = _denied_paths(seat)
+    if seat.edits:
+        # It reads files through its shell, so the sandbox is the only limit that can be set.
+        sandbox: tuple[str, ...] = ("--sandbox", "workspace-write")
+        if denied:
+            sandbox = _permissions(extends=":workspace", filesystem=denied)
+        return Launch(
+            (*unattended, *sandbox),
+            "may edit the project and, with or without `shell`, run commands in Codex's sandbox",
+        )
+    # The read-only sandbox could not write the reply.
+    in_workspace = {str(seat.replies): "write", **table(denied, _WORKSPACE)}
+    return Launch(
+        (
+            *unattended,
+            *_permissions(filesystem={":root": "read", **denied, _WORKSPACE: in_workspace}),
+        ),
+        f"may read, and run commands in a sandbox that can {replies_in_words(seat)}",
+    )
+
+
+def _permissions(**fields: Any) -> tuple[str, ...]:
+    settings = ['default_permissions="mam"']
+    for name, value in fields.items():
+        inline_table = json.dumps(value, separators=(",", "="), ensure_ascii=False)
+        settings.append(f"permissions.mam.{name}={inline_table}")
+    return tuple(word for setting in settings for word in ("--config", setting))
+
+
+def _denied_paths(seat: Seat) -> dict[str, Any]:
+    """What the user's own permission profile hides, since ours takes its place."""
+    home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+    folders = [home, *(folder / ".codex" for folder in seat.project_folders)]
+    configs = [read_toml(folder / "config.toml") for folder in folders]
+    names = [config["default_permissions"] for config in configs if "default_permissions" in config]
+    denied: dict[str, Any] = {}
+    for name in names:
+        for config in configs:
+            profile = table(config, "permissions", str(name))
+            if "extends" in profile and profile["extends"] not in names:
+                names.append(profile["extends"])
+            for path, access in table(profile, "filesystem").items():
+                inner = {key: "deny" for key, value in table(access).items() if value in _DENIALS}
+                if inner:
+                    denied[path] = {**table(denied, path), **inner}
+                elif access in _DENIALS:
+                    denied[path] = "deny"
+    return denied
+
+
+PROFILE = Profile(
+    name="codex",
+    maker="OpenAI",
+    command="codex",
+    process=r"(^|/)codex(\.js)?$",
+    screen=RULES,
+    clear="/clear",
+    launch=launch,
+    headless_mode=MODE,
+)

@@ -1,0 +1,90 @@
+"""Gemini CLI."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+from mam_invoke.agents.gemini.headless import MODE
+from mam_invoke.agents.gemini.screen import RULES
+from mam_invoke.agents.profile import Launch, Profile, Seat, checks_in_words, replies_in_words
+from mam_invoke.agents.user_settings import read_json, strings
+
+_WRITING, _SHELL = ["write_file", "replace"], "run_shell_command"
+_ANY_SYNTAX = {"allowRedirection": True, "allowCommandSubstitution": True}
+# Among rules of one priority the first decides. A reviewer's limits beat the user's own rules,
+# which beat all that a creator is allowed.
+_HIGHEST, _LOWEST = 999, 0
+
+
+def launch(seat: Seat) -> Launch:
+    policy = seat.files / "policy.toml"
+    # --policy replaces the user's policies, so those are named again.
+    if seat.edits:
+        rules, may = _creator_rules(seat)
+        policies, mode = [*_user_policies(seat), str(policy)], "auto_edit"
+    else:
+        rules, may = _reviewer_rules(seat), f"may read, and {replies_in_words(seat)}"
+        policies, mode = [str(policy), *_user_policies(seat)], "default"
+    args = [word for path in policies for word in ("--policy", path)]
+    if seat.headless:
+        args += ["--include-directories", str(seat.readable_copies)]
+    return Launch((*args, "--approval-mode", mode), may, files={policy: "\n".join(rules)})
+
+
+def _reviewer_rules(seat: Seat) -> list[str]:
+    folders = f"{_literal(str(seat.root / seat.replies))}|{_literal(str(seat.replies))}"
+    # No part of the path may start with a dot, which keeps `..` out.
+    replies = rf'\x00"file_path":"({folders})/[^."\\]([^/"\\]|/[^."\\])*"'
+    return [
+        _rule(_WRITING, "allow", _HIGHEST, argsPattern=replies),
+        _rule([*_WRITING, _SHELL], "deny", _HIGHEST),
+    ]
+
+
+def _creator_rules(seat: Seat) -> tuple[list[str], str]:
+    if seat.shell:
+        anything = _rule(_SHELL, "allow", _LOWEST, **_ANY_SYNTAX)
+        return [anything], "may edit the project, and run any command"
+    rules = []
+    for command in seat.check_commands:
+        start = rf'\x00"command":"{_literal(command)}'
+        rules.append(_rule(_SHELL, "allow", _LOWEST, argsPattern=f'{start}"', **_ANY_SYNTAX))
+        if seat.headless:
+            rules.append(_rule(_SHELL, "allow", _LOWEST, argsPattern=f"{start} "))
+    may = checks_in_words(seat, "those that your own policies allow")
+    return [*rules, _rule(_SHELL, "deny", _LOWEST)], may
+
+
+def _user_policies(seat: Seat) -> list[str]:
+    home = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
+    folders = [home, *(folder / ".gemini" for folder in seat.project_folders)]
+    settings = [read_json(folder / "settings.json") for folder in folders]
+    named = [path for each in settings for path in strings(each.get("policyPaths"))]
+    if named:
+        return list(dict.fromkeys(map(os.path.expandvars, named)))
+    return [str(home / "policies")] if (home / "policies").is_dir() else []
+
+
+def _rule(tools: str | list[str], decision: str, priority: int, **conditions: object) -> str:
+    fields = {"toolName": tools, "decision": decision, "priority": priority, **conditions}
+    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
+    return "[[rule]]\n" + "".join(lines)
+
+
+def _literal(text: str) -> str:
+    """An RE2 pattern for `text` as it stands in the JSON of a tool's arguments."""
+    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", json.dumps(text, ensure_ascii=False)[1:-1])
+
+
+PROFILE = Profile(
+    name="gemini",
+    maker="Google",
+    command="gemini",
+    process=r"(^|/)gemini(\.js)?$|/gemini-cli/",
+    screen=RULES,
+    clear="/clear",
+    ignore_file=".geminiignore",
+    launch=launch,
+    headless_mode=MODE,
+)

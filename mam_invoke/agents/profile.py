@@ -1,0 +1,91 @@
+"""What the loop knows about one agent CLI."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from mam_invoke.agents.headless import HeadlessMode
+from mam_invoke.agents.screen import ScreenRules
+
+_SIMPLE_COMMAND = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|[^;&|\n])+""")
+
+
+class Seat(msgspec.Struct, frozen=True):
+    """The place in a team that an agent is started for."""
+
+    root: Path  # the work folder
+    edits: bool  # a creator; anyone else may write only replies
+    shell: bool  # may run any command unasked
+    checks: tuple[str, ...]  # shell commands that a creator should be able to run unasked
+    files: Path  # a folder for the launch's own files, such as a policy
+    replies: Path = Path(".mam")  # where, under the root, it writes its replies
+    headless: bool = False
+    origin: Path | None = None  # the user's own checkout, when the root is another
+
+    @property
+    def project_folders(self) -> list[Path]:
+        """Where the project's settings may be. Those that git does not track stay behind."""
+        return list(dict.fromkeys([self.origin or self.root, self.root]))
+
+    @property
+    def readable_copies(self) -> Path:
+        """Where a headless CLI that reads no git-ignored file finds its request."""
+        return self.files / "request"
+
+    @property
+    def check_commands(self) -> list[str]:
+        """The checks and their parts, since the CLIs judge each side of `&&` on its own."""
+        parts = (part.strip() for check in self.checks for part in _SIMPLE_COMMAND.findall(check))
+        return list(dict.fromkeys([*self.checks, *filter(None, parts)]))
+
+
+class Launch(msgspec.Struct, frozen=True):
+    """How to start an agent for a seat, without touching the user's global settings."""
+
+    args: tuple[str, ...]  # after the profile's command, before the member's own `args`
+    may: str  # what it is allowed to do, in words for the user
+    env: Mapping[str, str] = {}
+    files: Mapping[Path, str] = {}
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Which program a CLI is, and how to launch it. `screen` says how to read its screen."""
+
+    name: str
+    maker: str = ""  # a default team mixes makers
+    command: str = ""  # starts the CLI, split as a shell would
+    process: str = ""  # a pattern for the process's name, or its program and script as typed
+    clear: str = ""  # the line that starts a fresh conversation
+    ignore_file: str = ""  # a file that must hold `!.mam/**`, or it reads no request
+    inline: bool = False  # paste the request after the line
+    script: bool = False  # the agent is itself a shell script
+    screen: ScreenRules = field(default_factory=ScreenRules)
+    launch: Callable[[Seat], Launch] | None = None
+    headless: str = ""  # any program that takes one turn, split as a shell would
+    headless_mode: HeadlessMode | None = None  # in its place: how `command` takes one turn
+
+    @property
+    def runs_headless(self) -> bool:
+        return bool(self.headless or self.headless_mode)
+
+
+UNRESTRICTED = Launch((), "may do whatever its own settings allow: mam cannot restrict it")
+GENERIC = Profile("generic")
+SCRIPT = Profile("script", script=True)
+
+
+def checks_in_words(seat: Seat, besides: str = "") -> str:
+    """What a creator without `shell` may do, in a CLI that can allow single commands."""
+    commands = "no command"
+    if seat.checks:
+        checks = "the checks, also with further arguments," if seat.headless else "the checks"
+        commands = f"{checks} but no other command"
+    return f"may edit the project, and run {commands}" + (f" except {besides}" if besides else "")
+
+
+def replies_in_words(seat: Seat) -> str:
+    return "write only its reply" if seat.headless else "write only under .mam/"

@@ -1,0 +1,161 @@
+"""The files that a checkout of ours has beside its commit: copies, and what --setup made.
+
+No snapshot holds them, so they are never committed and never shown to a reviewer.
+"""
+
+import json
+import os
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from mam_invoke.git.command import Git
+from mam_invoke.system import files, limits
+from mam_invoke.system.text import to_os
+
+INCLUDE_FILE = ".worktreeinclude"
+# The name of the user's tasks in a checkout whose commit has another version of them.
+UNCOMMITTED_TASKS = "_mam_tasks"
+_CONFIG_FILES = ("invoke.yaml", "invoke.yml", "invoke.json", "invoke.py")
+_LIST = "mam-local-files.json"
+
+Stamps = dict[str, list[int]]  # for each path, its size and age when it was put there
+
+
+def read(git_folder: Path) -> Stamps:
+    """`git_folder` is where git keeps the checkout's index. The user's own checkout has none."""
+    try:
+        stamps: Stamps = json.loads((git_folder / _LIST).read_bytes())
+    except FileNotFoundError:
+        return {}
+    return stamps
+
+
+def write(git_folder: Path, top: Path, paths: Iterable[str]) -> None:
+    stamps = {path: _stamp(top / path) for path in paths}
+    if stamps:
+        files.replace_file(git_folder / _LIST, json.dumps(stamps).encode())
+
+
+def edited(stamps: Stamps, top: Path, paths: Iterable[str]) -> list[str]:
+    """Those of `paths` that are local files, and have changed since they were put there."""
+    return [path for path in paths if path in stamps and _stamp(top / path) != stamps[path]]
+
+
+def release(git: Git, tree: str) -> None:
+    """Call before bringing `tree` into a checkout: what it tracks is no local file any more."""
+    stamps = read(git.folder)
+    if stamps:
+        tracked = set(git("ls-tree", "-r", "-z", "--name-only", tree).split("\0"))
+        kept = {path: stamp for path, stamp in stamps.items() if path not in tracked}
+        files.replace_file(git.folder / _LIST, json.dumps(kept).encode())
+
+
+def copy_included(origin: Path, top: Path) -> list[str]:
+    """Copy the untracked files that `.worktreeinclude` names."""
+    return [path for path in _included(origin) if _copy(origin, path, top, path)]
+
+
+def refresh_included(origin: Path, top: Path, git_folder: Path) -> None:
+    """Copy those that the user has added or edited since. A copy that was edited stays."""
+    before = read(git_folder)
+    stamps = dict(before)
+    for path in _included(origin):
+        is_unedited = path in stamps and _stamp(top / path) == stamps[path]
+        # What --setup has rewritten has a newer stamp than the user's file.
+        if is_unedited and _stamp(origin / path)[1:] > stamps[path][1:]:
+            (top / path).unlink(missing_ok=True)
+        if _copy(origin, path, top, path):
+            stamps[path] = _stamp(top / path)
+    if stamps != before:
+        files.replace_file(git_folder / _LIST, json.dumps(stamps).encode())
+
+
+def _included(origin: Path) -> list[str]:
+    if not (origin / INCLUDE_FILE).is_file():
+        return []
+    lines = files.read_text(origin / INCLUDE_FILE, limits.YAML_BYTES).split("\n")
+    patterns = [to_os(line.strip()) for line in lines]
+    options = [f"--exclude={each}" for each in patterns if each and not each.startswith("#")]
+    if not options:
+        return []
+    paths = Git(origin)("ls-files", "-z", "--others", "--ignored", *options).split("\0")[:-1]
+    wanted = [path for path in paths if "/.mam/" not in f"/{path}"]
+    # What a link leads to or through comes before it, as node_modules/.bin needs.
+    return sorted(
+        wanted, key=lambda path: ((origin / path).is_symlink(), (origin / path).is_file())
+    )
+
+
+def copy_tasks(origin: Path, top: Path, tasks_folder: Path) -> list[str]:
+    """Copy the project's Invoke tasks and config, where the commit lacks the user's version."""
+    if not tasks_folder.is_relative_to(origin):
+        return []
+    folder = tasks_folder.relative_to(origin)
+    targets = {str(folder / name): str(folder / name) for name in _CONFIG_FILES}
+    tasks = _task_files(tasks_folder)
+    paths = [str(folder / name) for name in tasks]
+    name = "tasks"
+    if _has_other_version(origin, top, paths):
+        name = UNCOMMITTED_TASKS
+    if name == UNCOMMITTED_TASKS or not any((top / path).exists() for path in paths):
+        for file in tasks:
+            targets[str(folder / file)] = str(folder / file.replace("tasks", name, 1))
+    return [target for path, target in targets.items() if _copy(origin, path, top, target)]
+
+
+def _task_files(tasks_folder: Path) -> list[str]:
+    if (tasks_folder / "tasks.py").is_file():
+        return ["tasks.py"]
+    if not (tasks_folder / "tasks/__init__.py").is_file():
+        return []
+    found = (tasks_folder / "tasks").rglob("*")
+    wanted = [path for path in found if path.is_file() and path.parent.name != "__pycache__"]
+    return [str(path.relative_to(tasks_folder)) for path in wanted]
+
+
+def _has_other_version(origin: Path, top: Path, paths: list[str]) -> bool:
+    """Whether the checkout has these files, but not the user's uncommitted edits to them."""
+    present = [path for path in paths if (top / path).is_file()]
+    same = [path for path in present if (top / path).read_bytes() == (origin / path).read_bytes()]
+    if not present or same == paths:
+        return False
+    literal = [f":(literal){path}" for path in paths]
+    return bool(Git(origin)("status", "--porcelain", "--untracked-files=all", "--", *literal))
+
+
+def _copy(origin: Path, original: str, top: Path, path: str) -> bool:
+    """The commit's own files stay, and nothing is written through a link."""
+    source, target = origin / original, top / path
+    if not (source.is_file() or source.is_symlink()) or os.path.lexists(target):
+        return False
+    for folder in Path(path).parents[:-1]:
+        if (top / folder).is_symlink() or (top / folder).is_file():
+            return False
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if source.is_symlink():
+        target.symlink_to(_moved_link(source, origin, top))
+        # A link to a file must lead into the checkout, or an edit would reach the user's file.
+        if not source.is_file() or (target.exists() and target.resolve().is_relative_to(top)):
+            return True
+        target.unlink()
+    shutil.copy2(source, target)
+    return True
+
+
+def _moved_link(link: Path, origin: Path, top: Path) -> str:
+    """One that names the user's folder by its full path gets the same place in the checkout."""
+    text = os.readlink(link)
+    if os.path.isabs(text) and link.is_dir() and link.resolve().is_relative_to(origin):
+        moved = top / link.resolve().relative_to(origin)
+        if moved.exists():
+            return str(moved)
+    return text
+
+
+def _stamp(path: Path) -> list[int]:
+    try:
+        status = path.lstat()
+    except OSError:
+        return []
+    return [status.st_size, status.st_mtime_ns]

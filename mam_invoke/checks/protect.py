@@ -1,0 +1,73 @@
+"""`--protect`: paths that must be as they were at the start."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mam_invoke.checks.gate import Candidate, GateResult
+from mam_invoke.git import trees
+from mam_invoke.git.repository import Repository
+from mam_invoke.git.snapshots import Change
+from mam_invoke.system import files
+from mam_invoke.system.patterns import Patterns
+from mam_invoke.system.text import listed, one_line
+
+_WORDS = {"A": "added", "D": "deleted"}
+_MOST_LINES = 100
+
+
+class ProtectGate:
+    def __init__(self, patterns: Sequence[str]) -> None:
+        self.name = f"--protect {' '.join(patterns)}"
+        self._patterns = patterns
+
+    def run(self, candidate: Candidate, log: Path) -> GateResult:
+        assert candidate.workspace and candidate.start and candidate.tree and candidate.repository
+        readings = {each: _from_top(each, candidate.repository) for each in self._patterns}
+        is_protected = Patterns(line for lines in readings.values() for line in lines).matches
+        changes = [
+            change
+            for change in candidate.workspace.changes(candidate.start, candidate.tree)
+            if is_protected(change.path)
+        ]
+        ignored = candidate.workspace.ownership(candidate.run).left_out_changes()
+        for status, paths in (("A", ignored.added), ("M", ignored.changed)):
+            changes += [Change(status, path, "", "") for path in filter(is_protected, paths)]
+        lines = [f"{_WORDS.get(c.status, 'changed')}: {one_line(c.path, 1000)}" for c in changes]
+        files.write_private(log, "".join(f"{line}\n" for line in lines))
+        if not changes:
+            warnings = [
+                f"--protect {one_line(pattern)} matches no file. Check its spelling"
+                for pattern, lines in readings.items()
+                if not _may_match(lines, candidate)
+            ]
+            return GateResult(True, "found no protected file changed", warnings=warnings)
+        advice = (
+            "The user protects these paths. Put them back as they were, and delete the added ones "
+            f"(`git show {candidate.start[:12]}:PATH` prints a file as it was)."
+        )
+        if any(map(is_protected, ignored.changed)):
+            advice += f" Copies of the files that git ignores are in {ignored.copies}"
+        return GateResult(
+            passed=False,
+            status=f"found changes to protected files ({listed([c.path for c in changes], 3)})",
+            excerpt="\n".join([advice, *lines[:_MOST_LINES]]),
+        )
+
+
+def _from_top(pattern: str, repository: Repository) -> list[str]:
+    """The user may give a whole path, or one that starts at the folder of `tasks.py`."""
+    top, tasks = repository.checkout.tree, repository.tasks_folder
+    sign, path = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
+    if path.startswith(f"{top}/"):
+        return [sign + path.removeprefix(str(top))]
+    if tasks and top in tasks.parents and "/" in path.rstrip("/"):
+        return [pattern, f"{sign}/{tasks.relative_to(top)}/{path.lstrip('/')}"]
+    return [pattern]
+
+
+def _may_match(lines: list[str], candidate: Candidate) -> bool:
+    assert candidate.workspace and candidate.start
+    git = candidate.workspace.snapshots.git
+    if any(set(line) & set("!*?[") or (git.top / line.strip("/")).exists() for line in lines):
+        return True  # also an ignored file, which no tree lists
+    return any(map(Patterns(lines).matches, trees.paths_of(git, candidate.start)))

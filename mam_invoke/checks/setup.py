@@ -1,0 +1,39 @@
+"""Running the --setup commands in a checkout that the loop has made."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+from mam_invoke.checkouts.worktrees import Recipe
+from mam_invoke.checks.command import run_check
+from mam_invoke.config.value import Options
+from mam_invoke.git.checkout import Checkout
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import Say, one_line
+
+_MAKES_VENV = re.compile(r"(\buv\s+|-m\s*|\bmake\s+\.?)venv\b|\bvirtualenv\b")
+
+
+class SetupFailed(MamError):
+    """Its text holds the command's output."""
+
+
+def recipe_of(
+    options: Options, tasks_folder: Path | None, warn: Say, say: Say = lambda text: None
+) -> Recipe:
+    if not options.setup:
+        return Recipe(tasks_folder, None, warn)
+    makes_venv = any(map(_MAKES_VENV.search, options.setup))
+    return Recipe(tasks_folder, partial(_run_setup, options, say), warn, makes_venv)
+
+
+def _run_setup(options: Options, say: Say, checkout: Checkout) -> None:
+    for command in options.setup:
+        log = checkout.folder / "setup.log"
+        say(f"Setting up {checkout.tree.name}: {one_line(command, 200)}")
+        result = run_check(command, checkout, log, options.check_timeout)
+        if not result.passed:
+            raise SetupFailed(
+                f"The setup command `{one_line(command, 200)}` {result.status} in a new checkout. "
+                f"Fix it, then try again. Its output:\n{result.excerpt}"
+            )

@@ -1,0 +1,62 @@
+"""Running the checks before a turn, so that a failure that is not the creator's is known."""
+
+from mam_invoke.checks.command import NO_OUTPUT
+from mam_invoke.engine.checking.gate_runs import run_gates
+from mam_invoke.engine.run import Run
+from mam_invoke.engine.user_work import ownership
+from mam_invoke.in_place.observing import Author
+from mam_invoke.journal import passed_trees
+from mam_invoke.journal.events.checks import (
+    BaselineFinished,
+    BaselineStarted,
+    BaselineTaken,
+    GateFinished,
+)
+from mam_invoke.system.text import one_line
+
+
+def take_once(run: Run) -> None:
+    state = run.state
+    if not (run.options.baseline and run.gates.commands):
+        return
+    if state.baseline is not None or state.open_turns:
+        return
+    before = run.tree_now()
+    if before and passed_trees.has(run.stored, before, run.options.check):
+        run.record(BaselineTaken(checks=0))
+        return
+    checks = _run_checks(run, before, "baseline")
+    after = run.snapshot()
+    ownership.look(run, after, Author.CHECKS)
+    touched = run.changed_paths(before, after.tree if after else None)
+    if not checks[-1].passed:
+        run.warn(_already_fails(checks[-1]), "The run goes on, since fixing that may be the task")
+    elif before and not touched:
+        passed_trees.add(run.stored, before, run.options.check)
+    run.record(BaselineTaken(checks=len(checks), touched=tuple(touched)))
+
+
+def refresh_failure(run: Run) -> None:
+    """The creator is about to be told of a check that failed before the run was stopped."""
+    state, failure = run.state, run.state.latest_failure
+    if not failure or failure.command not in run.options.check or state.open_turns:
+        return
+    if not state.round or state.round.report is None:
+        label = f"before-turn-{len(state.turns) + 1}"
+        run.record(BaselineTaken(checks=len(_run_checks(run, run.tree_now(), label))))
+        ownership.look(run, run.snapshot(), Author.CHECKS)
+
+
+def _run_checks(run: Run, tree: str | None, label: str) -> list[GateFinished]:
+    run.enter("baseline")
+    events = (BaselineStarted, BaselineFinished)
+    return run_gates(run, run.gates.commands, tree, label, events).finished
+
+
+def _already_fails(check: GateFinished) -> str:
+    last_line = one_line(check.excerpt.rpartition("\n")[2].strip("= "), 120)
+    shown = "" if check.excerpt == NO_OUTPUT else f" ({last_line})"
+    return (
+        f"The check `{one_line(check.command, 80)}` already fails before the first turn: it "
+        f"{check.status}{shown}"
+    )

@@ -1,0 +1,71 @@
+"""Running gates one after the other, with their events: in a round, or before a turn."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from functools import partial
+from typing import NamedTuple
+
+from mam_invoke.checkouts.worktrees import Worktrees
+from mam_invoke.checks.gate import Candidate, Gate
+from mam_invoke.checks.setup import recipe_of
+from mam_invoke.engine.run import Run
+from mam_invoke.git.checkout import Checkout
+from mam_invoke.journal.events.checks import CheckFinished, CheckStarted, GateFinished, GateStarted
+
+
+class GateRuns(NamedTuple):
+    finished: list[GateFinished]
+    evidence: list[str]
+
+
+def run_in_round(
+    run: Run, gates: Sequence[Gate], tree: str | None, first_position: int = 0
+) -> list[str]:
+    """Their evidence."""
+    if gates:
+        run.enter("check")
+    events = (CheckStarted, CheckFinished)
+    return run_gates(run, gates, tree, run.round.label, events, first_position).evidence
+
+
+def run_gates(
+    run: Run,
+    gates: Sequence[Gate],
+    tree: str | None,
+    label: str,
+    events: tuple[type[GateStarted], type[GateFinished]],
+    first_position: int = 0,
+) -> GateRuns:
+    """Up to the first that fails. `label` names their logs."""
+    started, finished = events
+    candidate = Candidate(
+        run.checkout, run.workspace, run.state.first_base, tree, run.stored.id,
+        base=run.state.base, scratch=partial(_scratch, run),
+        repository=run.repository,
+    )  # fmt: skip
+    done = GateRuns([], [])
+    for position, gate in enumerate(gates, first_position):
+        run.record(started(command=gate.name, position=position))
+        log = f"{label}-check-{position + 1}.log"
+        result = gate.run(candidate, run.stored.folder / log)
+        event = finished(
+            command=gate.name,
+            passed=result.passed,
+            status=result.status,
+            seconds=result.seconds,
+            log=log,
+            excerpt=result.excerpt,
+        )
+        run.record(event)
+        done.finished.append(event)
+        done.evidence.extend(result.evidence)
+        for warning in result.warnings:
+            run.warn(warning)
+        if not result.passed:
+            break
+    return done
+
+
+def _scratch(run: Run, tree: str) -> AbstractContextManager[Checkout]:
+    recipe = recipe_of(run.options, run.repository.tasks_folder, run.warn)
+    return Worktrees(run.repository).scratch(tree, recipe)

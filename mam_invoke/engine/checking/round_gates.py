@@ -1,0 +1,77 @@
+"""Running a round's gates, and recording the tree that they judged."""
+
+from mam_invoke.engine import file_changes, stalls
+from mam_invoke.engine.asking import evidence
+from mam_invoke.engine.checking import check_outputs, history_of_tests, leaks, passes
+from mam_invoke.engine.checking.gate_runs import run_in_round
+from mam_invoke.engine.run import Run
+from mam_invoke.engine.user_work import ownership
+from mam_invoke.in_place.observing import Author
+from mam_invoke.journal.events.checks import Checked
+from mam_invoke.journal.events.review import RoundEnded
+from mam_invoke.journal.words import RoundOutcome
+
+
+def check(run: Run) -> None:
+    """Run the gates, snapshot what they passed, and end the round if it is not worth a review."""
+    round_ = run.round
+    if round_.checked_with is None:
+        file_changes.report_voiding_changes(run)
+        _run_gates(run)
+    if stalls.is_stalled(run.state, run.stored.folder):
+        run.record(RoundEnded(outcome=RoundOutcome.STALLED))
+    elif round_.failed_check:
+        run.record(RoundEnded(outcome=RoundOutcome.CHECK_FAILED))
+
+
+def _run_gates(run: Run) -> None:
+    state, round_ = run.state, run.round
+    built = run.snapshot()
+    ownership.look_before_checks(run, built)
+    snapshot, said = passes.run_until_settled(run, built)
+    tree = snapshot.tree if snapshot else None
+    if run.gates.commands:
+        ownership.look(run, snapshot, Author.CHECKS)
+    said += [*state.leftover_notes, *state.own_work_notes]
+    if not (run.gates.commands and round_.failed_check):
+        said += run_in_round(run, run.gates.on_tree, tree, len(run.gates.commands))
+    unseen: list[str] = []
+    test_warnings, has_leak = None, False
+    if run.workspace and snapshot:
+        run.workspace.keep(state.id, round_.label, snapshot.tree)
+        unseen = snapshot.blind_spots
+        for warning in unseen:
+            run.warn(warning)
+        if not (run.gates.names and round_.failed_check):
+            has_leak = leaks.fail_if_any(run, snapshot.tree)
+            test_warnings = tuple(history_of_tests.warnings(run, snapshot.tree))
+            for warning in test_warnings:
+                run.warn(warning)
+            said += [*test_warnings, *history_of_tests.earlier_failures(state)]
+    file_changes.warn_of_drift(run, tree)
+    built_tree = built.tree if built else None
+    run.record(
+        Checked(
+            commands=run.gates.names,
+            tree=tree,
+            snapshot=round_.label,
+            changes=[(change.status, change.path) for change in run.changes(state.base, tree)],
+            diff=evidence.store_diff(run, state.base, tree, f"{round_.label}.diff"),
+            evidence=tuple(said),
+            blind_spots=tuple(unseen),
+            touched=tuple(check_outputs.written(run, built_tree, tree)),
+            fix_changed_nothing=_fix_changed_nothing(run, built_tree, tree),
+            test_warnings=test_warnings,
+            has_leak=has_leak,
+        )
+    )
+
+
+def _fix_changed_nothing(run: Run, built: str | None, checked: str | None) -> bool:
+    """A report that the checks write again is no edit, also if the creator has run them."""
+    rounds = run.state.rounds
+    if len(rounds) < 2 or not (run.workspace and rounds[-2].tree and run.round.failed_check):
+        return False
+    edited = run.changed_paths(rounds[-2].tree, built)
+    rewritten = set(run.changed_paths(built, checked)).intersection(run.state.written_by_checks)
+    return rewritten.issuperset(edited) and run.workspace.untracked(edited) == edited

@@ -1,0 +1,1 @@
+"""Running git, and reading and making its snapshots and trees."""

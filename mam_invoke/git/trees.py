@@ -1,0 +1,140 @@
+"""Comparing, reading and editing git trees, without the user's index or files."""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mam_invoke.git.command import Git, nul_separated
+from mam_invoke.system import limits
+
+DIFF_TREE = ("diff-tree", "-r", "--ignore-submodules=none")  # whatever .gitmodules says
+SUBMODULE, LINK = "160000", "120000"
+
+
+class Entry(NamedTuple):
+    mode: str
+    blob: str
+
+
+class Difference(NamedTuple):
+    status: str  # A, M, D or T
+    old: Entry | None
+    new: Entry | None
+
+
+Text = dict[Entry | None, list[bytes]]  # the lines of text files
+
+
+@contextlib.contextmanager
+def scratch_index() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="mam-index-") as folder:
+        yield Path(folder) / "index"
+
+
+@contextlib.contextmanager
+def index_of(git: Git, tree: str) -> Iterator[Path]:
+    with scratch_index() as index:
+        git("read-tree", "--no-sparse-checkout", "--no-recurse-submodules", tree, index=index)
+        yield index
+
+
+def is_ours(path: str) -> bool:
+    return "/.mam/" in f"/{path}"
+
+
+def differences(git: Git, old: str | None, new: str | None) -> dict[str, Difference]:
+    """By path. Each side is a tree, a commit, or None for an unborn branch."""
+    if old == new:
+        return {}
+    sides = (old or git.tree_of(None), new or git.tree_of(None))
+    with scratch_index() as none:  # git would load the user's, which this does not need
+        fields = git(*DIFF_TREE, "-z", "--no-renames", *sides, index=none).split("\0")
+    found = {}
+    for detail, path in zip(fields[:-1:2], fields[1::2], strict=True):
+        old_mode, new_mode, old_blob, new_blob, status = detail[1:].split(" ")
+        if not is_ours(path):
+            found[path] = Difference(status, entry(old_mode, old_blob), entry(new_mode, new_blob))
+    return found
+
+
+def renames(
+    git: Git, gone: Mapping[str, Entry | None], new: Mapping[str, Entry | None]
+) -> dict[str, str]:
+    """For each of `gone` that git finds again among `new`, its name there."""
+    if not (gone and new):
+        return {}
+    sides = [edited(git, git.tree_of(None), files) for files in (gone, new)]
+    fields = git(*DIFF_TREE, "-z", "-M", "--diff-filter=R", "--name-status", *sides).split("\0")
+    return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+
+def entry(mode: str, blob: str) -> Entry | None:
+    """Git prints zeros for a file that is not there."""
+    if mode == "000000":
+        return None
+    return Entry(mode, blob)
+
+
+def stored_difference(fields: Sequence[Any]) -> Difference:
+    """From the lists that JSON has made of it."""
+    status, old, new = fields
+    return Difference(status, old and Entry(*old), new and Entry(*new))
+
+
+def paths_of(git: Git, tree: str) -> list[str]:
+    return git("ls-tree", "-r", "-z", "--name-only", tree).split("\0")[:-1]
+
+
+def read_lines(git: Git, entries: Iterable[Entry | None]) -> Text:
+    """The lines of each that is a text file. A missing file has none."""
+    contents = read_small(git, entries).items()
+    return {each: data.splitlines(keepends=True) for each, data in contents if b"\0" not in data}
+
+
+def read_small(git: Git, entries: Iterable[Entry | None]) -> dict[Entry | None, bytes]:
+    """The content of each file that is not too large to compare. A missing file is empty."""
+    files = [each for each in set(entries) if each and each.mode not in (SUBMODULE, LINK)]
+    contents: dict[Entry | None, bytes] = {None: b""}
+    if not files:
+        return contents
+    sizes = git("cat-file", "--batch-check=%(objectsize)", stdin=_ids(files)).split("\n")
+    small = {
+        each: int(size)
+        for each, size in zip(files, sizes, strict=True)
+        if size.isdigit() and int(size) <= limits.MERGED_FILE_BYTES
+    }
+    data = git.data("cat-file", "--batch=", stdin=_ids(small))
+    position = 1  # each content stands between two newlines
+    for each, size in small.items():
+        contents[each] = data[position : position + size]
+        position += size + 2
+    return contents
+
+
+def store(git: Git, mode: str, lines: Iterable[bytes]) -> Entry:
+    return Entry(mode, git("hash-object", "-w", "--no-filters", "--stdin", stdin=b"".join(lines)))
+
+
+def edited(git: Git, tree: str, entries: Mapping[str, Entry | None]) -> str:
+    """`tree` with these files in place of its own. None deletes a file."""
+    if not entries:
+        return tree
+    deleted = [f"0 {'0' * len(tree)}\t{path}\0" for path, new in entries.items() if not new]
+    written = [f"{new.mode} {new.blob}\t{path}\0" for path, new in entries.items() if new]
+    with index_of(git, tree) as index:
+        script = os.fsencode("".join(deleted + written))
+        git("update-index", "--replace", "-z", "--index-info", index=index, stdin=script)
+        return git("write-tree", index=index)
+
+
+def check_out(git: Git, tree: str, paths: Sequence[str], *options: str) -> None:
+    with index_of(git, tree) as index:
+        command = ("checkout-index", "-f", *options, "-z", "--stdin")
+        git(*command, index=index, stdin=nul_separated(paths))
+
+
+def _ids(entries: Iterable[Entry]) -> bytes:
+    return "".join(f"{each.blob}\n" for each in entries).encode()

@@ -1,0 +1,57 @@
+"""What the journal knows of a run's way from approval to a commit, and on to a branch."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from mam_invoke.journal.words import RoundCause
+
+
+class RefusedMessage(NamedTuple):
+    round: int
+    message: str
+    output: str  # the hook's
+
+
+class MadeCommit(NamedTuple):
+    commit: str
+    approved: str | None  # the tree, with the user's uncommitted work
+    start: str | None  # the run's start then; a follow-up may begin from a later commit
+
+
+class Move(NamedTuple):
+    """The run's checkout goes onto a newer commit."""
+
+    round: int  # the last one before it
+    onto: str
+    files: str  # the tree that it gets, with markers where there are conflicts
+    conflicts: list[str]
+    cause: RoundCause
+    text: str
+    creator_turn: bool
+
+
+class Delivery(msgspec.Struct):
+    first_round: int = 1  # of the change that the next commit holds
+    last_commit: MadeCommit | None = None
+    fork: str | None = None  # the commit that the run's commits are on top of
+    beside_built_files: bool = False  # the run's checkout held what no commit does
+    hooks_round: int = 0  # the round whose approved files the hooks may have changed
+    refused_messages: list[RefusedMessage] = []
+    tries_from_round: int = 0  # the bounds count the rounds after this one
+    tries_from_message: int = 0
+    conflicts: list[str] = []  # from changes that were brought back
+    by_hand: bool = False  # the last refusal was one that only the user's own commit gets past
+
+    branch: str | None = None  # where it is to land
+    landed_round: int = 0
+    needless_commit: str | None = None  # the branch had its change already
+    move: Move | None = None  # the latest
+    is_catching_up: bool = False  # until a move within a round is made
+
+    def is_moving(self, round_: int) -> bool:
+        return self.move is not None and self.move.round == round_
+
+    def may_have_changed_files(self, round_: int) -> bool:
+        """Whether files that differ from this round's approved ones can be our own doing."""
+        return self.hooks_round == round_ or self.is_moving(round_)

@@ -1,0 +1,114 @@
+"""Events of the gates: in a round, and before a turn of the creator."""
+
+from mam_invoke.journal.events.event import Event
+from mam_invoke.journal.round import Check
+from mam_invoke.journal.state import RunState
+
+
+class GateStarted(Event, kw_only=True):
+    command: str
+    position: int
+
+
+class GateFinished(Event, kw_only=True):
+    command: str
+    passed: bool
+    status: str
+    seconds: float
+    log: str
+    excerpt: str
+
+    @property
+    def check(self) -> Check:
+        return Check(
+            self.command, self.passed, self.status, self.seconds, self.log, self.excerpt, self.at
+        )
+
+
+class BaselineStarted(GateStarted, kw_only=True):
+    def apply(self, state: RunState) -> None:
+        state.running_baseline = self.command
+
+
+class BaselineFinished(GateFinished, kw_only=True):
+    def apply(self, state: RunState) -> None:
+        state.running_baseline = ""
+        state.baseline_runs.append(self.check)
+
+
+class BaselineTaken(Event, kw_only=True):
+    """With no checks, the tree was known to pass. On a resume it may come again."""
+
+    checks: int  # how many of the latest `baseline_finished` belong to it
+    touched: tuple[str, ...] = ()  # the files that they wrote
+
+    def apply(self, state: RunState) -> None:
+        checks = state.baseline_runs[len(state.baseline_runs) - self.checks :]
+        if state.baseline is None and not state.rounds:
+            state.baseline = checks
+            state.written_by_checks = list(self.touched)
+        state.latest_failure = next((check for check in checks if not check.passed), None)
+
+
+class CheckStarted(GateStarted, kw_only=True):
+    def apply(self, state: RunState) -> None:
+        round_ = state.rounds[-1]
+        round_.running_check = self.command
+        del round_.checks[self.position :]
+
+
+class CheckFinished(GateFinished, kw_only=True):
+    def apply(self, state: RunState) -> None:
+        round_ = state.rounds[-1]
+        round_.running_check = ""
+        round_.checks.append(self.check)
+
+
+class OutputsLeftOut(Event, kw_only=True):
+    """Untracked files that the checks write again on every pass."""
+
+    paths: list[str]
+
+    def apply(self, state: RunState) -> None:
+        state.check_outputs += self.paths
+
+
+class Checked(Event, kw_only=True):
+    commands: list[str]
+    tree: str | None
+    snapshot: str
+    changes: list[tuple[str, str]]
+    diff: str
+    evidence: tuple[str, ...] = ()
+    blind_spots: tuple[str, ...] = ()
+    touched: tuple[str, ...] = ()  # the files that the checks wrote, and the creator did not
+    fix_changed_nothing: bool = False
+    test_warnings: tuple[str, ...] | None = None  # None when the tests were not looked at
+    has_leak: bool = False  # then the round has a failed check that is none of `commands`
+
+    def apply(self, state: RunState) -> None:
+        round_ = state.rounds[-1]
+        round_.checked_with = self.commands
+        round_.running_check = ""
+        if not (self.commands or self.has_leak):
+            round_.checks = []  # those of a pass that was cut short, with other options
+        round_.tree = round_.seen = self.tree
+        round_.snapshot = self.snapshot
+        round_.changes = self.changes
+        round_.diff = self.diff
+        round_.evidence = list(self.evidence)
+        round_.blind_spots = list(self.blind_spots)
+        round_.fix_changed_nothing = self.fix_changed_nothing
+        state.written_by_checks = sorted({*state.written_by_checks, *self.touched})
+        state.latest_failure = round_.failed_check
+        if self.test_warnings is not None:
+            outdated = set(state.test_warnings).difference(self.test_warnings)
+            state.warnings = [text for text in state.warnings if text not in outdated]
+            state.test_warnings = list(self.test_warnings)
+
+
+class CheckingAgain(Event, kw_only=True):
+    """A round that ended on a failed gate is opened again, as the cause may be gone."""
+
+    def apply(self, state: RunState) -> None:
+        state.rounds[-1].start_again()

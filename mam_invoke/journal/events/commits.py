@@ -1,0 +1,117 @@
+"""Events of committing and landing."""
+
+from mam_invoke.journal.delivery import MadeCommit, Move, RefusedMessage
+from mam_invoke.journal.events.event import Event
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.words import RoundCause
+
+
+class CommitStarted(Event, kw_only=True):
+    def apply(self, state: RunState) -> None:
+        state.delivery.hooks_round = len(state.rounds)
+
+
+class MessageRefused(Event, kw_only=True):
+    message: str
+    output: str
+
+    def apply(self, state: RunState) -> None:
+        refused = RefusedMessage(len(state.rounds), self.message, self.output)
+        state.delivery.refused_messages.append(refused)
+
+
+class Committed(Event, kw_only=True):
+    commit: str
+    beside_built_files: bool = False
+
+    def apply(self, state: RunState) -> None:
+        delivery = state.delivery
+        state.commit = self.commit
+        delivery.first_round = len(state.rounds) + 1
+        delivery.hooks_round = 0
+        delivery.tries_from_message = len(delivery.refused_messages)
+        start = (state.start or {}).get("head")
+        delivery.last_commit = MadeCommit(self.commit, state.rounds[-1].tree, start)
+        delivery.fork = delivery.fork or start
+        delivery.beside_built_files = self.beside_built_files
+
+
+class DeliveryStopped(Event, kw_only=True):
+    """The user is told why it cannot be committed or landed. A resume gets all its tries again."""
+
+    files_rewritten: bool = False
+    by_hand: bool = False
+
+    def apply(self, state: RunState) -> None:
+        delivery = state.delivery
+        delivery.by_hand = self.by_hand
+        delivery.tries_from_round = len(state.rounds)
+        delivery.tries_from_message = len(delivery.refused_messages)
+        if not self.files_rewritten:
+            delivery.hooks_round = 0
+
+
+class LandingStarted(Event, kw_only=True):
+    branch: str
+
+    def apply(self, state: RunState) -> None:
+        state.delivery.branch = self.branch
+        state.landed = None
+
+
+class MovedOnto(Event, kw_only=True):
+    """From now on the run's change is measured from `commit`, which has `tree`."""
+
+    commit: str
+    tree: str
+    files: str
+    conflicts: list[str]
+    cause: RoundCause
+    text: str
+    creator_turn: bool
+    within_round: bool = False  # the round goes on; otherwise a new one follows
+
+    def apply(self, state: RunState) -> None:
+        delivery, last_round = state.delivery, len(state.rounds)
+        if self.within_round:
+            last_round -= 1
+            delivery.is_catching_up = True
+            if delivery.move:  # its markers may still be there
+                delivery.conflicts += delivery.move.conflicts
+            if self.conflicts:
+                state.leftover_notes.append(self.text)
+        delivery.move = Move(
+            last_round, self.commit, self.files, self.conflicts,
+            self.cause, self.text, self.creator_turn,
+        )  # fmt: skip
+        delivery.first_round = delivery.landed_round + 1
+        delivery.last_commit = None
+        delivery.fork = self.commit
+        state.start = {**(state.start or {}), "tree": self.tree, "head": self.commit, "staged": []}
+        state.base = state.first_base = self.tree
+        state.user_files = []
+        state.commit = None
+        state.earlier_commits = []
+
+
+class CaughtUp(Event, kw_only=True):
+    """The checkout is as a `MovedOnto` within a round has said."""
+
+    def apply(self, state: RunState) -> None:
+        state.delivery.is_catching_up = False
+
+
+class LandingSkipped(Event, kw_only=True):
+    """The branch has the change already."""
+
+    def apply(self, state: RunState) -> None:
+        state.delivery.needless_commit = state.commit
+
+
+class Landed(Event, kw_only=True):
+    commit: str
+    branch: str
+
+    def apply(self, state: RunState) -> None:
+        state.landed = self.commit
+        state.delivery.landed_round = len(state.rounds)

@@ -1,0 +1,58 @@
+"""Events of what the user says and decides."""
+
+from mam_invoke.journal.events.event import Event
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.words import RoundOutcome
+from mam_invoke.protocol.finding import Fate
+
+
+class QuestionShown(Event, kw_only=True):
+    """The run waits in its terminal for the answer to a blocked agent."""
+
+
+class Guided(Event, kw_only=True):
+    name: str
+    text: str
+
+    def apply(self, state: RunState) -> None:
+        state.guidance[self.name] = self.text
+        if state.blocked_turns:
+            state.answers[self.name] = [turn.id for turn in state.blocked_turns]
+        for turn in state.blocked_turns:
+            turn.question_is_open = False
+
+
+class QuestionSkipped(Event, kw_only=True):
+    """The user resumed without a word, perhaps after removing the cause."""
+
+    def apply(self, state: RunState) -> None:
+        for turn in state.blocked_turns:
+            turn.question_is_open = False
+
+
+class Dismissed(Event, kw_only=True):
+    findings: list[str]
+    rejudged_by: tuple[str, ...] = ()  # who has answered a dispute, in a reply that is not read yet
+
+    def apply(self, state: RunState) -> None:
+        for id_ in self.findings:
+            state.findings[id_].fate = Fate.DISMISSED
+        state.dismissal_is_news = True
+        if not state.round:
+            return
+        round_ = state.round
+        round_.disputed = [
+            id_
+            for id_ in round_.disputed
+            if id_ not in self.findings or state.findings[id_].owner in self.rejudged_by
+        ]
+        if state.open_findings or round_.failed_check:
+            return
+        # The last round is decided again, since nothing may stand against it now.
+        if round_.outcome is RoundOutcome.CHANGED:
+            round_.start_again()
+        elif round_.outcome in (RoundOutcome.REJECTED, RoundOutcome.STALLED):
+            round_.outcome = None
+            judged = state.last_judged
+            if judged and judged.tree == round_.tree and not judged.changed:
+                round_.verdicts = dict(judged.verdicts)

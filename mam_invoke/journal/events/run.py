@@ -1,0 +1,139 @@
+"""Events of the run as a whole."""
+
+import dataclasses
+from typing import Any
+
+from mam_invoke.journal.events.event import Event
+from mam_invoke.journal.state import RunState, Span
+from mam_invoke.journal.words import Goal, Outcome, PausedFor, Until
+from mam_invoke.protocol.finding import Finding
+
+
+class RunStarted(Event, kw_only=True):
+    format: int
+    run: str
+    goal: Goal
+    options: dict[str, Any]
+    plan: str
+    start: dict[str, Any] | None
+    base: str | None
+    headless: tuple[str, ...] = ()
+    pid: int | None = None
+    user_files: tuple[str, ...] = ()
+    leftover_notes: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()  # that earlier runs left open
+    worktree: str | None = None  # a checkout of the run's own
+    branch: str | None = None
+    target: str | None = None
+    head: str | None = None
+
+    def apply(self, state: RunState) -> None:
+        state.id = self.run
+        state.goal = self.goal
+        state.review_only = self.goal is Goal.REVIEW
+        state.options = self.options
+        state.headless = list(self.headless)
+        state.pid = self.pid
+        state.started_at = self.at
+        state.start = self.start
+        state.base = state.first_base = self.base
+        state.user_files = list(self.user_files)
+        state.leftover_notes = list(self.leftover_notes)
+        state.findings = {finding.id: dataclasses.replace(finding) for finding in self.findings}
+        state.worktree = self.worktree
+        state.branch = self.branch
+        state.target = self.target
+        state.head = self.head
+        state.plan = self.plan
+        state.plan_discussed = bool(self.plan)
+
+
+class Resumed(Event, kw_only=True):
+    goal: Goal
+    options: dict[str, Any]
+    headless: tuple[str, ...] = ()
+    pid: int | None = None
+
+    def apply(self, state: RunState) -> None:
+        state.spans.append(Span("", state.updated_at))
+        state.goal = self.goal
+        state.pid = self.pid
+        state.resumed_from = state.outcome
+        state.outcome = None
+        state.reason = ""
+        state.replaced = []
+        for turn in state.open_turns:
+            turn.set_hold(self.at)
+        _change_team(state, self.options, self.headless, self.at)
+
+
+class FellBack(Event, kw_only=True):
+    old: str
+    new: str
+    options: dict[str, Any]
+    headless: tuple[str, ...]
+
+    def apply(self, state: RunState) -> None:
+        state.replaced.append(self.old)
+        _change_team(state, self.options, self.headless, self.at)
+
+
+class PhaseStarted(Event, kw_only=True):
+    phase: str
+
+    def apply(self, state: RunState) -> None:
+        state.spans.append(Span(self.phase, self.at))
+
+
+class Noted(Event, kw_only=True):
+    """A warning."""
+
+    text: str
+    advice: str = ""  # the end of the text, which is dropped once it is of no use
+    until: Until = Until.END
+
+    def apply(self, state: RunState) -> None:
+        state.warnings.append(self.text)
+        if self.advice:
+            state.advice[self.text] = (self.advice, self.until)
+
+
+class RunEnded(Event, kw_only=True):
+    outcome: Outcome
+    reason: str
+    paused_for: PausedFor | None = None
+
+    def apply(self, state: RunState) -> None:
+        state.outcome = self.outcome
+        state.reason = self.reason
+        state.paused_for = None
+        if self.outcome is Outcome.PAUSED:
+            state.paused_for = self.paused_for or PausedFor.PLAN
+        state.spans.append(Span("", self.at))
+        state.running_baseline = ""
+        if self.outcome is Outcome.FAILED:
+            for turn in state.turns.values():
+                turn.counts_as_try = not turn.problem
+        if not state.round:
+            return
+        state.round.running_check = ""
+        if self.outcome in (Outcome.REJECTED, Outcome.STALLED):
+            state.round.reported = True
+        if self.outcome is Outcome.FAILED:
+            state.round.unreported_changes = []
+
+
+def _change_team(
+    state: RunState, options: dict[str, Any], headless: tuple[str, ...], at: float
+) -> None:
+    judges_before = state.judges
+    state.options = options
+    state.headless = list(headless)
+    # A finding outlives its reviewer, so that replacing one cannot drop an objection.
+    heirs = [judge for judge in state.judges if judge not in judges_before] or state.judges
+    for finding in state.open_findings:
+        if heirs and finding.owner not in state.judges:
+            finding.owner = heirs[0]
+    for turn in state.open_turns:
+        if turn.session not in (state.creator, state.planner, *state.judges):
+            turn.end(at)

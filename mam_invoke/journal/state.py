@@ -1,0 +1,201 @@
+"""A run as it stands. The events build it from the journal, and nothing else changes it."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from mam_invoke.journal import usage
+from mam_invoke.journal.delivery import Delivery
+from mam_invoke.journal.round import Check, Round
+from mam_invoke.journal.turn import Turn
+from mam_invoke.journal.words import Goal, Outcome, PausedFor, Role, Until
+from mam_invoke.protocol.finding import Fate, Finding
+
+FINISHED = (Outcome.APPROVED, Outcome.REJECTED, Outcome.STALLED)
+
+
+class Span(NamedTuple):
+    phase: str  # such as plan, build, check or review; empty while the run was stopped
+    since: float
+
+
+class FileMove(NamedTuple):
+    """Two trees: the files go from the one to the other."""
+
+    old: str
+    new: str
+
+
+@dataclass
+class RunState:
+    id: str = ""
+    goal: Goal = Goal.LOOP
+    review_only: bool = False
+    options: dict[str, Any] = field(default_factory=dict)
+    headless: list[str] = field(default_factory=list)  # the agents that the loop starts itself
+    pid: int | None = None  # of the process that last ran it
+    started_at: float = 0.0
+    updated_at: float = 0.0
+    spans: list[Span] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    advice: dict[str, tuple[str, Until]] = field(default_factory=dict)  # by warning
+
+    start: dict[str, Any] | None = None  # the checkout at first: tree, head, branch, staged
+    base: str | None = None  # the tree that diffs start from; None outside git
+    first_base: str | None = None  # the same, with any work of the user's that has been reverted
+    user_files: list[str] = field(default_factory=list)  # they hold the user's uncommitted work
+    leftover_notes: list[str] = field(default_factory=list)  # for agents: what earlier runs left
+    own_work_notes: list[str] = field(default_factory=list)  # and what became of the user's files
+    set_aside: FileMove | None = None  # how the queue took the run's changes out of the files
+    moving: FileMove | None = None  # while they are being taken out, or brought back
+
+    guidance: dict[str, str] = field(default_factory=dict)  # the user's messages, by name
+    answers: dict[str, list[str]] = field(default_factory=dict)  # the turns that a message answers
+
+    turns: dict[str, Turn] = field(default_factory=dict)
+    turns_by_key: dict[str, list[Turn]] = field(default_factory=dict)
+    memory: dict[tuple[Role, str], dict[str, Any]] = field(default_factory=dict)  # by seat
+    replaced: list[str] = field(default_factory=list)  # the agents whose fallback took over
+
+    plan: str = ""
+    plan_discussed: bool = False
+    plan_comments: list[str] = field(default_factory=list)
+    plan_revisions: int = 0  # of those comments, how many the plan has answered
+    plan_awaits_user: bool = False
+    plan_settled: bool = False
+
+    baseline: list[Check] | None = None  # the checks before the first turn, once they have run
+    baseline_runs: list[Check] = field(default_factory=list)  # also those on a resume
+    running_baseline: str = ""
+    latest_failure: Check | None = None  # when the gates last ran, in a round or before a turn
+    written_by_checks: list[str] = field(default_factory=list)  # and not by the creator
+    test_warnings: list[str] = field(default_factory=list)  # those about tests, while they hold
+    check_outputs: list[str] = field(default_factory=list)  # paths that are no part of the change
+
+    rounds: list[Round] = field(default_factory=list)
+    extra_rounds: int = 0  # those that do not count against max_loop
+    findings: dict[str, Finding] = field(default_factory=dict)
+    dismissal_is_news: bool = False  # until a review has been told of it
+
+    commit: str | None = None  # of the latest round
+    earlier_commits: list[str] = field(default_factory=list)
+    branch: str | None = None  # of a run with a checkout of its own
+    worktree: str | None = None  # that checkout, while it exists
+    target: str | None = None  # the branch that the user was on when that checkout was made
+    head: str | None = None  # the commit that `review --head` judges, in such a checkout
+    landed: str | None = None
+    delivery: Delivery = field(default_factory=Delivery)
+
+    outcome: Outcome | None = None  # None while it runs, and after a crash
+    reason: str = ""
+    paused_for: PausedFor | None = None  # of the latest ending, also after a resume
+    resumed_from: Outcome | None = None  # the outcome before the latest resume
+
+    @property
+    def round(self) -> Round | None:
+        return self.rounds[-1] if self.rounds else None
+
+    @property
+    def last_snapshot(self) -> Round | None:
+        """The latest round that knows which files have changed."""
+        return next((round_ for round_ in reversed(self.rounds) if round_.snapshot), None)
+
+    @property
+    def last_judged(self) -> Round | None:
+        return next((round_ for round_ in reversed(self.rounds) if round_.verdicts), None)
+
+    @property
+    def counted_rounds(self) -> int:
+        """The rounds that count against max_loop."""
+        return len(self.rounds) - self.extra_rounds
+
+    @property
+    def round_limit(self) -> int:
+        """The number of the last round that may start."""
+        return int(self.options["max_loop"]) + self.extra_rounds
+
+    @property
+    def phase(self) -> str:
+        return self.spans[-1].phase if self.spans else ""
+
+    @property
+    def task(self) -> str:
+        return str(self.options["task"])
+
+    @property
+    def headline(self) -> str:
+        """The task's first line, without a heading's mark."""
+        first = self.task.strip().split("\n")[0]
+        mark, _, title = first.partition(" ")
+        return first if mark.strip("#") else title.strip()
+
+    @property
+    def creator(self) -> str | None:
+        return self.options.get("creator")
+
+    @property
+    def planner(self) -> str | None:
+        return self.options.get("planner")
+
+    @property
+    def reviewers(self) -> list[str]:
+        return list(self.options.get("reviewer", ()))
+
+    @property
+    def judges(self) -> list[str]:
+        """Those who give verdicts: the reviewers, or else the creator."""
+        return self.reviewers or ([self.creator] if self.creator else [])
+
+    def reviews_own_work(self, judge: str) -> bool:
+        """A headless reviewer has its own conversation, even under the creator's name."""
+        if judge in self.reviewers and judge in self.headless:
+            return False
+        return judge == self.creator
+
+    @property
+    def self_review(self) -> bool:
+        return all(map(self.reviews_own_work, self.judges))
+
+    def findings_that_are(self, fate: Fate) -> list[Finding]:
+        return [finding for finding in self.findings.values() if finding.fate is fate]
+
+    @property
+    def open_findings(self) -> list[Finding]:
+        return self.findings_that_are(Fate.OPEN)
+
+    @property
+    def open_turns(self) -> list[Turn]:
+        return [turn for turn in self.turns.values() if turn.is_open]
+
+    @property
+    def blocked_turns(self) -> list[Turn]:
+        return [turn for turn in self.turns.values() if turn.question_is_open]
+
+    @property
+    def question(self) -> str | None:
+        """What the blocked agents need from the user."""
+        questions = dict.fromkeys(str(turn.question) for turn in self.blocked_turns)
+        return "\n\n".join(questions) or None
+
+    @property
+    def current_warnings(self) -> list[str]:
+        """Without the advice that no longer applies."""
+        approved = (Outcome.APPROVED, Outcome.UNCOMMITTED, Outcome.UNLANDED)
+        is_over = {Until.END: self.outcome is not None, Until.APPROVAL: self.outcome in approved}
+        texts = []
+        for text in self.warnings:
+            advice, until = self.advice.get(text, ("", Until.END))
+            texts.append(text.removesuffix(advice) if is_over[until] else text)
+        return [text for text in texts if text]
+
+    @property
+    def total_usage(self) -> usage.TotalUsage:
+        return usage.total([turn.usage for turn in self.turns.values()])
+
+    def phase_seconds(self, now: float | None = None) -> dict[str, float]:
+        """The time spent in each phase, without the time between a stop and its resume."""
+        ends = [span.since for span in self.spans[1:]] + [now or self.updated_at]
+        seconds: dict[str, float] = {}
+        for span, end in zip(self.spans, ends, strict=False):
+            if span.phase:
+                seconds[span.phase] = seconds.get(span.phase, 0.0) + max(end - span.since, 0.0)
+        return seconds

@@ -1,0 +1,1 @@
+"""Committing an approved change, and moving a branch to a tree that passed the checks."""

@@ -1,0 +1,199 @@
+"""Landing several changes at once: combine them, check them together, split on a failure."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple, Protocol
+
+from mam_invoke.git.command import Git
+from mam_invoke.landing import fast_forward, incoming, merges
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import Say, listed
+
+_MOST_RESTARTS = 25  # in a row, because the branch or the user's files changed meanwhile
+
+
+class Offer(NamedTuple):
+    """One task's change: `base..commit`."""
+
+    name: str  # tells it from the others
+    base: str
+    commit: str
+    passed: str | None = None  # a tree that is known to pass the checks
+
+
+class Failure(NamedTuple):
+    summary: str  # "the check `make test` exited with 2"
+    output: str = ""
+    only_rewrote: bool = False  # the checks passed, and changed files
+
+
+class Answer(NamedTuple):
+    kind: Literal["landed", "empty", "conflict", "failed", "held"]
+    commit: str = ""  # what it landed as; otherwise the tip that it was tried on
+    reason: str = ""
+    output: str = ""
+    only_rewrote: bool = False
+
+
+class Askers(Protocol):
+    def is_waiting(self, offer: Offer) -> bool: ...
+
+    def answer(self, offer: Offer, answer: Answer) -> None: ...
+
+
+Check = Callable[[str], Failure | None]  # is given a commit
+
+
+class _Stacked(NamedTuple):
+    offer: Offer
+    commit: str
+    tree: str
+
+
+class Batch:
+    """Only one batch at a time may work on a branch."""
+
+    def __init__(self, git: Git, branch: str, check: Check, askers: Askers, warn: Say) -> None:
+        self._git = git
+        self._branch = branch
+        self._check = check
+        self._askers = askers
+        self._warn = warn
+        self._results: dict[str, Failure | None] = {}  # by tree
+        self._open: list[Offer] = []
+        self._on_red: dict[Offer, tuple[str, Answer]] = {}  # with the tip that was red
+
+    def land(self, offers: Sequence[Offer]) -> None:
+        """Give an answer to each offer whose asker still waits."""
+        self._open = list(offers)
+        self._results.update({offer.passed: None for offer in offers if offer.passed})
+        try:
+            self._warn_if(fast_forward.heal(self._git))
+            self._land_some(offers)
+            # One of the others may have been the fix for a red branch.
+            while again := [offer for offer in self._open if self._red_tip(offer) != self._tip()]:
+                self._land_some(again)
+        except fast_forward.Busy as busy:
+            self._hold(self._open, str(busy))
+        for offer in list(self._open):
+            self._answer(offer, self._on_red[offer][1])
+
+    def _land_some(self, offers: Sequence[Offer]) -> None:
+        restarts = 0
+        while offers := self._still_open(offers):
+            tip = self._tip()
+            stack = self._stack(offers, tip)
+            if not stack:
+                continue
+            stacked = [each.offer for each in stack]
+            failure = self._failure_of(stack[-1].commit, stack[-1].tree)
+            if failure and len(stack) > 1:
+                self._land_some(stacked[: len(stack) // 2])
+                self._land_some(stacked[len(stack) // 2 :])
+            elif failure and self._tip() == tip:
+                self._blame(stacked[0], tip, failure)
+            elif failure or not self._move(stack, tip):
+                restarts += 1
+                if restarts == _MOST_RESTARTS:
+                    self._hold(offers, f"{self._branch} kept changing while the checks ran")
+                continue
+            restarts = 0
+            offers = [offer for offer in offers if offer not in stacked]
+
+    def _stack(self, offers: Sequence[Offer], tip: str) -> list[_Stacked]:
+        """Those that fit on the tip together. One that clashes with another waits for its fate."""
+        git = self._git
+        checkout = fast_forward.checkout_on(git, self._branch)
+        stack: list[_Stacked] = []
+        top, top_tree = tip, git.tree_of(tip)
+        for offer in offers:
+            try:
+                base, landed_as = merges.progress(git, offer.base, offer.commit, tip)
+                if landed_as:
+                    self._answer(offer, Answer("landed", landed_as))
+                    continue
+                merge = merges.merge(git, base, top, offer.commit)
+                if not merge.conflicts and merge.tree != top_tree:
+                    top = merges.one_commit(git, base, offer.commit, merge.tree, top)
+                    top_tree = merge.tree
+                    stack.append(_Stacked(offer, top, top_tree))
+                elif not stack:
+                    self._answer(offer, self._why_not(merge, tip))
+            except MamError as error:
+                self._hold([offer], str(error))
+        if stack and checkout and self._hold_those_in_the_way(checkout, stack, tip):
+            return []
+        return stack
+
+    def _why_not(self, merge: merges.Merge, tip: str) -> Answer:
+        if not merge.conflicts:
+            return Answer("empty", tip, f"{self._branch} already has this change")
+        reason = f"it conflicts with {self._branch} in {listed(merge.conflicts)}"
+        return Answer("conflict", tip, reason, merge.account)
+
+    def _hold_those_in_the_way(self, checkout: Git, stack: Sequence[_Stacked], tip: str) -> bool:
+        wanted = incoming.updates(checkout, tip, stack[-1].commit)
+        in_the_way = incoming.plan(checkout, wanted).in_the_way
+        # A commit that the user has made just now would look like uncommitted work.
+        if not in_the_way or self._tip() != tip or checkout.branch() != self._branch:
+            return False
+        for each in stack:
+            paths = [u.path for u in incoming.updates(checkout, f"{each.commit}^", each.commit)]
+            theirs = sorted({in_the_way[path] for path in paths if path in in_the_way})
+            if theirs:
+                reason = f"it would overwrite your uncommitted work in {listed(theirs)}"
+                self._hold([each.offer], f"{reason}. Commit that, or move it away")
+        return True
+
+    def _blame(self, offer: Offer, tip: str, failure: Failure) -> None:
+        red = None
+        if not failure.only_rewrote:
+            red = self._failure_of(tip, self._git.tree_of(tip))
+        if red and not red.only_rewrote:
+            reason = f"in a fresh checkout of {self._branch} itself, {red.summary}. Fix that first"
+            self._on_red[offer] = (tip, Answer("held", tip, reason, red.output))
+        else:
+            reason = f"combined with {self._branch}, {failure.summary}"
+            self._answer(offer, Answer("failed", tip, reason, failure.output, failure.only_rewrote))
+
+    def _move(self, stack: Sequence[_Stacked], tip: str) -> bool:
+        if not all(self._askers.is_waiting(each.offer) for each in stack):
+            return False
+        moved = fast_forward.move(self._git, self._branch, tip, stack[-1].commit)
+        self._warn_if(moved.warning)
+        if moved.obstacle:
+            raise fast_forward.Busy(moved.obstacle)
+        if moved.done:
+            for each in stack:
+                self._answer(each.offer, Answer("landed", each.commit))
+        return moved.done
+
+    def _failure_of(self, commit: str, tree: str) -> Failure | None:
+        if tree not in self._results:
+            self._results[tree] = self._check(commit)
+        return self._results[tree]
+
+    def _tip(self) -> str:
+        tip = self._git.resolve(f"refs/heads/{self._branch}")
+        if not tip:
+            raise fast_forward.Busy(f"there is no branch {self._branch} any more")
+        return tip
+
+    def _red_tip(self, offer: Offer) -> str | None:
+        return self._on_red[offer][0] if offer in self._on_red else None
+
+    def _still_open(self, offers: Sequence[Offer]) -> list[Offer]:
+        self._open = [offer for offer in self._open if self._askers.is_waiting(offer)]
+        return [offer for offer in offers if offer in self._open]
+
+    def _hold(self, offers: Sequence[Offer], reason: str) -> None:
+        for offer in list(offers):
+            self._answer(offer, Answer("held", reason=reason))
+
+    def _answer(self, offer: Offer, answer: Answer) -> None:
+        if offer in self._open:
+            self._open.remove(offer)
+            self._askers.answer(offer, answer)
+
+    def _warn_if(self, warning: str) -> None:
+        if warning:
+            self._warn(warning)

@@ -1,0 +1,170 @@
+"""Putting one task's change on top of a branch, as one commit, without touching any checkout."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from mam_invoke.git import ticks
+from mam_invoke.git.command import Git, nul_separated
+from mam_invoke.git.snapshots import scratch_index
+from mam_invoke.landing.commit_text import split_trailers
+from mam_invoke.landing.commits import RUN_TRAILER, CannotCommit
+from mam_invoke.system.errors import MamError
+
+SOURCE_TRAILER = "Mam-Source"  # the commit that a landed commit was made from
+BRANCH_LABEL, CHANGE_LABEL = "already-landed", "this-change"  # beside conflict markers
+_LOG = ("log", "-z", "--no-show-signature", "--encoding=UTF-8")
+_SOURCE = re.compile(rf"^{SOURCE_TRAILER}: ([0-9a-f]+)$", re.MULTILINE)
+
+
+class MarkersLeft(CannotCommit):
+    """A conflict was approved without being resolved."""
+
+
+class Merge(NamedTuple):
+    tree: str  # with markers where there are conflicts
+    conflicts: list[str]
+    account: str  # git's own words on them
+
+
+class Progress(NamedTuple):
+    base: str  # what is still to land starts after this commit
+    landed_as: str | None  # set when nothing is left
+
+
+class _Commit(NamedTuple):
+    id: str
+    parents: str
+    name: str
+    email: str
+    date: str
+    message: str
+
+
+def progress(git: Git, base: str, commit: str, tip: str) -> Progress:
+    """How much of `base..commit` the branch has. Git's history is the only record of that."""
+    if base == commit:
+        return Progress(commit, commit)
+    ours = git("rev-list", "--first-parent", commit, f"^{base}", "--").split()
+    landed = {}
+    for theirs in _log(git, tip, f"^{base}"):
+        landed[theirs.id] = theirs.id
+        landed.update(dict.fromkeys(_SOURCE.findall(theirs.message), theirs.id))
+    if commit in landed:
+        return Progress(commit, landed[commit])
+    return Progress(next((each for each in ours if each in landed), base), None)
+
+
+def merge(git: Git, base: str, onto: str, commit: str) -> Merge:
+    """Apply `base..commit` to `onto`."""
+    if base == onto:
+        return Merge(git.tree_of(commit), [], "")
+    # `merge-tree --write-tree` needs git 2.40 for this. In an empty working tree,
+    # merge-recursive writes just the files that it has to.
+    with scratch_index() as index:
+        folder = index.with_name("files")
+        folder.mkdir()
+        apart = Git(folder)
+        variables = {
+            "GIT_DIR": str(git.folder),
+            "GIT_WORK_TREE": str(folder),
+            f"GITHEAD_{onto}": BRANCH_LABEL,
+            f"GITHEAD_{commit}": CHANGE_LABEL,
+        }
+        whole = ("-c", "core.sparseCheckout=false", "-c", "submodule.recurse=false")
+        apart(*whole, "read-tree", onto, index=index, variables=variables)
+        # Newer gits take merge drivers only from the files.
+        rules = apart(
+            "ls-files", "-z", ":(glob)**/.gitattributes", index=index, variables=variables
+        )
+        if rules:
+            write = ("checkout-index", "-u", "-z", "--stdin")
+            apart(*write, index=index, stdin=os.fsencode(rules), variables=variables)
+        command = (*whole, "merge-recursive", base, "--", onto, commit)
+        output = apart.attempt(*command, index=index, variables=variables)
+        unmerged = _unmerged(apart("ls-files", "-z", "-u", index=index, variables=variables))
+        if output.status > 1 or (output.status == 1 and not unmerged and not output.stdout):
+            raise MamError(f"git cannot merge {commit[:12]} in {git.top}: {output.complaint}")
+        conflicts = [
+            path for path, blobs in unmerged.items() if not _merge_ticks(git, blobs, folder / path)
+        ]
+        if unmerged:
+            add = (*whole, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+            apart(*add, index=index, stdin=nul_separated(unmerged), variables=variables)
+        tree = apart("write-tree", index=index, variables=variables)
+    account = [line for line in output.text.splitlines() if line.startswith("CONFLICT")]
+    if output.status and not unmerged:  # as for a folder that was renamed in two ways
+        conflicts = git("diff-tree", "-r", "-z", "--name-only", onto, tree).split("\0")[:-1]
+    return Merge(tree, conflicts, "\n".join(account))
+
+
+def one_commit(git: Git, base: str, commit: str, tree: str, parent: str) -> str:
+    """`base..commit` as a single commit of `tree`; that very commit, if it is one already."""
+    commits = _log(git, "--reverse", commit, f"^{base}")
+    if len(commits) == 1 and commits[0].parents == parent:
+        return commit
+    commits = [each for each in commits if " " not in each.parents] or commits
+    # Beside a run's own commit, those that its creator made on the way are of no interest.
+    commits = [each for each in commits if f"\n{RUN_TRAILER}: " in each.message] or commits
+    first = commits[0]
+    author = {
+        "GIT_AUTHOR_NAME": first.name,
+        "GIT_AUTHOR_EMAIL": first.email,
+        "GIT_AUTHOR_DATE": first.date,
+    }
+    command = ["-c", "i18n.commitEncoding=UTF-8", "commit-tree", tree, "-p", parent]
+    if git.attempt("config", "--type=bool", "commit.gpgSign").text.strip() == "true":
+        command.append("-S")
+    message = _one_message(commits, f"{SOURCE_TRAILER}: {commit}")
+    return git(*command, stdin=os.fsencode(message), variables=author)
+
+
+def with_markers(git: Git, tree: str, paths: Sequence[str]) -> list[str]:
+    """Those of `paths` that still hold a conflict marker of ours."""
+    marker = f"^(<{{7,}} {BRANCH_LABEL}|>{{7,}} {CHANGE_LABEL})"
+    command = ("--literal-pathspecs", "grep", "--no-color", "-lzE", marker, tree, "--", *paths)
+    names = os.fsdecode(git.attempt(*command).stdout).split("\0")[:-1]
+    return [name.removeprefix(f"{tree}:") for name in names]
+
+
+def _log(git: Git, *revisions: str) -> list[_Commit]:
+    text = git(*_LOG, "--date=raw", "--format=%H%n%P%n%an%n%ae%n%ad%n%B", *revisions, "--")
+    return [_Commit(*record.split("\n", 5)) for record in text.split("\0")[:-1]]
+
+
+def _one_message(commits: Sequence[_Commit], source: str) -> str:
+    texts = []
+    trailers: list[str] = []
+    for commit in commits:
+        text, lines = split_trailers(commit.message)
+        texts.append(text)
+        # Only the last review was of the whole change.
+        trailers = [line for line in trailers if not line.startswith("Reviewed-by:")] + lines
+        if commit.email != commits[0].email:
+            trailers.append(f"Co-authored-by: {commit.name} <{commit.email}>")
+    return (
+        "\n\n".join([*dict.fromkeys(texts), "\n".join(dict.fromkeys([*trailers, source]))]) + "\n"
+    )
+
+
+def _unmerged(listing: str) -> dict[str, dict[str, str]]:
+    """For each path, the blob of each stage that is a plain file."""
+    paths: dict[str, dict[str, str]] = {}
+    for record in listing.split("\0")[:-1]:
+        details, path = record.split("\t", 1)
+        mode, blob, stage = details.split(" ")
+        blobs = paths.setdefault(path, {})
+        if mode == "100644":
+            blobs[stage] = blob
+    return paths
+
+
+def _merge_ticks(git: Git, blobs: dict[str, str], file: Path) -> bool:
+    if len(blobs) < 3:
+        return False
+    merged = ticks.merge(*(git.data("cat-file", "blob", blobs[stage]) for stage in "123"))
+    if merged is not None:
+        file.write_bytes(merged)
+    return merged is not None

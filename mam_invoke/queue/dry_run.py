@@ -1,0 +1,52 @@
+"""`mam.queue --dry`: the open items, and the options of the first one's run."""
+
+from typing import Any
+
+from mam_invoke.display import dry_run
+from mam_invoke.engine import opening
+from mam_invoke.engine.job import Job, Services, Team
+from mam_invoke.queue.checklist import Checklist, Item
+from mam_invoke.queue.parts import Queue
+from mam_invoke.system.text import Say
+from mam_invoke.team.default_roles import with_team_roles
+from mam_invoke.team.roles import find_team
+from mam_invoke.transports.headless import process
+
+
+def show(queue: Queue) -> None:
+    out, entries = queue.out, queue.backlog.entries()
+    for item, _ in entries:
+        out.say(f"Would do: {item.title} (item {item.number})")
+    if not entries:
+        out.say("No item is open.")
+    shown: dict[str, Any] = {}
+    # With no creator it only lists, which a CI job can do before any agent is installed.
+    if entries and with_team_roles(queue.host.options).creator:
+        team = rehearse(queue.jobs.job_for(entries[0]), out.warn)
+        out.say("\n".join(dry_run.as_lines(team.options, team.agents)))
+        shown = dry_run.as_json(team.options)
+    if queue.host.options.json:
+        checklist = queue.backlog.checklist
+        out.json({**shown, "items": _as_json(checklist, [entry.item for entry in entries])})
+
+
+def _as_json(checklist: Checklist, items: list[Item]) -> list[dict[str, Any]]:
+    starts = dict.fromkeys(item.section.start for item in checklist.items)
+    stages = {start: number for number, start in enumerate(starts, 1)}
+    return [
+        {
+            "item": item.number,
+            "title": item.title,
+            "line": item.line,
+            "heading": item.section.title or None,
+            "stage": stages[item.section.start],
+        }
+        for item in items
+    ]
+
+
+def rehearse(job: Job, warn: Say) -> Team:
+    """Refuse what the job's run would refuse, and change nothing."""
+    for warning in job.options.warnings:
+        warn(warning)
+    return opening.validate(job, Services(find_team, process.end, warn), [])[0]

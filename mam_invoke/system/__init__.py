@@ -1,0 +1,1 @@
+"""Files, locks, processes and text. Nothing here knows of runs or agents."""

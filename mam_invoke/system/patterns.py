@@ -1,0 +1,70 @@
+"""Path patterns, for `protect`, `tests`, `ignore` and `.worktreeinclude`.
+
+Paths are relative to the top of the checkout, with `/` between their parts.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any
+
+from mam_invoke.system.errors import MamError
+
+
+class Patterns:
+    """Patterns as the lines of a `.gitignore`. One that matches a folder matches all within."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._lines = [_composed(pattern) for pattern in patterns]
+
+    def matches(self, path: str) -> bool:
+        path = _composed(path)
+        # Loading pathspec takes as long as several git calls, and most paths are far from a match.
+        is_near = any(word in f"/{path}/" for word in self._plain_parts)
+        return is_near and bool(self._spec.match_file(path))
+
+    def validate(self) -> None:
+        """Refuse a broken pattern now, not when the first path is matched."""
+        self._spec.match_file("any")
+
+    @cached_property
+    def _plain_parts(self) -> list[str]:
+        """The longest piece of each pattern that a matching path must hold as it is."""
+        starts = (re.split(r"[\[\\]", line)[0].strip() for line in self._lines)
+        return [max(re.split(r"[*?]", start), key=len) for start in starts]
+
+    @cached_property
+    def _spec(self) -> Any:
+        from pathspec import GitIgnoreSpec
+
+        try:
+            return GitIgnoreSpec.from_lines(self._lines)
+        except (ValueError, re.error) as error:
+            raise MamError(
+                f"A path pattern cannot be read ({error}). Write it as in .gitignore."
+            ) from None
+
+
+class IgnorePatterns(Patterns):
+    """The `ignore` option, whose patterns are shell globs: `*` also matches slashes.
+
+    They are matched without pathspec, which has no such syntax: it would read `#*#` as a comment,
+    and stop `build/*.o` at the next slash. Every snapshot asks, so this also saves its import.
+    """
+
+    def matches(self, path: str) -> bool:
+        parts = _composed(path).rstrip("/").split("/")
+        leading = ["/".join(parts[:count]) for count in range(1, len(parts) + 1)]
+        for pattern in self._lines:
+            is_anchored = "/" in pattern.rstrip("/")
+            names = leading if is_anchored else parts
+            if any(fnmatchcase(name, pattern.strip("/")) for name in names):
+                return True
+        return False
+
+
+def _composed(text: str) -> str:
+    """macOS may give a name with its accents apart (NFD)."""
+    return unicodedata.normalize("NFC", text)

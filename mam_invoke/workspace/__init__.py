@@ -1,1 +1,0 @@
-"""The user's repository: its checkouts, its git snapshots and its commits."""

@@ -1,1 +1,0 @@
-"""Making the one commit of an approved change."""

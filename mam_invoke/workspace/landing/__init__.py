@@ -1,1 +1,0 @@
-"""The merge queue: moving a branch forward, and only to a tree that passed the checks."""
