@@ -4,10 +4,11 @@ import contextlib
 import os
 import re
 import subprocess
+from itertools import islice
 from pathlib import Path
 
-from mam_invoke.checkouts.environment import keeping_hook
 from mam_invoke.checks.gate import Candidate, GateResult
+from mam_invoke.checks.pipes import failing_at_any_stage
 from mam_invoke.checks.script import stopping_at_first_failure
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.command import clean_environment
@@ -20,6 +21,8 @@ _ON_OUR_WORD = 'read _ && exec "$0" -c "$1" </dev/null'
 _TROUBLE = re.compile(r"error|fail|assert|exception|traceback|panic|fatal", re.IGNORECASE)
 NO_OUTPUT = "(no output)"
 _HEAD_LINES, _TROUBLE_LINES, _TAIL_LINES, _LINE_WIDTH = 10, 40, 80, 300
+_END_BYTES = limits.MIB  # how much is read at each end of a log
+_GAP = "[...]"
 
 
 class CommandGate:
@@ -30,12 +33,15 @@ class CommandGate:
         self._retries = retries
 
     def run(self, candidate: Candidate, log: Path) -> GateResult:
-        first = result = run_check(self._command, candidate.checkout, log, self._timeout)
+        # Without it, some test runners wait for edits.
+        variables = {"CI": os.environ.get("CI", "true"), **candidate.checkout.variables}
+        checkout = candidate.checkout._replace(variables=variables)
+        first = result = run_check(self._command, checkout, log, self._timeout)
         seconds, tries = first.seconds, 1
         while not result.passed and tries <= self._retries:
             with contextlib.suppress(FileNotFoundError):
                 log.replace(log.with_name(f"{log.stem}-try-{tries}.log"))
-            result = run_check(self._command, candidate.checkout, log, self._timeout)
+            result = run_check(self._command, checkout, log, self._timeout)
             seconds, tries = seconds + result.seconds, tries + 1
         if first.passed or not result.passed:
             return result._replace(seconds=seconds)
@@ -56,7 +62,7 @@ def run_check(command: str, checkout: Checkout, log: Path, timeout: float) -> Ga
     """Nothing that the command starts outlives it, or us."""
     started = clock.now()
     shell = programs.shell()
-    script = stopping_at_first_failure(keeping_hook(command, checkout.variables)).encode()
+    script = failing_at_any_stage(stopping_at_first_failure(command)).encode()
     environment = {**clean_environment(), **checkout.variables}
     log.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # an earlier try may have deleted it
     files.write_private(log, "")
@@ -83,27 +89,26 @@ def run_check(command: str, checkout: Checkout, log: Path, timeout: float) -> Ga
 
 def excerpt(log: Path) -> str:
     """The start, the end, and the first lines between them that speak of a failure."""
-    head: list[str] = []
-    trouble: list[tuple[int, str]] = []
-    tail: list[str] = []
-    number = 0
     try:
-        with log.open(encoding="utf-8", errors="replace") as file:
-            for number, line in enumerate(iter(lambda: file.readline(65536), ""), 1):
-                if number <= _HEAD_LINES:
-                    head.append(line)
-                    continue
-                if len(trouble) < _TROUBLE_LINES and _TROUBLE.search(line):
-                    trouble.append((number, line))
-                tail.append(line)
-                del tail[:-_TAIL_LINES]
+        lines = _ends_of(log).decode("utf-8", "replace").removesuffix("\n").split("\n")
     except FileNotFoundError:
         return "(the check deleted its own log)"
-    middle = [line for at, line in trouble if at <= number - len(tail)]
-    if number > len(head) + len(middle) + len(tail):
-        middle = ["[...]", *middle, "[...]"] if middle else ["[...]"]
-    lines = (printable(line).rstrip() for line in head + middle + tail)
-    return "\n".join(line[:_LINE_WIDTH] for line in lines).strip("\n") or NO_OUTPUT
+    between = lines[_HEAD_LINES:-_TAIL_LINES]
+    trouble = list(islice(filter(_TROUBLE.search, between), _TROUBLE_LINES))
+    if len(trouble) < len(between):
+        lines[_HEAD_LINES:-_TAIL_LINES] = [_GAP, *trouble, _GAP] if trouble else [_GAP]
+    shown = (printable(line).rstrip()[:_LINE_WIDTH] for line in lines)
+    return "\n".join(shown).strip("\n") or NO_OUTPUT
+
+
+def _ends_of(log: Path) -> bytes:
+    with log.open("rb") as file:
+        start = file.read(_END_BYTES)
+        has_gap = os.fstat(file.fileno()).st_size > 2 * _END_BYTES
+        if has_gap:
+            file.seek(-_END_BYTES, os.SEEK_END)
+        data = start + (f"\n{_GAP}\n".encode() if has_gap else b"") + file.read(_END_BYTES)
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def _end(check: "subprocess.Popen[bytes]") -> None:
@@ -120,8 +125,9 @@ def _wait(check: "subprocess.Popen[bytes]", log: int, timeout: float) -> str:
     """Why the check had to be stopped, if it had."""
     deadline = clock.now() + timeout
     while (left := deadline - clock.now()) > 0:
-        if programs.ends_within(check, min(left, 0.5)):
-            return ""
+        has_ended = programs.ends_within(check, min(left, 0.5))
         if os.fstat(log).st_size > limits.CHECK_LOG_BYTES:
             return f"was stopped after printing over {limits.CHECK_LOG_BYTES // limits.MIB} MiB"
+        if has_ended:
+            return ""
     return f"timed out after {duration(timeout)}"

@@ -26,12 +26,12 @@ def stopping_at_first_failure(script: str) -> str:
             lines.append(line)
         if is_code or command:
             command.append(line)
-            if not line.endswith("\\") and _is_complete("\n".join(command)):
+            if not line.endswith("\\") and is_complete("\n".join(command)):
                 command = []
     return "set -e; " + "\n".join(lines)
 
 
-def _is_complete(command: str) -> bool:
+def is_complete(command: str) -> bool:
     """The shell itself says where a loop, a quotation or a here-document ends. Nothing runs."""
     if not _parses(command):
         return False

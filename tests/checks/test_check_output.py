@@ -1,6 +1,8 @@
 """The part of a check's output that the creator gets."""
 
-from mam_invoke.checks.command import run_check
+import pytest
+
+from mam_invoke.checks.command import excerpt, run_check
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.system import limits
 
@@ -12,9 +14,18 @@ def test_colours_bad_bytes_and_endless_lines_are_tamed(tmp_path):
     assert len(result.excerpt) < 10_000 < 900_000 < (tmp_path / "log").stat().st_size
 
 
-def test_a_check_that_prints_without_end_is_stopped(tmp_path, monkeypatch):
+@pytest.mark.parametrize("then", ["sleep 600", "true"])
+def test_a_check_that_prints_past_the_limit_fails(tmp_path, monkeypatch, then):
     monkeypatch.setattr(limits, "CHECK_LOG_BYTES", limits.MIB)
     result = run_check(
-        "head -c 2000000 /dev/zero; sleep 600", Checkout(tmp_path, None), tmp_path / "log", 60
+        f"head -c 2000000 /dev/zero; {then}", Checkout(tmp_path, None), tmp_path / "log", 60
     )
     assert (result.passed, result.status) == (False, "was stopped after printing over 1 MiB")
+
+
+def test_only_the_ends_of_a_huge_log_are_read(tmp_path):
+    filler = "fine\n" * 300_000
+    log = tmp_path / "log"
+    log.write_text(f"first\n{filler}error in the middle\n{filler}late error\n{filler[:5000]}last\n")
+    lines = [line for line in excerpt(log).split("\n") if line != "fine"]
+    assert lines == ["first", "[...]", "late error", "[...]", "last"]

@@ -58,6 +58,26 @@ def test_a_check_runs_at_the_root_with_no_input(world):
     assert [event["passed"] for event in world.events("check_finished")] == [True]
 
 
+@pytest.mark.parametrize(("given", "seen"), [({}, "true"), ({"CI": ""}, ""), ({"CI": "0"}, "0")])
+def test_a_check_is_told_that_nobody_watches(world, given, seen):
+    world.headless_agent("creator")
+    world.loop("--check", f'test "${{CI-unset}}" = "{seen}"', env=given)
+
+
+def test_a_failing_stage_of_a_pipeline_is_never_committed(world):
+    creator = world.headless_agent("creator")
+    world.loop("--commit", "--check", "grep fixed app.py | tail -20", "--max-loop", 2, code=2)
+    assert "stage 1 of 2 of the pipeline in line 1 exited with 1" in creator.requests("fix")[0]
+    assert world.git("rev-list", "--count", "HEAD") == "1"
+
+
+def test_the_text_of_a_check_is_never_rewritten(world):
+    world.headless_agent("creator", build=[[["write", "run", "PYTHONPATH=src"], ["reply", "Done"]]])
+    check = "! grep -q 'PYTHONPATH=' run"
+    result = world.loop("--worktree", "--check", check, "--max-loop", 1, code=2).result
+    assert "exited with 1" in result["reason"]
+
+
 def test_a_task_of_the_project_as_a_check(world):
     world.write("tasks.py", TASKS)
     world.configure(check=["task:qa.verify --word fixed"])
