@@ -9,8 +9,8 @@ from hypothesis import HealthCheck, settings
 sys.dont_write_bytecode = False
 pytest.register_assert_rewrite("tests.harness")
 
-from mam_invoke.git.command import Git  # noqa: E402
 from mam_invoke.git.snapshots import Snapshots  # noqa: E402
+from mam_invoke.git.store import SnapshotStore  # noqa: E402
 from tests.harness.world import World  # noqa: E402
 
 settings.register_profile(
@@ -63,4 +63,4 @@ def snapshots(world, monkeypatch):
         monkeypatch.delenv(name)
     for name in ("HOME", "GIT_CONFIG_NOSYSTEM"):
         monkeypatch.setenv(name, world.env[name])
-    return Snapshots(Git(world.repo), ["*.log"])
+    return Snapshots(SnapshotStore(world.repo), world.repo, ["*.log"])

@@ -15,6 +15,7 @@ from mam_invoke.git.command import Git
 from mam_invoke.git.folders import common_folder
 from mam_invoke.git.repository import Repository
 from mam_invoke.git.snapshots import Snapshot, Snapshots
+from mam_invoke.git.store import SnapshotStore
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import Say
 
@@ -122,7 +123,7 @@ class Worktrees:
         if not (top / ".git").is_file():
             return ["files that git no longer knows"]
         git = Git(top)
-        snapshots = Snapshots(git, ignore)
+        snapshots = Snapshots(SnapshotStore(top), top, ignore)
         now = now or snapshots.take()
         lost = list(now.blind_spots)
         if now.tree not in saved:

@@ -9,9 +9,9 @@ from pathlib import Path
 from mam_invoke.commands import checkouts
 from mam_invoke.engine.user_work.history import StoredHistory
 from mam_invoke.git.checkout import top_of
-from mam_invoke.git.command import Git
 from mam_invoke.git.repository import Repository
 from mam_invoke.git.snapshots import Snapshots
+from mam_invoke.git.store import SnapshotStore
 from mam_invoke.in_place import earlier_runs, leftovers, losses, recovery, stashes
 from mam_invoke.in_place.ledger import Ledger
 from mam_invoke.in_place.own_work import START, OwnWork
@@ -67,13 +67,13 @@ def prune(repository: Repository, runs: list[StoredRun]) -> list[str]:
                         checkout.records.forget(stored.id)
     finally:
         if gone and repository.top:
-            Snapshots(Git(repository.top)).forget(gone)
+            SnapshotStore(repository.top).forget(gone)
     return gone
 
 
 def _checkout_at(root: Path) -> "_Checkout | None":
     top = top_of(root)
-    return _Checkout(root, Snapshots(Git(top))) if top else None
+    return _Checkout(root, Snapshots(SnapshotStore(top), top)) if top else None
 
 
 class _Checkout:

@@ -32,6 +32,7 @@ def merge(layers: Sequence[Layer], read_files: bool = True) -> Options:
     _settle_creator(values)
     _settle_planning(layers, values, origins)
     _settle_landing(layers, values, origins)
+    _settle_place(layers, values)
     _read_files(values, read_files)
     if values["templates"]:
         values["templates"] = os.path.abspath(values["templates"])
@@ -66,6 +67,19 @@ def _settle_landing(
         raise MamError("--land and --no-worktree contradict each other. Give one of them.")
     else:
         values["worktree"], origins["worktree"] = True, layer.name
+
+
+def _settle_place(layers: Sequence[Layer], values: dict[str, Any]) -> None:
+    """The higher of --in-place and --worktree turns the other off."""
+    if not (values["in_place"] and values["worktree"]):
+        return
+    on = next(x for x in layers if any(map(x.values.get, ("in_place", "worktree", "land"))))
+    if not on.values.get("in_place"):
+        values["in_place"] = False
+    elif on.values.get("worktree") or on.values.get("land"):
+        raise MamError(f"in_place contradicts worktree and land ({on.name}). Give one of them.")
+    else:
+        values["worktree"] = values["land"] = False
 
 
 def _deprecations(layers: Sequence[Layer]) -> tuple[str, ...]:

@@ -111,9 +111,8 @@ class Options:
 
     commit: bool = _option(GIT, "switch", "Commit the approved change.", False)
     branch: str | None = _option(GIT, "name", "Work on a new branch of this name.")
-    worktree: bool = _option(
-        GIT, "switch", "Work in a separate checkout, and commit on a new branch.", False
-    )
+    worktree: bool = _option(GIT, "switch", "Start from HEAD, and commit on a new branch.", False)
+    in_place: bool = _option(GIT, "switch", "Work in your folder, not in a checkout.", False)
     setup: tuple[str, ...] = _option(
         GIT, "commands", "A command that prepares each new checkout. Repeatable."
     )

@@ -75,7 +75,9 @@ class Services(NamedTuple):
     warn: Say  # for what is said before the run has a journal
     listeners: Sequence[Listener] = ()
     person: Person | None = None
-    open_workspace: Callable[[Checkout, Sequence[str], Say], Workspace | None] = open_workspace
+    open_workspace: Callable[[Repository, Checkout, Sequence[str], Say], Workspace | None] = (
+        open_workspace
+    )
     gates_for: Callable[[Options, Mapping[str, str]], Gates] = gates_for
     load_templates: Callable[[str | None], Templates] = Templates
     open_journal: Callable[[Path], Writer] = Writer

@@ -171,7 +171,9 @@ def _is_approved(state: RunState) -> bool:
 def _run_started(
     job: Job, services: Services, place: Place, team: Team, warnings: list[str]
 ) -> RunStarted:
-    workspace = services.open_workspace(place.checkout, job.options.ignore, warnings.append)
+    workspace = services.open_workspace(
+        job.repository, place.checkout, job.options.ignore, warnings.append
+    )
     in_place = own_checkout.job_within(job, place)
     point = starting.starting_point(in_place, workspace, services.end_leftovers)
     warnings += point.warnings

@@ -48,7 +48,9 @@ class Run:
         self.person = services.person
         self.end_leftovers = services.end_leftovers
         self.gates = services.gates_for(job.options, job.task_commands)
-        self.workspace = services.open_workspace(checkout, job.options.ignore, self.warn)
+        self.workspace = services.open_workspace(
+            job.repository, checkout, job.options.ignore, self.warn
+        )
         self.under_way: dict[str, UnderWay] = {}  # by turn
         self.resolving = contextlib.ExitStack()  # its turn to resolve a conflict, until it lands
         self._writer = writer

@@ -48,8 +48,9 @@ def nul_separated(paths: Iterable[str]) -> bytes:
 
 
 class Git:
-    def __init__(self, top: Path) -> None:
+    def __init__(self, top: Path, variables: Mapping[str, str] | None = None) -> None:
         self.top = top
+        self.variables = dict(variables or {})  # for every command
         self._trees: dict[str, str] = {}  # by the commit's id
 
     @cached_property
@@ -66,7 +67,7 @@ class Git:
         variables: Mapping[str, str] | None = None,
     ) -> programs.Output:
         """Run git. Only `as_user` are the user's hooks and language in force."""
-        environment = {**clean_environment(), **(variables or {})}
+        environment = {**clean_environment(), **self.variables, **(variables or {})}
         if maker_of(self.top):
             # Should a checkout of ours lose its `.git`, git must not go on up to the user's.
             environment["GIT_CEILING_DIRECTORIES"] = str(self.top.parent)

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from mam_invoke.checkouts import local_files
 from mam_invoke.git import hidden_text
-from mam_invoke.git.command import Git, nul_separated
+from mam_invoke.git.command import nul_separated
 from mam_invoke.git.status import Status
+from mam_invoke.git.store import SnapshotStore
 from mam_invoke.git.trees import DIFF_TREE, SUBMODULE, Entry, differences, is_ours
 from mam_invoke.git.trees import scratch_index as scratch_index
 from mam_invoke.in_place.private_files import PrivateFiles
@@ -41,8 +42,15 @@ class Change(NamedTuple):
 
 
 class Snapshots:
-    def __init__(self, git: Git, ignore: Sequence[str] = (), warn: Say = lambda text: None) -> None:
-        self.git = git
+    def __init__(
+        self,
+        store: SnapshotStore,
+        top: Path,
+        ignore: Sequence[str] = (),
+        warn: Say = lambda text: None,
+    ) -> None:
+        self.store = store
+        self.git = store.git(top)
         self.private: PrivateFiles | None = None  # once a run knows them
         self._ignore = IgnorePatterns(ignore)
         self._warn = warn
@@ -52,6 +60,7 @@ class Snapshots:
 
     def take(self, also: Sequence[str] = ()) -> Snapshot:
         """`also` names files to store although git ignores them, or overlooks their edits."""
+        self.store.take_in(self.git)
         with scratch_index() as index:
             may_hold_ours = self._copy_index(index)
             if self._marks_every_file:
@@ -135,32 +144,6 @@ class Snapshots:
         except TooMuchOutput:
             return None
         return hidden_text.shown(self.git, patch)
-
-    def keep(self, run: str, label: str, tree: str) -> None:
-        """Name a tree, so that `git gc` keeps it and `mam.restore` finds it.
-
-        A label with a slash is for a tree that the files never were: it is not offered.
-        """
-        self.git("update-ref", f"refs/mam/{run}/{label}", tree)
-
-    def kept(self, run: str) -> dict[str, str]:
-        """The tree of each of a run's snapshots, by label."""
-        listing = self.git(
-            "for-each-ref", "--format=%(refname:lstrip=3) %(objectname)", f"refs/mam/{run}/"
-        )
-        trees = dict(line.split(" ") for line in listing.splitlines())
-        return {label: tree for label, tree in trees.items() if "/" not in label}
-
-    def runs(self) -> list[str]:
-        """Those that have snapshots, oldest first."""
-        names = self.git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/mam/").splitlines()
-        return sorted({name.partition("/")[0] for name in names})
-
-    def forget(self, runs: Sequence[str]) -> None:
-        doomed = set(runs)
-        refs = self.git("for-each-ref", "--format=%(refname)", "refs/mam/").splitlines()
-        script = "".join(f"delete {ref}\n" for ref in refs if ref.split("/")[2] in doomed)
-        self.git("update-ref", "--stdin", stdin=script.encode())
 
     @property
     def git_folder(self) -> Path:

@@ -139,9 +139,9 @@ def _close_late(snapshots: Snapshots, entry: Unapproved, journaled: Journaled) -
     still_users = [path for path in entry.user_files if path not in uncommitted.reverted]
     entry.user_files = [*still_users, *uncommitted.wiped, *entry.doubtful]
     if journaled.approved is None and entry.tree != own.record.tree:
-        snapshots.keep(entry.run, END, entry.tree)
+        snapshots.store.keep(entry.run, END, entry.tree)
     if entry.base != own.record.base:
-        snapshots.keep(entry.run, f"base/{entry.base}", entry.base)
+        snapshots.store.keep(entry.run, f"base/{entry.base}", entry.base)
     still_undone = losses.of_uncommitted(own, now.tree).undone
     # What is missing from a file that changed later may be the user's doing; its copy stays.
     overwritten = [

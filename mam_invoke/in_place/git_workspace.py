@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from mam_invoke.git import trees
 from mam_invoke.git.checkout import Checkout
-from mam_invoke.git.command import Git
+from mam_invoke.git.repository import Repository
 from mam_invoke.git.snapshots import Change, Snapshot, Snapshots
+from mam_invoke.git.store import SnapshotStore
 from mam_invoke.in_place import stashes
 from mam_invoke.in_place.ownership import GitOwnership
 from mam_invoke.in_place.workspace import LineChanges, Ownership, Workspace
@@ -16,11 +17,15 @@ from mam_invoke.system.programs import TooMuchOutput
 from mam_invoke.system.text import Say
 
 
-def open_workspace(checkout: Checkout, ignore: Sequence[str], warn: Say) -> Workspace | None:
+def open_workspace(
+    repository: Repository, checkout: Checkout, ignore: Sequence[str], warn: Say
+) -> Workspace | None:
     """None outside git."""
     if not checkout.top:
         return None
-    return GitWorkspace(Snapshots(Git(checkout.top), ignore, warn))
+    return GitWorkspace(
+        Snapshots(SnapshotStore(repository.checkout.tree), checkout.top, ignore, warn)
+    )
 
 
 class GitWorkspace:
@@ -41,7 +46,7 @@ class GitWorkspace:
         return self.snapshots.diff(old, new)
 
     def keep(self, run: str, label: str, tree: str) -> None:
-        self.snapshots.keep(run, label, tree)
+        self.snapshots.store.keep(run, label, tree)
 
     def ownership(self, run: str) -> Ownership:
         if not self._ownership:

@@ -113,7 +113,7 @@ class Observer:
             found = losses.of_uncommitted(own, tree)
             base = own.base_with(found.reverted)
             if base != own.record.base:
-                own.snapshots.keep(own.run, f"base/{base}", base)
+                own.snapshots.store.keep(own.run, f"base/{base}", base)
             self._trees[tree] = _InTree(found, base, spills.of_uncommitted(own, tree))
         return self._trees[tree]
 

@@ -143,7 +143,7 @@ class OwnWork:
         self.record.in_commits = edits
         if edits:
             tree = trees.edited(self.git, self.record.base, {p: e.new for p, e in edits.items()})
-            self.snapshots.keep(self.run, f"base/{tree}", tree)
+            self.snapshots.store.keep(self.run, f"base/{tree}", tree)
 
     def keep_first(self, first: Snapshot, overlooked: Sequence[str]) -> None:
         """Keep what the first snapshot does not hold."""
@@ -153,7 +153,7 @@ class OwnWork:
         record.overlooked = {path: stamp for path, stamp in stamps if stamp}
         if record.only_staged:
             staged = trees.edited(self.git, record.tree, record.only_staged)
-            self.snapshots.keep(self.run, STAGED, staged)
+            self.snapshots.store.keep(self.run, STAGED, staged)
         self.keep_left_out(
             first, also=self._altered_by_git([*record.user_files, *record.in_commits])
         )

@@ -90,14 +90,14 @@ class GitOwnership:
 
     def begin(self, beginning: Beginning) -> None:
         first = beginning.first
-        self._snapshots.keep(self._run, START, first.tree)
+        self._snapshots.store.keep(self._run, START, first.tree)
         if beginning.base != first.tree:
-            self._snapshots.keep(self._run, BASE, beginning.base)
+            self._snapshots.store.keep(self._run, BASE, beginning.base)
         record = Record(first.head, first.tree, beginning.base, list(beginning.user_files))
         record.approved = earlier_runs.as_approved(self._snapshots, first.tree, record.user_files)
         record.origin = beginning.origin
         if record.origin:
-            self._snapshots.keep(self._run, f"base/{record.origin}", record.origin)
+            self._snapshots.store.keep(self._run, f"base/{record.origin}", record.origin)
         record.only_staged = dict(first.only_staged)
         if self._snapshots.private:
             record.withheld = self._snapshots.private.withheld
@@ -140,7 +140,7 @@ class GitOwnership:
         has_other_files = not entry.is_open and entry.paths and entry.tree != now.tree
         if has_other_files and trees_exist(self._git, entry):
             for tree in (entry.base, entry.tree):
-                self._snapshots.keep(self._run, f"base/{tree}", tree)
+                self._snapshots.store.keep(self._run, f"base/{tree}", tree)
             self._ledger.remember_stop(self._git, entry, now.tree)
         if only_reviewers_went_on or not entry.is_open:
             # Nothing of the run was editing meanwhile, so whatever is new is the user's.
@@ -169,7 +169,7 @@ class GitOwnership:
         record.head = entry.head = entry.last_head = head
         record.tree = record.base = entry.base = entry.tree = tree
         record.user_files, entry.user_files, record.by_baseline = [], [], {}
-        self._snapshots.keep(self._run, START, tree)
+        self._snapshots.store.keep(self._run, START, tree)
         self._observer = Observer(self._own)
         self._own.save()
         self._own.guard()
@@ -209,7 +209,7 @@ class GitOwnership:
     def end(self, journaled: Journaled) -> None:
         record, entry = self._own.record, self._entry
         if journaled.approved is None and entry.tree not in (record.tree, *journaled.kept_trees):
-            self._snapshots.keep(self._run, END, entry.tree)
+            self._snapshots.store.keep(self._run, END, entry.tree)
         record.outputs.update(journaled.check_outputs)
         if record.outputs:
             outputs = [*(records.read(self._records.check_outputs) or ()), *sorted(record.outputs)]
@@ -224,7 +224,7 @@ class GitOwnership:
         record = self._own.record
         if (record.lost or record.unstaged) and not despite_losses:
             return False
-        self._snapshots.forget([self._run])
+        self._snapshots.store.forget([self._run])
         self._records.forget(self._run)
         return True
 

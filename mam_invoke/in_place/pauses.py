@@ -100,7 +100,7 @@ def _start_again(own: OwnWork, entry: Unapproved, now: Snapshot, taken: Iterable
         record.told.discard(f"undone {path}")
     entry.origin = record.origin
     for tree in {record.tree, record.base, record.origin or record.base}:
-        own.snapshots.keep(own.run, f"base/{tree}", tree)
+        own.snapshots.store.keep(own.run, f"base/{tree}", tree)
     entry.base, entry.head, entry.user_files = record.base, record.head, list(record.user_files)
     entry.tree, entry.last_head = now.tree, now.head
 

@@ -16,6 +16,14 @@ class Goal(Word):
     REVIEW = "review"
 
 
+class Place(Word):
+    """Where a run works."""
+
+    FOLDER = "folder"  # the user's own
+    COPY = "copy"  # a checkout of the user's files as they are; the change is merged back
+    BRANCH = "branch"  # a checkout of a commit; the change goes to a branch
+
+
 class TurnKind(Word):
     PLAN = "plan"
     CRITIQUE = "critique"

@@ -11,6 +11,7 @@ from mam_invoke.checkouts.worktrees import Recipe, Worktrees
 from mam_invoke.git import repository
 from mam_invoke.git.command import Git
 from mam_invoke.git.snapshots import Snapshots
+from mam_invoke.git.store import SnapshotStore
 from mam_invoke.system.errors import MamError
 
 MAKE = """
@@ -39,7 +40,7 @@ def ours(world, snapshots):
 
 
 def tree_of(checkout):
-    return Snapshots(Git(checkout.top)).take().tree
+    return Snapshots(SnapshotStore(checkout.top), checkout.top).take().tree
 
 
 def test_a_checkout_holds_the_commit_and_leaves_the_users_tree_alone(world, ours):

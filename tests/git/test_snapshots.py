@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from mam_invoke.git.command import Git
 from mam_invoke.git.snapshots import Snapshots
+from mam_invoke.git.store import SnapshotStore
 from mam_invoke.in_place import restore
 from mam_invoke.system import limits
 
@@ -52,7 +52,7 @@ def test_the_index_head_and_stash_stay_untouched(world, snapshots):
     world.write("new.txt", "new\n")
     index, log = (world.repo / ".git/index").read_bytes(), world.git("log", "--all")
     tree = snapshots.take().tree
-    snapshots.keep("run", "start", tree)
+    snapshots.store.keep("run", "start", tree)
     assert (world.repo / ".git/index").read_bytes() == index
     assert world.git("log", "--all") == log
     world.git("gc", "-q", "--prune=now")
@@ -84,7 +84,7 @@ def test_what_is_left_out(world, snapshots):
     ],
 )
 def test_ignore_patterns(world, snapshots, pattern, kept):
-    ours = Snapshots(snapshots.git, [pattern])
+    ours = Snapshots(snapshots.store, world.repo, [pattern])
     first = ours.take()
     for name in ("a/b.tmp", "a/out/x", "b.tmp", "out/x"):
         world.write(name, "x")
@@ -120,7 +120,7 @@ def test_unusual_git_config(world, snapshots, config):
     world.commit()
     world.git("config", "core.hooksPath", "../hooks")
     first = snapshots.take()
-    snapshots.keep("run", "start", first.tree)
+    snapshots.store.keep("run", "start", first.tree)
     edited.write_text("behind\n")  # of the same size, and likely in the same second
     (world.repo / "deleted.txt").unlink()
     world.write("new.txt", "mixed\r\nends\n")
@@ -138,7 +138,7 @@ def test_the_variables_of_a_git_hook_do_not_mislead_it(world, snapshots, monkeyp
     monkeypatch.setenv("GIT_DIR", str(world.folder / "elsewhere"))
     monkeypatch.setenv("GIT_INDEX_FILE", str(world.folder / "other-index"))
     world.write("app.py", "edited\n")
-    assert changed(Snapshots(Git(world.repo)), first) == {"app.py": "M"}
+    assert changed(Snapshots(SnapshotStore(world.repo), world.repo), first) == {"app.py": "M"}
 
 
 def test_a_file_and_a_folder_change_places(world, snapshots):
@@ -230,7 +230,7 @@ def test_a_huge_file_is_warned_of_before_it_is_stored(world, snapshots, monkeypa
     def warn(text):
         warnings.append((text, world.git("cat-file", "-t", blob, check=False)))
 
-    Snapshots(snapshots.git, ["*.log"], warn).take()
+    Snapshots(snapshots.store, world.repo, ["*.log"], warn).take()
     ((text, stored_by_then),) = warnings
     assert "data.bin is over 1 MiB" in text
     assert (stored_by_then, world.git("cat-file", "-t", blob)) == ("", "blob")

@@ -14,6 +14,7 @@ from mam_invoke.git import trees
 from mam_invoke.git.command import Git
 from mam_invoke.git.repository import Repository
 from mam_invoke.git.snapshots import Snapshots
+from mam_invoke.git.store import SnapshotStore
 from mam_invoke.in_place import recovery, restore
 from mam_invoke.in_place.own_work import START, OwnWork
 from mam_invoke.in_place.records import Records
@@ -61,9 +62,11 @@ class Restorer:
         elif self._checkout.top != repository.top:
             warn(f"Run {self._run} did not work here. These are the files of {self._checkout.top}")
         git = Git(self._checkout.tree)
-        self._snapshots = Snapshots(git, [*ignore, *own_output_files(self._checkout)], warn)
+        self._snapshots = Snapshots(
+            SnapshotStore(git.top), git.top, [*ignore, *own_output_files(self._checkout)], warn
+        )
         self._records = Records(self._snapshots)
-        kept = self._snapshots.kept(self._run)
+        kept = self._snapshots.store.kept(self._run)
         self._trees = {label: kept[label] for label in sorted(kept, key=names.place_in_time)}
         self._own = OwnWork.recall(self._snapshots, self._run)
         if start and not self._own:
@@ -163,11 +166,11 @@ class Restorer:
 
     def _carry_out(self, steps: Restoration, label: str) -> str:
         """The command that undoes it."""
-        git, taken = self._snapshots.git, self._snapshots.kept(self._run)
+        git, taken = self._snapshots.git, self._snapshots.store.kept(self._run)
         undo = next(f"undo-{n}" for n in itertools.count(1) if f"undo-{n}" not in taken)
         self._records.make_folder(self._run)
         restore.keep_exact_copies(steps, git, self._records.copies(self._run, undo))
-        self._snapshots.keep(self._run, undo, steps.present)
+        self._snapshots.store.keep(self._run, undo, steps.present)
         earlier = [self._records.copies(self._run, name) for name in reversed(self._trees)]
         try:
             restore.carry_out(git, steps, earlier)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from mam_invoke.git.command import Git
 from mam_invoke.git.repository import Repository
-from mam_invoke.git.snapshots import Snapshots
+from mam_invoke.git.store import SnapshotStore
 from mam_invoke.in_place.own_work import BASE, END, STAGED, START
 from mam_invoke.journal.following import live_run
 from mam_invoke.journal.store import Store, fits
@@ -17,7 +17,7 @@ _KINDS = (BASE, STAGED, START, "round", END, "undo")  # of snapshot, in the orde
 
 
 def find_run(repository: Repository, git: Git, wanted: str | None) -> str:
-    runs = Snapshots(git).runs()
+    runs = SnapshotStore(git.top).runs()
     if not runs:
         raise MamError(f"This repository has no snapshots. Each `{invocation('loop')}` makes some.")
     if wanted is not None:

@@ -15,6 +15,7 @@ from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.command import Git
 from mam_invoke.git.repository import Repository
 from mam_invoke.git.snapshots import Snapshots
+from mam_invoke.git.store import SnapshotStore
 from mam_invoke.landing.merge_queue import Failure
 from mam_invoke.landing.tickets import WaitingLine
 from mam_invoke.system.text import Say, listed, one_line
@@ -54,7 +55,7 @@ class Checker:
             return Failure("a --setup command failed", str(error))
 
     def _check(self, checkout: Checkout, commit: str) -> Failure | None:
-        snapshots = Snapshots(Git(checkout.tree), self._ignore)
+        snapshots = Snapshots(SnapshotStore(checkout.tree), checkout.tree, self._ignore)
         before = snapshots.take().tree
         candidate = Candidate(checkout, None, None, before)
         for position, gate in enumerate(self._gates, 1):

@@ -14,6 +14,7 @@ from mam_invoke.git import trees
 from mam_invoke.git.command import Git, nul_separated
 from mam_invoke.git.repository import Repository
 from mam_invoke.git.snapshots import Snapshots
+from mam_invoke.git.store import SnapshotStore
 from mam_invoke.in_place import earlier_runs, leftovers, restore
 from mam_invoke.in_place.ledger import Ledger
 from mam_invoke.in_place.own_work import START, OwnWork
@@ -49,7 +50,7 @@ def set_aside(
     with contextlib.closing(event_file.Writer(stored.journal)) as writer:
         state = writer.state
         assert state.start
-        snapshots = Snapshots(Git(repository.top), state.options.ignore)
+        snapshots = Snapshots(SnapshotStore(repository.top), repository.top, state.options.ignore)
         if state.moving and not state.set_aside:
             return []  # half brought back, which only a resume can finish
         if not state.set_aside:
@@ -57,8 +58,8 @@ def set_aside(
             move = _without_changes(snapshots, Ledger(Records(snapshots)), state, spared)
             if not move:
                 return []
-            snapshots.keep(state.id, SET_ASIDE, move.old)
-            snapshots.keep(state.id, WITHOUT, move.new)
+            snapshots.store.keep(state.id, SET_ASIDE, move.old)
+            snapshots.store.keep(state.id, WITHOUT, move.new)
             writer.append(SettingAside(tree=move.old, without=move.new))
         paths = _take_out(snapshots, state)
         writer.append(FilesMoved())
@@ -123,12 +124,12 @@ def _start_again(run: Run, snapshots: Snapshots, aside: FileMove) -> None:
     state = run.state
     assert state.start
     # It may hold the last copy of work of the user's that an agent undid.
-    snapshots.keep(state.id, f"{START}-{state.start.tree[:8]}", state.start.tree)
+    snapshots.store.keep(state.id, f"{START}-{state.start.tree[:8]}", state.start.tree)
     job = dataclasses.replace(run.job, options=dataclasses.replace(run.options, branch=None))
     point = starting.starting_point(job, run.workspace, run.end_leftovers)
     assert point.start and point.base
     merge = merges.merge(snapshots.git, aside.new, point.start.tree, aside.old)
-    snapshots.keep(state.id, BROUGHT_BACK, merge.tree)
+    snapshots.store.keep(state.id, BROUGHT_BACK, merge.tree)
     notes = list(point.leftover_notes)
     if merge.conflicts:
         notes.append(
