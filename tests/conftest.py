@@ -1,9 +1,12 @@
 import os
 import signal
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+# Without bytecode, each run of the tests would compile the product and the tests again.
+sys.dont_write_bytecode = False
 pytest.register_assert_rewrite("tests.harness")
 
 from mam_invoke.git.command import Git  # noqa: E402
@@ -26,12 +29,21 @@ for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
         signal.signal(number, lambda *_: None)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--fresh-python", action="store_true", help="start no command as a fork")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "fresh_python: start no command as a fork")
+
+
 @pytest.fixture
-def make_world(tmp_path_factory):
+def make_world(tmp_path_factory, request):
     worlds = []
+    is_fresh = request.config.option.fresh_python or request.node.get_closest_marker("fresh_python")
 
     def make(**settings):
-        worlds.append(World(tmp_path_factory.mktemp("world"), **settings))
+        worlds.append(World(tmp_path_factory.mktemp("world"), forked=not is_fresh, **settings))
         return worlds[-1]
 
     yield make

@@ -5,14 +5,21 @@ import os
 import subprocess
 from pathlib import Path
 
+from tests.harness import forks
+
 
 def survivors(world):
     """The command line of each live process that began in `world`, by pid. Needs /proc."""
     mark, found = os.fsencode(f"HOME={world.home}"), {}
     for pid in filter(str.isdigit, os.listdir("/proc")):
         with contextlib.suppress(OSError):
-            if mark in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0"):
-                found[int(pid)] = os.fsdecode(Path(f"/proc/{pid}/cmdline").read_bytes())
+            command = os.fsdecode(Path(f"/proc/{pid}/cmdline").read_bytes())
+            if str(forks.SERVER) in command:  # /proc shows the server's variables for a fork
+                is_ours = Path(f"/proc/{pid}/cwd").readlink().is_relative_to(world.folder)
+            else:
+                is_ours = mark in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0")
+            if is_ours:
+                found[int(pid)] = command
     return found
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 import psutil
 import yaml
 
+from tests.harness import forks
 from tests.harness.waiting import PATIENCE, until
 
 BIN = Path(sys.executable).parent
@@ -44,7 +45,7 @@ def failing(*findings):
 class Command:
     """A running `inv` or `mam`."""
 
-    def __init__(self, argv, folder, cwd, env, stdin):
+    def __init__(self, argv, folder, cwd, env, stdin, start=subprocess.Popen):
         self._out, self._err = folder / "stdout", folder / "stderr"
         folder.mkdir()
         (folder / "stdin").write_bytes(stdin)
@@ -53,9 +54,7 @@ class Command:
             self._err.open("w") as err,
             (folder / "stdin").open() as feed,
         ):
-            self.process = subprocess.Popen(
-                argv, cwd=cwd, env=env, stdin=feed, stdout=out, stderr=err
-            )
+            self.process = start(argv, cwd=cwd, env=env, stdin=feed, stdout=out, stderr=err)
 
     @property
     def stdout(self):
@@ -139,7 +138,9 @@ class FakeAgent:
 
 
 class World:
-    def __init__(self, folder, repo_name="repo", git=True):
+    def __init__(self, folder, repo_name="repo", git=True, forked=False):
+        """With `forked`, `inv` and `mam` start with the product loaded: see `forks`."""
+        self.forked = forked
         self.folder = Path(folder).resolve()
         self.repo, self.home, self.gates = (self.folder / n for n in (repo_name, "home", "gates"))
         for each in (self.repo, self.home, self.gates):
@@ -172,7 +173,7 @@ class World:
             command.process.wait()
         for agent in self._headless.values():
             agent.end_all()
-        if shutil.which("tmux", path=self.env["PATH"]):
+        if os.path.exists(self.socket) and shutil.which("tmux", path=self.env["PATH"]):
             self.tmux("kill-server", check=False)
         shutil.rmtree(self._sockets, ignore_errors=True)
 
@@ -254,8 +255,11 @@ class World:
     def start(self, *args, program="inv", cwd=None, env=None, stdin=b""):
         folder = self.folder / f"command-{len(self._commands)}"
         environment = {**self.env, **(env or {})}
-        argv = [str(BIN / program) if program in ("inv", "mam") else program, *map(str, args)]
-        self._commands.append(Command(argv, folder, cwd or self.repo, environment, stdin))
+        is_ours = program in ("inv", "mam")
+        argv = [str(BIN / program) if is_ours else program, *map(str, args)]
+        is_forked = self.forked and is_ours and forks.can_have(environment)
+        start = forks.Fork if is_forked else subprocess.Popen
+        self._commands.append(Command(argv, folder, cwd or self.repo, environment, stdin, start))
         return self._commands[-1]
 
     def inv(self, *args, code=0, **settings):
