@@ -30,9 +30,9 @@ def attach(
     runs = sight_all(store) if run_id is None else [sight(store.find(run_id))]
     known = list(finder.entries)
     for seen in runs:
-        if name in seen.state.headless:
+        if name in seen.state.team.headless:
             return _open_conversation(seen, name, role, repository, options)
-        known += seen.state.headless
+        known += seen.state.team.headless
     if name in finder.entries:
         return _attach_to_session(finder, name)
     advice = did_you_mean(name, dict.fromkeys(known)) if known else f"Run `{invocation('up')}`."
@@ -49,7 +49,7 @@ def _open_conversation(
             f"`{invocation('watch')}`, or first run `{invocation('stop')}`."
         )
     conversation = _conversation(seen, name, role)
-    options = dataclasses.replace(options, worktree=bool(state.options.get("worktree")))
+    options = dataclasses.replace(options, worktree=state.options.worktree)
     agent = Names(repository, options, state).headless_agent(name, Role.CREATOR)
     mode = agent.program.profile.headless_mode if agent else None
     if not (agent and mode):
@@ -72,7 +72,7 @@ def _conversation(seen: Sighting, name: str, role: str | None) -> str:
             raise MamError(f"--role '{role}' is no role. {did_you_mean(role, map(str, roles))}")
         roles = [Role(role)]
     for each in roles:
-        conversation = seen.state.memory.get((each, name), {}).get("conversation")
+        conversation = seen.state.team.memory.get((each, name), {}).get("conversation")
         if conversation:
             return str(conversation)
     raise MamError(

@@ -92,7 +92,9 @@ def for_restoring(
     if checkout:
         yield checkout
     elif will_write:
-        options = merge([layers.from_run(f"run {state.id}", state.options)], read_files=False)
+        options = merge(
+            [layers.from_run(f"run {state.id}", state.stored_options)], read_files=False
+        )
         recipe = recipe_of(options, repository.tasks_folder, warn)
         with (
             worktrees.in_use(state.id),
@@ -102,8 +104,8 @@ def for_restoring(
             log.append(CheckoutReopened(path=str(checkout.top)))
         yield checkout
     else:
-        assert state.start
-        with worktrees.scratch(state.commit or state.start["head"], Recipe()) as checkout:
+        assert state.start and state.start.head
+        with worktrees.scratch(state.delivery.commit or state.start.head, Recipe()) as checkout:
             yield checkout
 
 

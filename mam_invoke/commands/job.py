@@ -78,11 +78,13 @@ def _resumed_job(
 def _goal_on_resume(earlier: RunState, has_more_to_say: bool) -> Goal:
     if earlier.review_only:
         return earlier.goal
-    if earlier.outcome in (Outcome.PLANNED, Outcome.BUILT, Outcome.REJECTED, Outcome.STALLED):
+    if earlier.end.outcome in (Outcome.PLANNED, Outcome.BUILT, Outcome.REJECTED, Outcome.STALLED):
         return Goal.LOOP
     if has_more_to_say and earlier.round and earlier.round.outcome:
         return Goal.LOOP
-    if earlier.branch and earlier.commit:  # landing may need its creator, also after `mam.review`
+    if (
+        earlier.branch and earlier.delivery.commit
+    ):  # landing may need its creator, also after `mam.review`
         return Goal.LOOP
     return earlier.goal
 
@@ -108,7 +110,7 @@ def _findings_to_dismiss(earlier: RunState, given: str | Sequence[str] | None) -
 
 def _own_options(earlier: RunState, replacements: Sequence[str]) -> Layer:
     """The run's options, above any config, with the sessions that `--replace` swaps."""
-    values = dict(earlier.options)
+    values = dict(earlier.stored_options)
     for replacement in [replacements] if isinstance(replacements, str) else replacements:
         old, _, new = (part.strip() for part in replacement.partition("="))
         team = [name for name in (earlier.creator, earlier.planner, *earlier.reviewers) if name]
@@ -126,9 +128,9 @@ def _check_can_continue(earlier: RunState, job: Job) -> None:
         raise MamError(
             f"Run {earlier.id} keeps its task and its base. For others, start a new run."
         )
-    if options.branch != earlier.options["branch"]:
+    if options.branch != earlier.options.branch:
         raise MamError("--branch applies when a run starts. Switch branches with git instead.")
-    if options.worktree != earlier.options.get("worktree", False):
+    if options.worktree != earlier.options.worktree:
         raise MamError(
             f"Run {earlier.id} stays in the checkout where it started. For --worktree or --land, "
             "or to do without them, start a new run."
@@ -167,7 +169,7 @@ def _complete(job: Job) -> Options:
         raise MamError(f"{MISSING}\n  For example: {line_to_copy(options)}")
     if not options.task:
         raise MamError(MISSING)
-    has_plan = options.plan or options.plan_text or (job.earlier and job.earlier.plan)
+    has_plan = options.plan or options.plan_text or (job.earlier and job.earlier.plan.text)
     if job.goal is Goal.PLAN and not has_plan:
         raise MamError("mam.plan has no planner. Give --planner NAME, or leave out --no-plan.")
     warnings = list(options.warnings)

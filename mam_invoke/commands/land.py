@@ -133,7 +133,7 @@ def _refuse_if_latest_is_gone(git: Git, store: Store, found: RunState | None, on
 def _has_been_approved(state: RunState) -> bool:
     """Also one that was stopped while its creator worked on a conflict."""
     was_sent_back = any(each.cause in LANDING_CAUSES for each in state.rounds)
-    if was_sent_back and state.outcome not in (Outcome.REJECTED, Outcome.STALLED):
+    if was_sent_back and state.end.outcome not in (Outcome.REJECTED, Outcome.STALLED):
         return True
     return bool(state.round and state.round.outcome is RoundOutcome.APPROVED)
 

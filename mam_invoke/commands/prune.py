@@ -36,7 +36,7 @@ def prunable(
     checkout_at: Callable[[Path], _Checkout | None] = cache(_checkout_at)
     runs = []
     for position, run in enumerate(finished):
-        if position < keep or run.state.updated_at > latest:
+        if position < keep or run.state.clock.updated_at > latest:
             continue
         checkout = checkout_at(run.stored.root)
         reason = checkout and checkout.why_needed(run)
@@ -58,7 +58,7 @@ def prune(repository: Repository, runs: list[StoredRun]) -> list[str]:
                 contextlib.suppress(MamError, FileNotFoundError),
                 contextlib.closing(event_file.Writer(stored.journal)) as writer,
             ):
-                is_finished = writer.state.outcome in FINISHED
+                is_finished = writer.state.end.outcome in FINISHED
                 if is_finished and checkouts.remove_if_saved(repository, stored.id):
                     checkout = checkout_at(stored.root)
                     stored.delete()
@@ -113,14 +113,16 @@ class _Checkout:
         paths = {path for entry in entries for path in entry.paths}
         if not paths:
             return []
-        return sorted(paths & stashes.changes_since(self._snapshots.git, state.started_at).keys())
+        return sorted(
+            paths & stashes.changes_since(self._snapshots.git, state.clock.started_at).keys()
+        )
 
     def _last_copies(self, state: RunState) -> list[str]:
         assert state.start
         own = OwnWork.recall(self._snapshots, state.id)
         with contextlib.suppress(MamError):  # without its trees, it holds no copy
             if not own and state.last_snapshot and state.last_snapshot.tree:
-                head, tree = state.start["head"], state.start["tree"]
+                head, tree = state.start.head, state.start.tree
                 own = OwnWork.infer(self._snapshots, state.id, head, tree)
                 own.record.lost.update(losses.of_uncommitted(own, state.last_snapshot.tree).undone)
             if own and (own.record.lost or own.record.unstaged):

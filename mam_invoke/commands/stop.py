@@ -79,7 +79,7 @@ def _signal(pid: int | None) -> bool:
 
 def _end_agents(seen: Sighting, dry: bool, say: Say) -> bool:
     """Those that a killed loop left behind. Says whether there were any."""
-    turns = [turn for turn in seen.state.open_turns if turn.session in seen.state.headless]
+    turns = [turn for turn in seen.state.open_turns if turn.session in seen.state.team.headless]
     act = process.find if dry else process.end
     ended = [turn for turn in turns if act(turn.id)]
     for turn in ended:

@@ -26,7 +26,7 @@ def watch(repository: Repository, options: Options, run: str | None) -> None:
     headless: set[str] = set()
     if stored:
         state = sight(stored).state
-        team, headless = facts.roles(state), set(state.headless)
+        team, headless = facts.roles(state), set(state.team.headless)
         if team.keys() <= headless or not shutil.which("tmux"):
             _watch_here(stored, out)
             return

@@ -31,7 +31,7 @@ def board_lines(state: RunState, now: float, most_agents: int | None = None) -> 
     """With `most_agents`, the board is cut down to those that matter most."""
     clock = Clock(state, now)
     lines = [_heading(state, clock), *_team_lines(state, clock, most_agents)]
-    if state.plan_awaits_user:
+    if state.plan.awaits_user:
         lines.append(line("  ", Part(" NEEDS YOU: the plan awaits your approval ", ALARM)))
     return [*lines, *_check_lines(state), *_finding_lines(state)]
 
@@ -112,9 +112,9 @@ def _details(agent: AgentState, state: RunState, brief: bool) -> list[Line]:
 
 
 def _check_lines(state: RunState) -> list[Line]:
-    if state.running_baseline:
+    if state.checks.running_baseline:
         mark = Part("▸ ", ACTIVE, ornament=True)
-        command = one_line(state.running_baseline)
+        command = one_line(state.checks.running_baseline)
         return [line("  ", mark, Part("baseline running: ", ACTIVE), command, fit="cut")]
     if not state.round:
         return []

@@ -15,7 +15,7 @@ Turns = Sequence[Usage | None]
 
 def is_tracked(state: RunState) -> bool:
     """Whether the user can expect figures. Many tmux sessions never report any."""
-    if state.headless or state.options.get("max_tokens"):
+    if state.team.headless or state.options.max_tokens:
         return True
     return is_measured(state)
 

@@ -41,12 +41,12 @@ def reason(state: RunState, live: bool) -> str:
     )
     if live:
         return f"Still running, in {where}."
-    return state.reason or f"Its process died in {where}. The work so far is kept."
+    return state.end.reason or f"Its process died in {where}. The work so far is kept."
 
 
 def obstacles(state: RunState, unread: Collection[str] = ()) -> list[str]:
     """What stands between the run and approval. `unread` is guidance that it has not taken in."""
-    if state.outcome is Outcome.APPROVED:
+    if state.end.outcome is Outcome.APPROVED:
         return []
     from mam_invoke.engine import approval
 
@@ -58,7 +58,7 @@ def answer(state: RunState) -> str:
 
     There the reply is the work, and a later round's may only add to the first.
     """
-    if state.outcome is not Outcome.APPROVED or not (state.base and state.round):
+    if state.end.outcome is not Outcome.APPROVED or not (state.base and state.round):
         return ""
     follow_ups = [
         at for at, round_ in enumerate(state.rounds) if round_.cause is RoundCause.FOLLOW_UP
@@ -165,9 +165,9 @@ class Clock:
     """A run's own time, which leaves out the time between a stop and the resume."""
 
     def __init__(self, state: RunState, now: float | None = None) -> None:
-        self._start, self.now = state.started_at, max(now or 0.0, state.updated_at)
-        ends = [span.since for span in state.spans[1:]] + [self.now]
-        spans = zip(state.spans, ends, strict=False)
+        self._start, self.now = state.clock.started_at, max(now or 0.0, state.clock.updated_at)
+        ends = [span.since for span in state.clock.spans[1:]] + [self.now]
+        spans = zip(state.clock.spans, ends, strict=False)
         self._stops = [(span.since, end) for span, end in spans if not span.phase]
 
     def at(self, moment: float) -> float:

@@ -94,7 +94,7 @@ def _fitted(state: RunState, columns: int, rows: int) -> list[Line]:
     """The fullest board that the terminal has room for."""
     from mam_invoke.display.paint import height
 
-    if state.outcome:
+    if state.end.outcome:
         return []
     most = None
     while True:

@@ -53,7 +53,7 @@ class Mirror:
         if agent and agent.turn and agent.state == "needs_user":
             style, title = _ALARM, [*title, " " + one_line(agent.turn.attach, 1000)]
         head = [style + _cut(text + " " * columns, columns) + _RESET for text in title]
-        if self._reader and self._subject.session in self._reader.state.headless:
+        if self._reader and self._subject.session in self._reader.state.team.headless:
             screen: Sequence[str] = ["", " Headless: these are its steps.", *self._steps]
         else:
             screen = self._screen()

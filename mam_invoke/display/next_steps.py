@@ -22,7 +22,7 @@ class Step(NamedTuple):
 def next_steps(state: RunState, has_unread: bool = False) -> list[Step]:
     """The usual step first. `has_unread` is whether the user has said more since the run ended."""
     resume = _command("resume", state)
-    match state.outcome:
+    match state.end.outcome:
         case Outcome.PLANNED if not state.creator:
             return [Step(f"{_command('build', state)} --creator NAME", "say who builds")]
         case Outcome.PLANNED:
@@ -35,7 +35,7 @@ def next_steps(state: RunState, has_unread: bool = False) -> list[Step]:
             return [Step(_command("report", state))]
         case Outcome.BLOCKED if not has_unread:
             return [Step(f'{resume} --say "YOUR ANSWER"')]
-        case Outcome.PAUSED if state.paused_for is PausedFor.TOKENS:
+        case Outcome.PAUSED if state.end.paused_for is PausedFor.TOKENS:
             return [Step(f"{resume} --max-tokens {_more_tokens(state)}")]
         case Outcome.PAUSED:
             return [Step(resume, "edit the plan if you like, then accept it with")]
@@ -65,8 +65,8 @@ def steps_after_cleanup(state: RunState) -> list[Step]:
 
 
 def awaits_landing(state: RunState) -> bool:
-    is_delivered = state.landed or state.commit == state.delivery.needless_commit
-    return bool(state.options.get("worktree") and state.commit and not is_delivered)
+    is_delivered = state.delivery.landed or state.delivery.commit == state.delivery.needless_commit
+    return bool(state.options.worktree and state.delivery.commit and not is_delivered)
 
 
 def _after_stall(state: RunState) -> list[Step]:
@@ -79,7 +79,7 @@ def _after_stall(state: RunState) -> list[Step]:
     if not failed:
         return [*_dismissal(state), tell]
     steps = [Step(resume, "fix what makes the check fail, then"), tell]
-    if failed.command in state.options.get("check", ()):
+    if failed.command in state.options.check:
         steps.append(Step(f'{resume} --check "COMMAND"', "to change the checks"))
     return steps
 
@@ -100,7 +100,7 @@ def _with_more_rounds(state: RunState) -> str:
 
 def _more_tokens(state: RunState) -> int:
     """Twice the limit, or twice what is used if the last turn went far past it."""
-    return 2 * max(state.options.get("max_tokens") or 0, state.total_usage.tokens or 0)
+    return 2 * max(state.options.max_tokens or 0, state.total_usage.tokens or 0)
 
 
 def _command(task: str, state: RunState) -> str:

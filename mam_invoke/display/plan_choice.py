@@ -31,7 +31,7 @@ class PlanDialogue:
 
     def ask_for_choice(self) -> PlanChoice:
         title = line(Part("The plan awaits your approval", f"{STRONG} {WAITING}"), fit="rule")
-        rows = self._state.plan.expandtabs(4).split("\n")
+        rows = self._state.plan.text.expandtabs(4).split("\n")
         self._console.show([line(""), title, *map(_plan_line, rows), line("")], self._stream)
         back = "send it back with a [c]omment, " if self._state.planner else ""
         while True:
@@ -73,7 +73,7 @@ class PlanDialogue:
             raise MamError("The edited plan is empty.")
         except MamError as problem:
             self._console.complain(f"[!] {problem} The plan stays as it was.")
-        files.write_private(path, self._state.plan + "\n")
+        files.write_private(path, self._state.plan.text + "\n")
         return False
 
 

@@ -79,7 +79,7 @@ class Progress:
 
 def _commits_in_users_checkout(state: RunState) -> bool:
     options = state.options
-    return bool(options.get("commit")) and not (options.get("worktree") or state.review_only)
+    return options.commit and not (options.worktree or state.review_only)
 
 
 def _turn_lines(event: Event, turn: Turn) -> list[Line]:

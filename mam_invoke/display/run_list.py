@@ -15,12 +15,14 @@ Row = dict[str, Any]
 
 def run_row(run: Sighting) -> Row:
     state = run.state
-    started = datetime.fromtimestamp(state.started_at, timezone.utc).isoformat(timespec="seconds")
+    started = datetime.fromtimestamp(state.clock.started_at, timezone.utc).isoformat(
+        timespec="seconds"
+    )
     return {
         "run": run.stored.id,
         "status": run.status,
         "live": run.live,
-        "outcome": state.outcome or None,
+        "outcome": state.end.outcome or None,
         "reason": run.problem or facts.reason(state, run.live),
         "task": facts.title(state) if state.id else None,
         "started": started if state.id else None,

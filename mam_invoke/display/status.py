@@ -26,7 +26,7 @@ def status_lines(run: Sighting) -> list[Line]:
         line(Part("  Task: ", QUIET), one_line(state.task.strip().split("\n\n")[0])),
     ]
     label = Part("  Your guidance: ", ACTIVE)
-    lines += [line(label, one_line(text)) for text in state.guidance.values()]
+    lines += [line(label, one_line(text)) for text in state.user.guidance.values()]
     if not cost.is_tracked(state):  # otherwise it is among the facts below
         lines += usage_lines(state)[:1]
     if not run.live:
@@ -48,22 +48,22 @@ def as_json(run: Sighting) -> dict[str, Any]:
     waits_for_user = any(agent.state == "needs_user" for agent in team)
     return {
         **result_of(state, run.stored.folder).as_dict(),
-        "outcome": state.outcome or None,
+        "outcome": state.end.outcome or None,
         "reason": facts.reason(state, run.live),
         "status": run.status,
         "live": run.live,
         "task": state.task,
         "phase": state.phase or None,
-        "max_loop": state.options["max_loop"],
+        "max_loop": state.options.max_loop,
         "seconds": round(clock.total, 1),
         "phase_seconds": {name: round(s, 1) for name, s in state.phase_seconds(run.now).items()},
-        "needs_user": waits_for_user or (run.live and state.plan_awaits_user),
+        "needs_user": waits_for_user or (run.live and state.plan.awaits_user),
         "agents": [_agent(agent, clock) for agent in team],
         "checks": [
             {"command": check.command, "passed": check.passed}
             for check in (state.round.checks if state.round else ())
         ],
-        "guidance": list(state.guidance.values()),
+        "guidance": list(state.user.guidance.values()),
         "unread_guidance": unread,
         "obstacles": facts.obstacles(state, unread),
         "usage_by_agent": cost.seats_as_json(cost.by_seat(state)),
@@ -78,7 +78,7 @@ def follow(stored: StoredRun, console: Console) -> Sighting:
         for event in following.follow(reader):
             view(event, reader.state)
             progress(event, reader.state)
-    run = Sighting(stored, reader.state, reader.state.outcome or "crashed")
+    run = Sighting(stored, reader.state, reader.state.end.outcome or "crashed")
     summary = summary_lines(run.state, stored, _unread(run))
     console.show([line(""), *summary])
     return run

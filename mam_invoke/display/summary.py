@@ -39,7 +39,7 @@ _LISTED = {
 
 def summary_lines(state: RunState, stored: StoredRun, unread: Sequence[str] = ()) -> list[Line]:
     """For a run that is not live. `unread` is the guidance that no request carried."""
-    outcome, reason = state.outcome or "crashed", facts.reason(state, live=False)
+    outcome, reason = state.end.outcome or "crashed", facts.reason(state, live=False)
     headline = line(
         Part(f"{outcome.upper()}: ", f"{STRONG} {tone(outcome)}"),
         reason,
@@ -119,14 +119,14 @@ def _file_lines(state: RunState) -> list[Line]:
     if round_ and round_.unreviewed:
         label = Part("Unreviewed, since they appeared during review: ", WAITING)
         lines.append(line("  ", label, listed(round_.unreviewed)))
-    if state.commit:
-        lines.append(_fact("Commit", state.commit[:12]))
+    if state.delivery.commit:
+        lines.append(_fact("Commit", state.delivery.commit[:12]))
     if state.branch:
         lines.append(_fact("Branch", state.branch))
     if state.worktree:
         lines.append(line(Part("  Checkout: ", QUIET), state.worktree, fit="whole"))
-    if state.landed:
-        lines.append(_fact("Landed as", state.landed[:12]))
+    if state.delivery.landed:
+        lines.append(_fact("Landed as", state.delivery.landed[:12]))
     return lines
 
 
@@ -167,13 +167,13 @@ def _named(finding: Finding, style: str) -> Part:
 
 def _open_turn_lines(state: RunState) -> list[Line]:
     """A failure, Ctrl-C and `mam.stop` end the agents that the loop started. Sessions go on."""
-    was_stopped = state.outcome is Outcome.INTERRUPTED and "SIGHUP" not in state.reason
-    were_ended = was_stopped or state.outcome is Outcome.FAILED
+    was_stopped = state.end.outcome is Outcome.INTERRUPTED and "SIGHUP" not in state.end.reason
+    were_ended = was_stopped or state.end.outcome is Outcome.FAILED
     working = [
         turn.session
         for turn in state.open_turns
         if (turn.delivered_at or not turn.waiting)
-        and not (were_ended and turn.session in state.headless)
+        and not (were_ended and turn.session in state.team.headless)
     ]
     if not working:
         return []

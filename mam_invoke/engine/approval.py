@@ -37,7 +37,7 @@ def obstacles(state: RunState, inbox: Collection[str] = ()) -> list[Obstacle]:
     if state.blocked_turns:
         asking = listed([turn.session for turn in state.blocked_turns])
         found.append(Obstacle(Kind.QUESTION, f"{asking} needs an answer from you"))
-    found += _in_the_files(state.round, state.options.get("check", ()))
+    found += _in_the_files(state.round, state.options.check)
     is_reviewable = not found
     if state.open_findings:
         count = counted(len(state.open_findings), "finding")
@@ -67,7 +67,7 @@ def unread_guidance(state: RunState) -> list[str]:
     A message is read once the creator has worked with it, or every reviewer has reviewed with it.
     An answer is read once those who asked have it.
     """
-    if not state.guidance:
+    if not state.user.guidance:
         return []
     by_creator = 0
     by_reviewer: dict[str, int] = {}
@@ -82,8 +82,8 @@ def unread_guidance(state: RunState) -> list[str]:
             by_reviewer[turn.session] = turn.guidance_carried
     by_reviewers = min((by_reviewer.get(judge, 0) for judge in state.judges), default=0)
     unread = []
-    for position, name in enumerate(state.guidance):
-        askers = [by_step.get(state.turns[id_].key, 0) for id_ in state.answers.get(name, ())]
+    for position, name in enumerate(state.user.guidance):
+        askers = [by_step.get(state.turns[id_].key, 0) for id_ in state.user.answers.get(name, ())]
         if position >= max(by_creator, by_reviewers, min(askers, default=0)):
             unread.append(name)
     return unread

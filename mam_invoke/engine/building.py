@@ -45,7 +45,7 @@ def _recent_subjects(run: Run) -> list[str]:
 
 def _to_build(run: Run) -> dict[str, Any]:
     return {
-        "baseline_failure": requests.failed_check(run, run.state.latest_failure),
+        "baseline_failure": requests.failed_check(run, run.state.checks.latest_failure),
         "findings": run.state.open_findings,
         "recent_subjects": _recent_subjects(run),
     }
@@ -56,7 +56,7 @@ def _to_fix(run: Run, last: Round) -> dict[str, Any]:
         "report": last.report,
         "diff": evidence.files_of(run, last),
         "findings": run.state.open_findings,
-        "failed_check": requests.failed_check(run, run.state.latest_failure),
+        "failed_check": requests.failed_check(run, run.state.checks.latest_failure),
         "changed_under_review": last.changed,
         "sent_back": run.round.sent_back,
         "recent_subjects": _recent_subjects(run),

@@ -53,7 +53,7 @@ def _work(run: Run, phases: Phases) -> None:
     if not state.rounds:
         if state.goal in (Goal.LOOP, Goal.BUILD):
             baseline.take_once(run)
-        has_begun_planning = bool(state.turns or state.plan)
+        has_begun_planning = bool(state.turns or state.plan.text)
         if state.goal in (Goal.LOOP, Goal.PLAN) or has_begun_planning:
             phases.plan(run)
     while state.goal is not Goal.PLAN:

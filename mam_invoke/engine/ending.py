@@ -58,7 +58,7 @@ def run_to_end(run: Run, phases: Phases) -> Ending:
 
 def clean_up(run: Run) -> None:
     """Delete an approved run's files and snapshots, if the user asked for that."""
-    is_wanted = run.options.cleanup and run.state.outcome is Outcome.APPROVED
+    is_wanted = run.options.cleanup and run.state.end.outcome is Outcome.APPROVED
     if is_wanted and ownership.clean_up(run):
         run.stored.delete()
 

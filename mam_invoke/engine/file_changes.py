@@ -111,7 +111,7 @@ def refuse_dismissal_without_work(run: Run) -> None:
     gone = [path for _, path in last.changes if path not in present]
     if not gone:
         return
-    if set(gone).intersection(run.workspace.stashed_since(state.started_at)):
+    if set(gone).intersection(run.workspace.stashed_since(state.clock.started_at)):
         remedy = "git stash pop"
     elif len(gone) == len(last.changes):
         remedy = f"{invocation('restore')} --run {state.id} --to {last.snapshot}"

@@ -80,7 +80,7 @@ def open_run(job: Job, services: Services) -> Iterator[Run]:
         checkout = place.checkout
         stack.enter_context(hold_tree(checkout, holder))
         if job.earlier:
-            headless = found.headless if found.agents else tuple(job.earlier.headless)
+            headless = found.headless if found.agents else tuple(job.earlier.team.headless)
             first: Resumed | RunStarted = Resumed(
                 goal=job.goal, options=job.options.stored(), headless=headless, pid=os.getpid()
             )
@@ -133,7 +133,7 @@ def _may_need_nobody(job: Job, earlier: RunState) -> bool:
         return False
     if job.dismiss or resuming.ended_on_failed_check(earlier):
         is_same_team = all(
-            earlier.options[role] == job.options.stored()[role]
+            earlier.stored_options[role] == job.options.stored()[role]
             for role in ("creator", "planner", "reviewer")
         )
         return bool(job.dismiss) and is_same_team and not job.options.all_reviewer
@@ -151,9 +151,9 @@ def _options_as_they_were(job: Job, earlier: RunState) -> Options:
         planner=earlier.planner,
         reviewer=tuple(earlier.reviewers),
         all_reviewer=False,
-        check=tuple(stored["check"]),
-        protect=tuple(stored.get("protect", ())),
-        prove=stored.get("prove", False),
+        check=stored.check,
+        protect=stored.protect,
+        prove=stored.prove,
     )
     judging = ("reviewer", "all_reviewer", "check", "protect", "prove")
     if _is_approved(earlier) and any(getattr(options, n) != getattr(kept, n) for n in judging):
@@ -197,7 +197,7 @@ def _run_started(
 
 def _check_can_go_on(earlier: RunState, run: Run) -> None:
     state = run.state
-    if state.updated_at != earlier.updated_at:
+    if state.clock.updated_at != earlier.clock.updated_at:
         raise MamError(
             f"Run {state.id} moved on just now. Look at it with `{invocation('status')}`."
         )
@@ -230,9 +230,9 @@ def _check_can_go_on(earlier: RunState, run: Run) -> None:
 def _check_is_on_its_branch(run: Run) -> None:
     """Elsewhere a follow-up would spend its turns on other files, and then not be committed."""
     state = run.state
-    if not (state.commit and state.start and run.workspace) or state.branch:
+    if not (state.delivery.commit and state.start and run.workspace) or state.branch:
         return
-    branch = state.start["branch"]
+    branch = state.start.branch
     if branch and run.workspace.snapshots.git.branch() != branch:
         raise MamError(
             f"Run {state.id} commits on the branch {branch}, which is not checked out. "

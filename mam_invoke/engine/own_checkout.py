@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from mam_invoke.checkouts.worktrees import Recipe, Worktrees
 from mam_invoke.checks.setup import recipe_of
 from mam_invoke.engine.job import Job
@@ -74,7 +76,7 @@ def open_place(job: Job, own_output: Sequence[str], warn: Say, say: Say) -> Iter
     with worktrees.in_use(job.stored.id):
         if job.earlier:
             place = Place(reopen(worktrees, job.earlier, recipe), is_own=True)
-            if job.earlier.outcome in _AWAITS_REMEDY:
+            if job.earlier.end.outcome in _AWAITS_REMEDY:
                 worktrees.refresh_included(job.stored.id)
         elif job.head is not None:
             head, base = _commits_to_review(worktrees.git, job.head, job.base)
@@ -111,21 +113,22 @@ def reopen(worktrees: Worktrees, state: RunState, recipe: Recipe) -> Checkout:
         return checkout
     assert state.start
     tree = None
-    if state.branch and not state.commit and state.last_snapshot:
+    if state.branch and not state.delivery.commit and state.last_snapshot:
         tree = state.last_snapshot.tree
         move = state.delivery.move
         if move and move.round >= state.last_snapshot.number:  # that is of an older base
             tree = move.files
-    if state.worktree and state.branch and not state.commit:
+    if state.worktree and state.branch and not state.delivery.commit:
         recipe.warn("The run's checkout was deleted. It is made again, from the latest snapshot")
-    commit = state.commit or state.start["head"]
+    commit = state.delivery.commit or state.start.head
+    assert commit
     return worktrees.make(state.id, commit, recipe, state.branch, tree)
 
 
 def record_reopening(run: Run, place: Place) -> None:
     if not place.is_own or run.state.worktree == str(place.checkout.top):
         return
-    if run.job.say and run.state.commit and not run.state.worktree:
+    if run.job.say and run.state.delivery.commit and not run.state.worktree:
         _start_from_users_commits(run)
     run.record(CheckoutReopened(path=str(place.checkout.top)))
 
@@ -135,9 +138,9 @@ def _start_from_users_commits(run: Run) -> None:
     state = run.state
     assert run.workspace and state.start
     now = run.workspace.take()
-    if now.head and now.head != state.commit:
+    if now.head and now.head != state.delivery.commit:
         run.workspace.ownership(state.id).move_onto(now.head, now.tree)
-        start = {**state.start, "head": now.head, "tree": now.tree}
+        start = msgspec.structs.replace(state.start, head=now.head, tree=now.tree)
         run.record(OwnWorkFound(start=start, base=now.tree, user_files=()))
 
 
@@ -161,7 +164,9 @@ def _give_up_if_saved(run: Run) -> None:
     assert run.workspace
     now = run.workspace.take()
     is_as_judged = state.round and run.without_outputs(now.tree) == state.round.tree
-    saved = [now.tree] if is_as_judged and (state.commit or not _has_changes(state)) else []
+    saved = (
+        [now.tree] if is_as_judged and (state.delivery.commit or not _has_changes(state)) else []
+    )
     unsaved = Worktrees(run.repository).unsaved(state.id, saved, now=now)
     if unsaved:
         run.warn(f"The checkout {state.worktree} stays, for unsaved work: {listed(unsaved, 5)}")
@@ -177,7 +182,7 @@ def remove_if_given_up(run: Run, place: Place) -> None:
 def _has_changes(state: RunState) -> bool:
     """Whether the run made any. Those of a review are the commit's."""
     assert state.start and state.round
-    return bool(state.round.tree != state.start["tree"])
+    return bool(state.round.tree != state.start.tree)
 
 
 def _start_on_new_branch(job: Job, worktrees: Worktrees, recipe: Recipe) -> Place:

@@ -12,12 +12,16 @@ from mam_invoke.system import files, limits
 def plan(run: Run) -> None:
     """Without a planner or a plan file there is nothing to do: the creator plans as it builds."""
     state = run.state
-    if _was_paused_for_plan(run) or state.resumed_from is Outcome.PLANNED or state.plan_awaits_user:
+    if (
+        _was_paused_for_plan(run)
+        or state.end.resumed_from is Outcome.PLANNED
+        or state.plan.awaits_user
+    ):
         _adopt_file(run)
-    if state.plan_settled or not (state.planner or state.plan):
+    if state.plan.settled or not (state.planner or state.plan.text):
         return
     run.enter("plan")
-    if state.planner and not state.plan_discussed:
+    if state.planner and not state.plan.discussed:
         _write(run, _discuss(run, state.planner))
     if run.options.approve_plan:
         _await_approval(run)
@@ -26,7 +30,7 @@ def plan(run: Run) -> None:
 
 def adopt(run: Run, text: str) -> None:
     """Take a plan that the user wrote or edited."""
-    if text.strip() and text.strip() != run.state.plan.strip():
+    if text.strip() and text.strip() != run.state.plan.text.strip():
         _write(run, text.strip("\n"))
 
 
@@ -38,7 +42,9 @@ def replan(run: Run, planner: str) -> None:
 
 
 def _was_paused_for_plan(run: Run) -> bool:
-    return run.state.resumed_from is Outcome.PAUSED and run.state.paused_for is PausedFor.PLAN
+    return (
+        run.state.end.resumed_from is Outcome.PAUSED and run.state.end.paused_for is PausedFor.PLAN
+    )
 
 
 def _adopt_file(run: Run) -> None:
@@ -65,16 +71,16 @@ def _await_approval(run: Run) -> None:
     state = run.state
     reason = f"The plan awaits your approval: {run.stored.plan_file}"
     while True:
-        if state.planner and state.plan_revisions < len(state.plan_comments):
-            comment = {"objections": f"From the user, who decides:\n\n{state.plan_comments[-1]}"}
-            key = f"return/{len(state.plan_comments)}"
+        if state.planner and state.plan.revisions < len(state.plan.comments):
+            comment = {"objections": f"From the user, who decides:\n\n{state.plan.comments[-1]}"}
+            key = f"return/{len(state.plan.comments)}"
             _write(run, ask(run, Step(key, TurnKind.REVISE, state.planner, comment.copy)))
         if not run.person and _was_paused_for_plan(run):
             return  # with no terminal to ask on, resuming is how the user accepts
-        files.write_private(run.stored.plan_file, state.plan + "\n")
+        files.write_private(run.stored.plan_file, state.plan.text + "\n")
         if not run.person:
             raise Stopped(Outcome.PAUSED, reason, PausedFor.PLAN)
-        if not state.plan_awaits_user:
+        if not state.plan.awaits_user:
             run.record(PlanShown())
         choice = run.person.decide_on_plan(state, run.stored)
         _adopt_file(run)  # edited from the question, or meanwhile in another window

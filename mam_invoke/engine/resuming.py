@@ -26,18 +26,18 @@ def resume(run: Run) -> None:
         people.say(run, job.say)
         if state.round and state.round.outcome:
             rounds.follow_up(run)
-    if state.blocked_turns and state.resumed_from is Outcome.BLOCKED:
+    if state.blocked_turns and state.end.resumed_from is Outcome.BLOCKED:
         run.record(QuestionSkipped())
     if job.dismiss:
         run.record(Dismissed(findings=list(job.dismiss), rejudged_by=_rejudged_by(run)))
     # The user was told of a failure when the run ended, and may have removed its cause.
-    if state.resumed_from and _checks_last_round_again(run):
+    if state.end.resumed_from and _checks_last_round_again(run):
         run.record(CheckingAgain())
         round_gates.check(run)
-    elif state.resumed_from:
+    elif state.end.resumed_from:
         baseline.refresh_failure(run)
-    user_was_told = state.resumed_from is Outcome.BLOCKED or (
-        state.resumed_from in (Outcome.FAILED, Outcome.PAUSED) and not state.open_turns
+    user_was_told = state.end.resumed_from is Outcome.BLOCKED or (
+        state.end.resumed_from in (Outcome.FAILED, Outcome.PAUSED) and not state.open_turns
     )
     try:
         file_changes.catch_up(run, user_was_told)

@@ -95,9 +95,9 @@ class Run:
         return snapshot.tree if snapshot else None
 
     def without_outputs(self, tree: str) -> str:
-        if not (self.workspace and self.state.base and self.state.check_outputs):
+        if not (self.workspace and self.state.base and self.state.checks.outputs):
             return tree
-        return self.workspace.with_paths_from(tree, self.state.base, self.state.check_outputs)
+        return self.workspace.with_paths_from(tree, self.state.base, self.state.checks.outputs)
 
     def changes(self, old: str | None, new: str | None) -> list[Change]:
         if not (self.workspace and old and new):

@@ -44,9 +44,9 @@ def _fails_as_before(state: RunState, failure: Check, logs: Path) -> bool:
         return False
     if round_.fix_changed_nothing or (round_.tree and round_.tree == previous.tree):
         return True
-    if not state.baseline or len(state.rounds) >= state.round_limit:
+    if not state.checks.baseline or len(state.rounds) >= state.round_limit:
         return False
-    return _is_hopeless([state.baseline[-1], previous.failed_check, failure], logs)
+    return _is_hopeless([state.checks.baseline[-1], previous.failed_check, failure], logs)
 
 
 def _is_hopeless(checks: list[Check], logs: Path) -> bool:
@@ -88,4 +88,4 @@ def _reviewers_have_news(state: RunState) -> bool:
         return True
     reviews = [t for t in state.turns.values() if t.kind is TurnKind.REVIEW and t.answered]
     earlier = [turn.guidance_carried for turn in reviews if turn.round < len(state.rounds)]
-    return max(earlier, default=0) < len(state.guidance)
+    return max(earlier, default=0) < len(state.user.guidance)

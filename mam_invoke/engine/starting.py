@@ -1,7 +1,7 @@
 """Where a new run starts from: its first snapshot, the user's work, and earlier runs' leftovers."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mam_invoke.engine.job import Job
 from mam_invoke.engine.run import Run
@@ -13,6 +13,7 @@ from mam_invoke.git.snapshots import Snapshot, Snapshots
 from mam_invoke.in_place import generated
 from mam_invoke.in_place.leftovers import Leftover
 from mam_invoke.in_place.workspace import Workspace
+from mam_invoke.journal.parts import Start
 from mam_invoke.journal.words import Until
 from mam_invoke.protocol.finding import Finding
 from mam_invoke.system.errors import MamError
@@ -22,7 +23,7 @@ NO_GIT = "This folder is not in git: reviewers get no diff, and no approval is t
 
 
 class StartingPoint(NamedTuple):
-    start: dict[str, Any] | None
+    start: Start | None
     base: str | None
     warnings: list[str]
     user_files: tuple[str, ...] = ()
@@ -55,7 +56,7 @@ def starting_point(
     warnings += [ownership_notes.leftover_for_user(each, job.options.commit) for each in leftovers]
     ownership.begin(found)
     return StartingPoint(
-        start={"tree": first.tree, "head": first.head, "branch": branch, "staged": first.staged},
+        start=Start(first.tree, first.head, branch, tuple(first.staged)),
         base=base,
         warnings=warnings,
         user_files=tuple(found.user_files),

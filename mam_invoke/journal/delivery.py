@@ -32,6 +32,8 @@ class Move(NamedTuple):
 
 
 class Delivery(msgspec.Struct):
+    commit: str | None = None  # of the latest round
+    earlier_commits: list[str] = []
     first_round: int = 1  # of the change that the next commit holds
     last_commit: MadeCommit | None = None
     fork: str | None = None  # the commit that the run's commits are on top of
@@ -44,6 +46,7 @@ class Delivery(msgspec.Struct):
     by_hand: bool = False  # the last refusal was one that only the user's own commit gets past
 
     branch: str | None = None  # where it is to land
+    landed: str | None = None
     landed_round: int = 0
     needless_commit: str | None = None  # the branch had its change already
     move: Move | None = None  # the latest

@@ -34,16 +34,16 @@ class Sighting(NamedTuple):
     @property
     def now(self) -> float:
         """Up to when its time counts."""
-        return time.time() if self.live else self.state.updated_at
+        return time.time() if self.live else self.state.clock.updated_at
 
 
 def sight(stored: StoredRun) -> Sighting:
     # Asked on both sides of the reading, since a run may end or be resumed meanwhile.
     was_live = stored.is_live
     state = stored.read()
-    if not (isinstance(state.options, dict) and {"task", "max_loop"} <= state.options.keys()):
+    if not {"task", "max_loop"} <= state.stored_options.keys():
         raise MamError(f"{stored.journal}:1: this line starts no run. Delete the run's folder.")
-    status = state.outcome or ("live" if was_live or stored.is_live else "crashed")
+    status = state.end.outcome or ("live" if was_live or stored.is_live else "crashed")
     return Sighting(stored, state, status)
 
 

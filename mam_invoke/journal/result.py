@@ -65,14 +65,14 @@ def result_of(state: RunState, folder: Path) -> Result:
     last = state.last_snapshot
     return Result(
         run=state.id,
-        outcome=str(state.outcome or ""),
-        reason=state.reason,
+        outcome=str(state.end.outcome or ""),
+        reason=state.end.reason,
         rounds=len(state.rounds),
         creator=state.creator,
         planner=state.planner,
         reviewers=state.reviewers,
         self_review=state.self_review,
-        commit=state.commit,
+        commit=state.delivery.commit,
         findings=state.open_findings,
         tree=judged.tree if judged else None,
         run_dir=str(folder),
@@ -86,7 +86,7 @@ def result_of(state: RunState, folder: Path) -> Result:
         usage=state.total_usage,
         branch=state.branch,
         worktree=state.worktree,
-        landed=state.landed,
+        landed=state.delivery.landed,
     )
 
 

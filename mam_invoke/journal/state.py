@@ -5,17 +5,22 @@ from typing import Any, NamedTuple
 
 from mam_invoke.journal import usage
 from mam_invoke.journal.delivery import Delivery
-from mam_invoke.journal.round import Check, Round
+from mam_invoke.journal.parts import (
+    CheckState,
+    End,
+    PlanState,
+    RunClock,
+    RunOptions,
+    Start,
+    TeamState,
+    UserMessages,
+)
+from mam_invoke.journal.round import Round
 from mam_invoke.journal.turn import Turn
-from mam_invoke.journal.words import Goal, Outcome, PausedFor, Role, Until
+from mam_invoke.journal.words import Goal, Outcome, Until
 from mam_invoke.protocol.finding import Fate, Finding
 
 FINISHED = (Outcome.APPROVED, Outcome.REJECTED, Outcome.STALLED)
-
-
-class Span(NamedTuple):
-    phase: str  # such as plan, build, check or review; empty while the run was stopped
-    since: float
 
 
 class FileMove(NamedTuple):
@@ -30,16 +35,21 @@ class RunState:
     id: str = ""
     goal: Goal = Goal.LOOP
     review_only: bool = False
-    options: dict[str, Any] = field(default_factory=dict)
-    headless: list[str] = field(default_factory=list)  # the agents that the loop starts itself
+    options: RunOptions = field(default_factory=RunOptions)
+    stored_options: dict[str, Any] = field(default_factory=dict)  # all of them, for a resume
     pid: int | None = None  # of the process that last ran it
-    started_at: float = 0.0
-    updated_at: float = 0.0
-    spans: list[Span] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     advice: dict[str, tuple[str, Until]] = field(default_factory=dict)  # by warning
 
-    start: dict[str, Any] | None = None  # the checkout at first: tree, head, branch, staged
+    clock: RunClock = field(default_factory=RunClock)
+    team: TeamState = field(default_factory=TeamState)
+    user: UserMessages = field(default_factory=UserMessages)
+    plan: PlanState = field(default_factory=PlanState)
+    checks: CheckState = field(default_factory=CheckState)
+    delivery: Delivery = field(default_factory=Delivery)
+    end: End = field(default_factory=End)
+
+    start: Start | None = None  # None outside git
     base: str | None = None  # the tree that diffs start from; None outside git
     first_base: str | None = None  # the same, with any work of the user's that has been reverted
     user_files: list[str] = field(default_factory=list)  # they hold the user's uncommitted work
@@ -48,47 +58,17 @@ class RunState:
     set_aside: FileMove | None = None  # how the queue took the run's changes out of the files
     moving: FileMove | None = None  # while they are being taken out, or brought back
 
-    guidance: dict[str, str] = field(default_factory=dict)  # the user's messages, by name
-    answers: dict[str, list[str]] = field(default_factory=dict)  # the turns that a message answers
-
     turns: dict[str, Turn] = field(default_factory=dict)
     turns_by_key: dict[str, list[Turn]] = field(default_factory=dict)
-    memory: dict[tuple[Role, str], dict[str, Any]] = field(default_factory=dict)  # by seat
-    replaced: list[str] = field(default_factory=list)  # the agents whose fallback took over
-
-    plan: str = ""
-    plan_discussed: bool = False
-    plan_comments: list[str] = field(default_factory=list)
-    plan_revisions: int = 0  # of those comments, how many the plan has answered
-    plan_awaits_user: bool = False
-    plan_settled: bool = False
-
-    baseline: list[Check] | None = None  # the checks before the first turn, once they have run
-    baseline_runs: list[Check] = field(default_factory=list)  # also those on a resume
-    running_baseline: str = ""
-    latest_failure: Check | None = None  # when the gates last ran, in a round or before a turn
-    written_by_checks: list[str] = field(default_factory=list)  # and not by the creator
-    test_warnings: list[str] = field(default_factory=list)  # those about tests, while they hold
-    check_outputs: list[str] = field(default_factory=list)  # paths that are no part of the change
-
     rounds: list[Round] = field(default_factory=list)
     extra_rounds: int = 0  # those that do not count against max_loop
     findings: dict[str, Finding] = field(default_factory=dict)
     dismissal_is_news: bool = False  # until a review has been told of it
 
-    commit: str | None = None  # of the latest round
-    earlier_commits: list[str] = field(default_factory=list)
     branch: str | None = None  # of a run with a checkout of its own
     worktree: str | None = None  # that checkout, while it exists
     target: str | None = None  # the branch that the user was on when that checkout was made
     head: str | None = None  # the commit that `review --head` judges, in such a checkout
-    landed: str | None = None
-    delivery: Delivery = field(default_factory=Delivery)
-
-    outcome: Outcome | None = None  # None while it runs, and after a crash
-    reason: str = ""
-    paused_for: PausedFor | None = None  # of the latest ending, also after a resume
-    resumed_from: Outcome | None = None  # the outcome before the latest resume
 
     @property
     def round(self) -> Round | None:
@@ -111,15 +91,15 @@ class RunState:
     @property
     def round_limit(self) -> int:
         """The number of the last round that may start."""
-        return int(self.options["max_loop"]) + self.extra_rounds
+        return self.options.max_loop + self.extra_rounds
 
     @property
     def phase(self) -> str:
-        return self.spans[-1].phase if self.spans else ""
+        return self.clock.spans[-1].phase if self.clock.spans else ""
 
     @property
     def task(self) -> str:
-        return str(self.options["task"])
+        return self.options.task
 
     @property
     def headline(self) -> str:
@@ -130,15 +110,15 @@ class RunState:
 
     @property
     def creator(self) -> str | None:
-        return self.options.get("creator")
+        return self.options.creator
 
     @property
     def planner(self) -> str | None:
-        return self.options.get("planner")
+        return self.options.planner
 
     @property
     def reviewers(self) -> list[str]:
-        return list(self.options.get("reviewer", ()))
+        return list(self.options.reviewer)
 
     @property
     def judges(self) -> list[str]:
@@ -147,7 +127,7 @@ class RunState:
 
     def reviews_own_work(self, judge: str) -> bool:
         """A headless reviewer has its own conversation, even under the creator's name."""
-        if judge in self.reviewers and judge in self.headless:
+        if judge in self.reviewers and judge in self.team.headless:
             return False
         return judge == self.creator
 
@@ -180,7 +160,8 @@ class RunState:
     def current_warnings(self) -> list[str]:
         """Without the advice that no longer applies."""
         approved = (Outcome.APPROVED, Outcome.UNCOMMITTED, Outcome.UNLANDED)
-        is_over = {Until.END: self.outcome is not None, Until.APPROVAL: self.outcome in approved}
+        outcome = self.end.outcome
+        is_over = {Until.END: outcome is not None, Until.APPROVAL: outcome in approved}
         texts = []
         for text in self.warnings:
             advice, until = self.advice.get(text, ("", Until.END))
@@ -193,9 +174,9 @@ class RunState:
 
     def phase_seconds(self, now: float | None = None) -> dict[str, float]:
         """The time spent in each phase, without the time between a stop and its resume."""
-        ends = [span.since for span in self.spans[1:]] + [now or self.updated_at]
+        ends = [span.since for span in self.clock.spans[1:]] + [now or self.clock.updated_at]
         seconds: dict[str, float] = {}
-        for span, end in zip(self.spans, ends, strict=False):
+        for span, end in zip(self.clock.spans, ends, strict=False):
             if span.phase:
                 seconds[span.phase] = seconds.get(span.phase, 0.0) + max(end - span.since, 0.0)
         return seconds

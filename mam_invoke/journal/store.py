@@ -70,7 +70,7 @@ class StoredRun:
         return {
             name: files.read_text(self._inbox / name, limits.TASK_BYTES)
             for name in names
-            if name.endswith(".txt") and name not in state.guidance
+            if name.endswith(".txt") and name not in state.user.guidance
         }
 
     def delete(self) -> None:

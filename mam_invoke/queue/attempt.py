@@ -35,7 +35,7 @@ class Attempt:
         self._signal: int | None = None
         self._read()
         self._old_warnings = len(self.state.warnings)
-        self._known_until = self.state.updated_at
+        self._known_until = self.state.clock.updated_at
 
     @property
     def state(self) -> RunState:
@@ -78,12 +78,12 @@ class Attempt:
         was_live = self.live
         self.live = self._is_live()
         self._read()
-        has_moved = self.state.updated_at != self._known_until
+        has_moved = self.state.clock.updated_at != self._known_until
         if self.live or not (was_live or has_moved):
             return False
-        self._known_until = self.state.updated_at
+        self._known_until = self.state.clock.updated_at
         self.report = take_report(self._records, self.stored.id) or Report(self.stored.id)
-        if not self.result and self.state.outcome and (has_moved or not self.is_ours):
+        if not self.result and self.state.end.outcome and (has_moved or not self.is_ours):
             self.report.result = result_of(self.state, self.stored.folder)
         return True
 
@@ -126,7 +126,7 @@ class Attempt:
             if turn.waiting == "limit":
                 note = f"{turn.session} waits on a usage limit. {turn.waiting_detail}"
                 return row._replace(status=queue_rows.LIMIT, note=note)
-        spans = [span for span in self.state.spans if span.since > self._known_until]
+        spans = [span for span in self.state.clock.spans if span.since > self._known_until]
         phases = [span.phase for span in spans if span.phase]  # it has none as it ends
         return row._replace(status=self.state.phase or next(reversed(phases), "start"))
 

@@ -106,7 +106,7 @@ def may_have_ticked(repository: Repository, path: Path, record: Record, state: R
     turn, round_ = _latest_turn(state), state.round
     if not (turn and round_) or turn.id == record.examined_turn:
         return False
-    if state.options.get("worktree") or round_.outcome is RoundOutcome.APPROVED:
+    if state.options.worktree or round_.outcome is RoundOutcome.APPROVED:
         return False
     tree, inside = round_.seen or round_.tree, path_in_git(repository, path)
     if turn.is_open or not (tree and inside and repository.top):

@@ -30,7 +30,7 @@ class Jobs:
         if not stored:
             return self._new_job(entry)
         state = stored.read()
-        worked_in_place = not state.options.get("worktree")
+        worked_in_place = not state.options.worktree
         if self._host.options.worktree and worked_in_place and not _is_approved(state):
             self._warn(
                 f"'{entry.item.title}' starts again in a checkout of its own. Its earlier run "
@@ -56,15 +56,15 @@ class Jobs:
 
     def _resumed_job(self, state: RunState) -> Job:
         flags = {**self._flags, "branch": None, "worktree": None}
-        limit = state.options["max_loop"]
-        if state.outcome in (Outcome.REJECTED, Outcome.STALLED):
+        limit = state.options.max_loop
+        if state.end.outcome in (Outcome.REJECTED, Outcome.STALLED):
             limit = state.counted_rounds + self._host.options.max_loop
-        if state.outcome in (None, Outcome.INTERRUPTED) and _has_fallback_seated(state):
+        if state.end.outcome in (None, Outcome.INTERRUPTED) and _has_fallback_seated(state):
             # The flags name the agent that hit its limit, and would void its successor's turns.
             flags = {name: value for name, value in flags.items() if name not in _SEATS}
         if _is_approved(state):
             flags = {name: flags.get(name) for name in _AFTER_APPROVAL}
-        if not state.options.get("worktree"):
+        if not state.options.worktree:
             flags["land"] = None
         return self._host.make_job(None, **{**flags, "run": state.id, "max_loop": limit})
 
@@ -77,18 +77,18 @@ def need_of(options: Options) -> Need:
 
 def is_complete(state: RunState, needs: Need) -> bool:
     """Whether the run has ended with all that is asked, as after a `mam.resume` by hand."""
-    if not state.round or state.outcome is not Outcome.APPROVED:
+    if not state.round or state.end.outcome is not Outcome.APPROVED:
         return False
     if needs == "approval" or not state.round.changes:
         return True
     if needs == "landing":
-        return bool(state.landed)
-    return bool(state.commit)
+        return bool(state.delivery.landed)
+    return bool(state.delivery.commit)
 
 
 def _has_fallback_seated(state: RunState) -> bool:
     seated = (state.creator, state.planner, *state.reviewers)
-    pairs = (pair.split("=") for pair in state.options.get("fallback", ()))
+    pairs = (pair.split("=") for pair in state.options.fallback)
     return any(new in seated and old not in seated for old, new in pairs)
 
 

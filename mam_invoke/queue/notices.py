@@ -73,7 +73,7 @@ def struck_out_runs(backlog: Backlog) -> list[Record]:
             continue
         stored = backlog.store.get(record.run)
         state = stored.read() if stored and not stored.is_live else None
-        last = state.last_snapshot if state and state.outcome is not Outcome.APPROVED else None
+        last = state.last_snapshot if state and state.end.outcome is not Outcome.APPROVED else None
         if not last or record.by_heading != backlog.checklist.by_heading:
             continue
         git = Git(top)
@@ -85,7 +85,7 @@ def struck_out_runs(backlog: Backlog) -> list[Record]:
 
 def _abandoned(backlog: Backlog, record: Record) -> str:
     stored = backlog.store.get(record.run)
-    if not stored or stored.is_live or stored.read().outcome is Outcome.APPROVED:
+    if not stored or stored.is_live or stored.read().end.outcome is Outcome.APPROVED:
         return ""
     what = "is ticked" if backlog.checklist.find(record.identity) else "was reworded or deleted"
     return (

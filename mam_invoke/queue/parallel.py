@@ -260,7 +260,9 @@ class ParallelQueue:
 
 
 def _was_not_to_land(state: RunState) -> bool:
-    return bool(state.branch and state.commit and not (state.landed or state.options.get("land")))
+    return bool(
+        state.branch and state.delivery.commit and not (state.delivery.landed or state.options.land)
+    )
 
 
 def _is_ignored_hangup(number: int) -> bool:

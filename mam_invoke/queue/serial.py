@@ -75,7 +75,7 @@ class SerialQueue:
         if code > _SIGNALLED:
             return True
         state = job.stored.read()
-        return state.outcome is Outcome.PAUSED and state.paused_for is PausedFor.PLAN
+        return state.end.outcome is Outcome.PAUSED and state.end.paused_for is PausedFor.PLAN
 
     def _clear_the_tree(self, entry: Entry) -> None:
         """No item is built on another's unapproved changes, also after a crash or with --only."""
@@ -88,7 +88,7 @@ class SerialQueue:
     def _is_overtaken(self, state: RunState) -> bool:
         """Whether another run has been at work since this one ended."""
         latest = next(self._backlog.store.newest_first())
-        return not state.open_turns and latest.read().started_at > state.updated_at
+        return not state.open_turns and latest.read().clock.started_at > state.clock.updated_at
 
     def _take_out(self, run: str) -> list[str]:
         repository, stored = self._backlog.repository, self._backlog.store.get(run)

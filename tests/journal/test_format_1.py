@@ -30,9 +30,9 @@ def project(world):
 
 def test_it_folds_to_the_same_state():
     state = Reader(SAMPLE / "journal.jsonl").catch_up()
-    assert (state.id, state.outcome, state.task) == (SAMPLE.name, "rejected", "Add a greeting")
+    assert (state.id, state.end.outcome, state.task) == (SAMPLE.name, "rejected", "Add a greeting")
     assert (state.planner, state.creator, state.reviewers) == ("planner", "creator", ["one", "two"])
-    assert state.plan == "1. Write greet.py, and end it with a newline."
+    assert state.plan.text == "1. Write greet.py, and end it with a newline."
     assert [(r.outcome, r.attempt) for r in state.rounds] == [("check_failed", 1), ("rejected", 2)]
     fates = {id_: (finding.fate, finding.upheld) for id_, finding in state.findings.items()}
     assert fates == {"F1": ("withdrawn", False), "F2": ("open", True), "F3": ("note", False)}

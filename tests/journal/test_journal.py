@@ -43,7 +43,7 @@ def test_a_name_that_is_not_utf_8_is_stored_as_it_is(writer):
 def test_events_and_fields_of_a_later_release_are_passed_over(writer):
     writer.write(b'{"event": "novel", "at": 5}\n{"event": "noted", "at": 6, "text": "x", "y": 1}\n')
     state = Reader(writer.path).catch_up()
-    assert (state.warnings, state.updated_at) == (["x"], 6)
+    assert (state.warnings, state.clock.updated_at) == (["x"], 6)
 
 
 def test_the_manual_names_every_event():

@@ -50,7 +50,7 @@ class Restorer:
             warn(f"Run {self._run} has no usable journal here, so the configured ignore applies")
             self._checkout = Worktrees(repository).reopen(self._run) or self._checkout
         else:
-            ignore, start = state.options["ignore"], state.start
+            ignore, start = state.options.ignore, state.start
             self._checkout = repository.as_seen_from(stored.root).checkout
             if state.branch or state.head:
                 own = checkouts.for_restoring(repository, stored, state, will_write, warn)
@@ -67,7 +67,7 @@ class Restorer:
         self._trees = {label: kept[label] for label in sorted(kept, key=names.place_in_time)}
         self._own = OwnWork.recall(self._snapshots, self._run)
         if start and not self._own:
-            self._own = OwnWork.infer(self._snapshots, self._run, start["head"], start["tree"])
+            self._own = OwnWork.infer(self._snapshots, self._run, start.head, start.tree)
         if self._own:
             self._own.guard()
 

@@ -62,14 +62,14 @@ def as_html(run: Sighting) -> str:
         in_diffs=in_diffs,
         files_with_findings={key[:2] for key in in_diffs},
         ids_in_diffs={finding.id for findings in in_diffs.values() for finding in findings},
-        started=time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(state.started_at)),
+        started=time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(state.clock.started_at)),
         steps=[] if is_settled else next_steps(state, bool(unread)),
         last=state.last_snapshot,
         fates=facts.fate_counts(state),
         timeline=Timeline(state, clock),
         turns=turns,
         patches=patches,
-        plan_is_users=all(state.plan != turn.reply for turn in state.turns.values()),
+        plan_is_users=all(state.plan.text != turn.reply for turn in state.turns.values()),
         unread=unread,
     )
 

@@ -122,7 +122,11 @@ def _usage(state: RunState) -> list[str]:
 
 def _identity(state: RunState) -> str:
     judged = state.last_judged
-    names = {"tree": judged and judged.tree, "commit": state.commit, "landed as": state.landed}
+    names = {
+        "tree": judged and judged.tree,
+        "commit": state.delivery.commit,
+        "landed as": state.delivery.landed,
+    }
     words = "".join(f", {what} {inline(name[:12])}" for what, name in names.items() if name)
     return f", branch {code(state.branch)}{words}" if state.branch else words
 

@@ -28,7 +28,9 @@ def as_sarif(run: Sighting) -> str:
         for finding in facts.open_findings_and_notes(state)
     ]
     # An empty list from a run that broke off must not read as a clean review.
-    is_complete = state.outcome in FINISHED or (state.outcome and not EXIT_CODES[state.outcome])
+    is_complete = state.end.outcome in FINISHED or (
+        state.end.outcome and not EXIT_CODES[state.end.outcome]
+    )
     invocation = {
         "executionSuccessful": bool(is_complete and state.last_judged),
         "properties": {"run": state.id, "status": run.status},

@@ -23,7 +23,7 @@ def with_replacement(options: Mapping[str, Any], old: str, new: str) -> dict[str
 def successor(run: Run, turn: Turn) -> str | None:
     """Never one that has hit its own limit, so two cannot pass a turn back and forth."""
     new = run.options.fallbacks.get(turn.session)
-    if new and new not in run.state.replaced and (turn.role, new) in run.team().agents:
+    if new and new not in run.state.team.replaced and (turn.role, new) in run.team().agents:
         return new
     return None
 

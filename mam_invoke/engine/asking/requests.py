@@ -13,7 +13,7 @@ from mam_invoke.protocol.requests import FailedCheck
 
 def common_fields(run: Run, kind: TurnKind, session: str) -> dict[str, Any]:
     state, options = run.state, run.options
-    red_at_start = next((check for check in state.baseline or () if not check.passed), None)
+    red_at_start = next((check for check in state.checks.baseline or () if not check.passed), None)
     is_last_round = len(state.rounds) >= state.round_limit
     return {
         "kind": str(kind),
@@ -21,10 +21,12 @@ def common_fields(run: Run, kind: TurnKind, session: str) -> dict[str, Any]:
         "session": session,
         "workdir": str(run.checkout.root),
         "task": state.task,
-        "plan": state.plan,
+        "plan": state.plan.text,
         "max_loop": state.round_limit,
         "checks": [as_typed(check) for check in options.check],
-        "baseline_failure": failed_check(run, red_at_start if state.latest_failure else None),
+        "baseline_failure": failed_check(
+            run, red_at_start if state.checks.latest_failure else None
+        ),
         "user_files": state.user_files,
         "warnings_for_creator": [*state.leftover_notes, *state.own_work_notes],
         "protected": options.protect,
@@ -32,10 +34,10 @@ def common_fields(run: Run, kind: TurnKind, session: str) -> dict[str, Any]:
         "dismissed": state.findings_that_are(Fate.DISMISSED),
         "has_earlier_commit": state.delivery.last_commit is not None,
         "last_round": is_last_round,
-        "can_replan": bool(state.planner and state.plan) and not is_last_round,
+        "can_replan": bool(state.planner and state.plan.text) and not is_last_round,
         "rules": options.rules or "",
         "focus": options.focus.get(session, "") if kind.gives_verdict else "",
-        "guidance": [_guidance(state, name) for name in state.guidance],
+        "guidance": [_guidance(state, name) for name in state.user.guidance],
     }
 
 
@@ -48,8 +50,8 @@ def failed_check(run: Run, check: Check | None) -> FailedCheck | None:
 
 def _guidance(state: RunState, name: str) -> str:
     """An answer comes with its question, which the other agents have not seen."""
-    askers = [state.turns[id_] for id_ in state.answers.get(name, ())]
+    askers = [state.turns[id_] for id_ in state.user.answers.get(name, ())]
     questions = [f"The {turn.role} asked: {turn.question}\n\n" for turn in askers]
     if not questions:
-        return state.guidance[name]
-    return f"{''.join(questions)}The user answers: {state.guidance[name]}"
+        return state.user.guidance[name]
+    return f"{''.join(questions)}The user answers: {state.user.guidance[name]}"

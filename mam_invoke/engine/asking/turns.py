@@ -196,7 +196,7 @@ def _hand_over(run: Run, step: Step, turn: Turn, request: str, taken_up: bool) -
         timeouts=Timeouts(run.options.turn_timeout, run.options.wait_timeout),
         fresh=_starts_fresh(run, turn),
         delivered=bool(turn.delivered_at),
-        memory=run.state.memory.get((turn.role, turn.session), {}),
+        memory=run.state.team.memory.get((turn.role, turn.session), {}),
     )
     agent, recorder = _agent(run, step), TurnRecorder(run, turn.id)
     begin = agent.take_up if taken_up else agent.start

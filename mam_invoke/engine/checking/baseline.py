@@ -19,7 +19,7 @@ def take_once(run: Run) -> None:
     state = run.state
     if not (run.options.baseline and run.gates.commands):
         return
-    if state.baseline is not None or state.open_turns:
+    if state.checks.baseline is not None or state.open_turns:
         return
     before = run.tree_now()
     if before and passed_trees.has(run.stored, before, run.options.check):
@@ -38,7 +38,7 @@ def take_once(run: Run) -> None:
 
 def refresh_failure(run: Run) -> None:
     """The creator is about to be told of a check that failed before the run was stopped."""
-    state, failure = run.state, run.state.latest_failure
+    state, failure = run.state, run.state.checks.latest_failure
     if not failure or failure.command not in run.options.check or state.open_turns:
         return
     if not state.round or state.round.report is None:

@@ -24,7 +24,7 @@ def find(run: Run, passes: Sequence[Sequence[Change]], built: str, is_last: bool
     paths = {change.path for change in previous} & {change.path for change in last}
     series = _series_added(previous) & _series_added(last)
     added = [change.path for each in passes for change in each if change.status == "A"]
-    paths.update(path for path in (*added, *run.state.written_by_checks) if _series(path) & series)
+    paths.update(path for path in (*added, *run.state.checks.written) if _series(path) & series)
     if not paths:
         return []
     by_creator = _by_creator(run, built)
@@ -50,18 +50,18 @@ def written(run: Run, built: str | None, checked: str | None) -> list[str]:
 
 def tell(run: Run) -> list[str]:
     """Warn the user. The same words are evidence for the reviewers."""
-    if not run.state.check_outputs:
+    if not run.state.checks.outputs:
         return []
     text = (
         "Left out of the change, since they differ on every pass of the checks: "
-        f"{listed(run.state.check_outputs)}. Add them to .gitignore or mam.ignore"
+        f"{listed(run.state.checks.outputs)}. Add them to .gitignore or mam.ignore"
     )
     run.warn(text)
     return [text]
 
 
 def _by_creator(run: Run, built: str | None) -> set[str]:
-    return set(run.changed_paths(run.state.base, built)).difference(run.state.written_by_checks)
+    return set(run.changed_paths(run.state.base, built)).difference(run.state.checks.written)
 
 
 def _series_added(changes: Sequence[Change]) -> set[str]:

@@ -60,7 +60,7 @@ def earlier_failures(state: RunState) -> list[str]:
 def _failures(state: RunState) -> list[_Failure]:
     failures = [
         _Failure("before the first turn", check, state.base)
-        for check in state.baseline or ()
+        for check in state.checks.baseline or ()
         if not check.passed
     ]
     for round_ in state.rounds[:-1]:

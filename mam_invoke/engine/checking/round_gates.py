@@ -73,5 +73,5 @@ def _fix_changed_nothing(run: Run, built: str | None, checked: str | None) -> bo
     if len(rounds) < 2 or not (run.workspace and rounds[-2].tree and run.round.failed_check):
         return False
     edited = run.changed_paths(rounds[-2].tree, built)
-    rewritten = set(run.changed_paths(built, checked)).intersection(run.state.written_by_checks)
+    rewritten = set(run.changed_paths(built, checked)).intersection(run.state.checks.written)
     return rewritten.issuperset(edited) and run.workspace.untracked(edited) == edited

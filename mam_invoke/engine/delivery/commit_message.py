@@ -27,8 +27,8 @@ def _text(state: RunState) -> str:
             if tagged:
                 return tagged
     headline = state.headline
-    if first_round > 1 and state.guidance:  # a follow-up, whose task is what the user said
-        headline = list(state.guidance.values())[-1].strip().split("\n")[0]
+    if first_round > 1 and state.user.guidance:  # a follow-up, whose task is what the user said
+        headline = list(state.user.guidance.values())[-1].strip().split("\n")[0]
     paragraphs = [_subject(headline) or "Apply the task"]
     if len(one_line(headline)) > COLUMNS:
         paragraphs.append(headline)

@@ -21,7 +21,7 @@ MOST_REWORDS = 3
 
 def commit(run: Run) -> None:
     state = run.state
-    if not (run.workspace and state.start and run.round.tree) or state.commit:
+    if not (run.workspace and state.start and run.round.tree) or state.delivery.commit:
         return
     run.enter("commit")
     snapshots = run.workspace.snapshots
@@ -44,12 +44,12 @@ def recent_subjects(run: Run) -> list[str]:
     """For the creator to follow."""
     if not (run.workspace and run.state.start):
         return []
-    return branches.recent_subjects(run.workspace.snapshots.git, run.state.start["head"])
+    return branches.recent_subjects(run.workspace.snapshots.git, run.state.start.head)
 
 
 def _warn_if_branch_lacks(run: Run, snapshots: Snapshots, made: str) -> None:
     assert run.state.start
-    git, branch = snapshots.git, run.state.branch or run.state.start["branch"]
+    git, branch = snapshots.git, run.state.branch or run.state.start.branch
     tip = git.resolve(f"refs/heads/{branch}") if branch else None
     if tip in (None, made):
         return
@@ -100,10 +100,10 @@ def _warn_of_files_left_behind(run: Run, made: str) -> None:
 def _work(run: Run, snapshots: Snapshots, approved: str) -> commits.Work:
     state, git, last = run.state, snapshots.git, run.state.delivery.last_commit
     assert state.start and state.base
-    head = state.start["head"]
+    head = state.start.head
     changes = {change.path: change for change in run.changes(state.base, approved)}
     if state.review_only:  # its base is a commit, and all since then is the user's own work
-        changes = {change.path: change for change in run.changes(state.start["tree"], approved)}
+        changes = {change.path: change for change in run.changes(state.start.tree, approved)}
     if last:  # a follow-up may also undo a part of what was committed
         for change in run.changes(last.approved, approved):
             if change.path not in state.user_files:
@@ -115,7 +115,7 @@ def _work(run: Run, snapshots: Snapshots, approved: str) -> commits.Work:
         for path in commits.overlap(set(changes), set(state.user_files))
         if not (head and ticks.only_marks_differ(git, head, state.base, path))
     ]
-    branch = state.branch or state.start["branch"]
+    branch = state.branch or state.start.branch
     return commits.Work(approved, list(changes.values()), head, branch, theirs)
 
 

@@ -23,12 +23,12 @@ MOST_ROUNDS = 5
 
 def land(run: Run) -> None:
     state = run.state
-    commit = state.commit or next(reversed(state.earlier_commits), None)
+    commit = state.delivery.commit or next(reversed(state.delivery.earlier_commits), None)
     if not (run.options.land and commit) or _has_landed(run):
         return
     branch = _target(run)
     run.enter("land")
-    if branch != state.delivery.branch or state.landed:
+    if branch != state.delivery.branch or state.delivery.landed:
         run.record(LandingStarted(branch=branch))
     git = Git(run.repository.checkout.tree)
     line = landing_checks.line_for(run.repository, branch, run.options)
@@ -57,14 +57,14 @@ def land(run: Run) -> None:
 def _has_landed(run: Run) -> bool:
     """`mam.land` may ask for another branch, or for one that the user has reset since."""
     state, wanted = run.state, run.job.land_on
-    if not (state.landed and wanted):
-        return bool(state.landed)
+    if not (state.delivery.landed and wanted):
+        return bool(state.delivery.landed)
     if wanted != state.delivery.branch:
         return False
     git, ref = Git(run.repository.checkout.tree), f"refs/heads/{wanted}"
-    if not state.earlier_commits:
+    if not state.delivery.earlier_commits:
         return commits.has_commit_of(git, state.id, ref)
-    return git.is_ancestor(state.landed, ref)
+    return git.is_ancestor(state.delivery.landed, ref)
 
 
 def _target(run: Run) -> str:

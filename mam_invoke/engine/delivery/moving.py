@@ -106,7 +106,7 @@ def _newer_tip(run: Run) -> str | None:
         return None
     git = Git(run.checkout.tree)
     tip = git.resolve(f"refs/heads/{branch}")
-    return tip if tip and git.tree_of(tip) != git.tree_of(start["head"]) else None
+    return tip if tip and git.tree_of(tip) != git.tree_of(start.head) else None
 
 
 def _base_of_change(run: Run, tip: str) -> str | None:
@@ -115,7 +115,7 @@ def _base_of_change(run: Run, tip: str) -> str | None:
     if state.user_files or not state.start:
         return None
     if not last:
-        return str(state.start["head"])
+        return str(state.start.head)
     git = Git(run.checkout.tree)
     if git.resolve(f"refs/heads/{state.branch}") != last.commit:
         return None
@@ -138,11 +138,11 @@ def _merge_and_record(run: Run, base: str, tip: str, within_round: bool) -> None
 def _may_need_repair(run: Run) -> bool:
     state = run.state
     failed = state.round.failed_check if state.round and state.round.outcome else None
-    if not (failed and state.resumed_from and refusals.can_ask_creator(state)):
+    if not (failed and state.end.resumed_from and refusals.can_ask_creator(state)):
         return False
     if state.delivery.last_commit:
         return False
-    failed_at_first = [check.command for check in state.baseline or () if not check.passed]
+    failed_at_first = [check.command for check in state.checks.baseline or () if not check.passed]
     return failed.command in (run.options.check if run.options.land else failed_at_first)
 
 

@@ -22,16 +22,16 @@ def summarize(state: RunState, folder: Path, at_work: list[Turn]) -> Journaled:
     if state.round and state.round.outcome is RoundOutcome.APPROVED:
         approved = [path for _, path in state.round.changes]
     replies = [_replied_at(folder, turn) for turn in at_work]
-    timeout = state.updated_at + float(state.options.get("turn_timeout", 0))
+    timeout = state.clock.updated_at + state.options.turn_timeout
     return Journaled(
-        last_event_at=state.updated_at,
+        last_event_at=state.clock.updated_at,
         approved=approved,
         findings=[finding.as_dict() for finding in state.open_findings],
         kept_trees={each.tree for each in state.rounds if each.tree},
         turn_ends_by=max((at or timeout for at in replies), default=None),
         is_creators_turn=any(turn.session == state.creator for turn in at_work),
         has_reply=all(replies),
-        check_outputs=state.check_outputs,
+        check_outputs=state.checks.outputs,
     )
 
 
@@ -50,7 +50,7 @@ class StoredHistory:
         if not (stored and state):
             return None
         for turn in state.open_turns:
-            if turn.session in state.headless:
+            if turn.session in state.team.headless:
                 self._end_turn(turn.id)  # it outlives a killed loop, and would edit beside ours
         return summarize(state, stored.folder, state.open_turns)
 
@@ -70,7 +70,7 @@ class StoredHistory:
             journaled = summarize(state, stored.folder, state.open_turns)
             if journaled.turn_ends_by:
                 journaled = journaled._replace(turn_ends_by=min(journaled.turn_ends_by, next_start))
-            next_start = state.started_at
+            next_start = state.clock.started_at
             if journaled.approved is None:
                 yield Unrecorded(_entry(state), journaled, set(reviewed))
             elif state.review_only:
@@ -79,10 +79,10 @@ class StoredHistory:
 
 def _entry(state: RunState) -> Unapproved:
     assert state.start
-    first, head = state.start["tree"], state.start["head"]
+    first, head = state.start.tree, state.start.head
     trees = [each.seen or each.tree or each.voided_tree for each in state.rounds]
     last = next(filter(None, reversed(trees)), first)
-    return Unapproved(state.id, first, head, last, head, opened_at=state.started_at)
+    return Unapproved(state.id, first, head, last, head, opened_at=state.clock.started_at)
 
 
 def _read(stored: StoredRun) -> RunState | None:

@@ -3,6 +3,8 @@
 import contextlib
 from collections.abc import Sequence
 
+import msgspec
+
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import history, ownership_notes
 from mam_invoke.git.snapshots import Snapshot
@@ -22,7 +24,7 @@ def attach(run: Run) -> None:
     """Before the run's first snapshot, so that none lets a private file in."""
     start = run.state.start
     if run.workspace and start:
-        _of(run).attach(start["head"], start["tree"])
+        _of(run).attach(start.head, start.tree)
 
 
 def watching_for_death(run: Run) -> contextlib.AbstractContextManager[None]:
@@ -53,7 +55,7 @@ def resume(run: Run) -> None:
     if taken:
         run.warn(ownership_notes.changed_meanwhile(taken))
     if found.is_new_start:
-        start = {**state.start, "head": found.head}
+        start = msgspec.structs.replace(state.start, head=found.head)
         run.record(OwnWorkFound(start=start, base=found.base, user_files=tuple(found.user_files)))
     elif not state.user_files and found.user_files and state.base == found.base:
         users = tuple(found.user_files)
@@ -96,7 +98,7 @@ def conclude(run: Run, headless_were_ended: bool) -> None:
     state = run.state
     at_work = state.open_turns
     if headless_were_ended:
-        at_work = [turn for turn in at_work if turn.session not in state.headless]
+        at_work = [turn for turn in at_work if turn.session not in state.team.headless]
     with contextlib.suppress(MamError, OSError):
         now = run.snapshot()
         if now:
@@ -118,11 +120,11 @@ def _users_share(run: Run, now: Snapshot) -> Share:
     state, round_ = run.state, run.state.round
     if state.review_only or run.options.worktree:
         return Share.NOTHING  # to review the user's edits, or to take them in, is the point
-    if run.job.say and state.resumed_from in (*FINISHED, Outcome.UNCOMMITTED):
+    if run.job.say and state.end.resumed_from in (*FINISHED, Outcome.UNCOMMITTED):
         return Share.ALL
-    if state.resumed_from is Outcome.UNCOMMITTED and _has_committed_own_work(run, now):
+    if state.end.resumed_from is Outcome.UNCOMMITTED and _has_committed_own_work(run, now):
         return Share.COMMITS
-    if state.resumed_from in _WAITING_FOR_THE_USER:
+    if state.end.resumed_from in _WAITING_FOR_THE_USER:
         return Share.OTHER_FILES
     if round_ and round_.checked_with is None and round_.attempt == 1:
         return Share.OTHER_FILES  # no check has passed and no review has begun
@@ -133,22 +135,22 @@ def _users_share(run: Run, now: Snapshot) -> Share:
 
 def _has_committed_own_work(run: Run, now: Snapshot) -> bool:
     state = run.state
-    if not (run.workspace and state.start and state.user_files) or now.head == state.start["head"]:
+    if not (run.workspace and state.start and state.user_files) or now.head == state.start.head:
         return False
     git = run.workspace.snapshots.git
-    committed = run.changed_paths(git.tree_of(state.start["head"]), git.tree_of(now.head))
+    committed = run.changed_paths(git.tree_of(state.start.head), git.tree_of(now.head))
     return not set(committed).isdisjoint(state.user_files)
 
 
 def _only_reviewers_went_on(run: Run) -> bool:
     state = run.state
     is_creator_at_work = any(turn.session == state.creator for turn in state.open_turns)
-    return state.resumed_from in _WAITING_FOR_THE_USER and not is_creator_at_work
+    return state.end.resumed_from in _WAITING_FOR_THE_USER and not is_creator_at_work
 
 
 def _last_author(run: Run) -> Author:
     round_ = run.state.round
-    if run.state.running_baseline or (round_ and round_.running_check):
+    if run.state.checks.running_baseline or (round_ and round_.running_check):
         return Author.CHECKS
     if round_ and (round_.checked_with is None or round_.changed):
         return Author.CREATOR

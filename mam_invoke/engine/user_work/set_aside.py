@@ -31,7 +31,7 @@ SET_ASIDE, WITHOUT, BROUGHT_BACK = "set-aside", "without-set-aside", "brought-ba
 
 
 def may_have_changes_in_tree(state: RunState) -> bool:
-    if not state.start or state.options.get("worktree"):
+    if not state.start or state.options.worktree:
         return False
     if state.round and state.round.outcome is RoundOutcome.APPROVED:
         return False
@@ -49,7 +49,7 @@ def set_aside(
     with contextlib.closing(event_file.Writer(stored.journal)) as writer:
         state = writer.state
         assert state.start
-        snapshots = Snapshots(Git(repository.top), state.options["ignore"])
+        snapshots = Snapshots(Git(repository.top), state.options.ignore)
         if state.moving and not state.set_aside:
             return []  # half brought back, which only a resume can finish
         if not state.set_aside:
@@ -87,7 +87,7 @@ def _take_out(snapshots: Snapshots, state: RunState) -> list[str]:
     assert state.start and state.moving
     paths = list(trees.differences(snapshots.git, *state.moving))
     _move_files(snapshots, state.moving)
-    _unstage(snapshots.git, [path for path in paths if path not in state.start["staged"]])
+    _unstage(snapshots.git, [path for path in paths if path not in state.start.staged])
     ledger = Ledger(Records(snapshots))
     if entry := ledger.get(state.id):
         entry.paths = [path for path in entry.paths if path not in paths]
@@ -123,11 +123,11 @@ def _start_again(run: Run, snapshots: Snapshots, aside: FileMove) -> None:
     state = run.state
     assert state.start
     # It may hold the last copy of work of the user's that an agent undid.
-    snapshots.keep(state.id, f"{START}-{state.start['tree'][:8]}", state.start["tree"])
+    snapshots.keep(state.id, f"{START}-{state.start.tree[:8]}", state.start.tree)
     job = dataclasses.replace(run.job, options=dataclasses.replace(run.options, branch=None))
     point = starting.starting_point(job, run.workspace, run.end_leftovers)
     assert point.start and point.base
-    merge = merges.merge(snapshots.git, aside.new, point.start["tree"], aside.old)
+    merge = merges.merge(snapshots.git, aside.new, point.start.tree, aside.old)
     snapshots.keep(state.id, BROUGHT_BACK, merge.tree)
     notes = list(point.leftover_notes)
     if merge.conflicts:

@@ -27,13 +27,13 @@ class GateFinished(Event, kw_only=True):
 
 class BaselineStarted(GateStarted, kw_only=True):
     def apply(self, state: RunState) -> None:
-        state.running_baseline = self.command
+        state.checks.running_baseline = self.command
 
 
 class BaselineFinished(GateFinished, kw_only=True):
     def apply(self, state: RunState) -> None:
-        state.running_baseline = ""
-        state.baseline_runs.append(self.check)
+        state.checks.running_baseline = ""
+        state.checks.baseline_runs.append(self.check)
 
 
 class BaselineTaken(Event, kw_only=True):
@@ -43,11 +43,11 @@ class BaselineTaken(Event, kw_only=True):
     touched: tuple[str, ...] = ()  # the files that they wrote
 
     def apply(self, state: RunState) -> None:
-        checks = state.baseline_runs[len(state.baseline_runs) - self.checks :]
-        if state.baseline is None and not state.rounds:
-            state.baseline = checks
-            state.written_by_checks = list(self.touched)
-        state.latest_failure = next((check for check in checks if not check.passed), None)
+        checks = state.checks.baseline_runs[len(state.checks.baseline_runs) - self.checks :]
+        if state.checks.baseline is None and not state.rounds:
+            state.checks.baseline = checks
+            state.checks.written = list(self.touched)
+        state.checks.latest_failure = next((check for check in checks if not check.passed), None)
 
 
 class CheckStarted(GateStarted, kw_only=True):
@@ -70,7 +70,7 @@ class OutputsLeftOut(Event, kw_only=True):
     paths: list[str]
 
     def apply(self, state: RunState) -> None:
-        state.check_outputs += self.paths
+        state.checks.outputs += self.paths
 
 
 class Checked(Event, kw_only=True):
@@ -99,12 +99,12 @@ class Checked(Event, kw_only=True):
         round_.evidence = list(self.evidence)
         round_.blind_spots = list(self.blind_spots)
         round_.fix_changed_nothing = self.fix_changed_nothing
-        state.written_by_checks = sorted({*state.written_by_checks, *self.touched})
-        state.latest_failure = round_.failed_check
+        state.checks.written = sorted({*state.checks.written, *self.touched})
+        state.checks.latest_failure = round_.failed_check
         if self.test_warnings is not None:
-            outdated = set(state.test_warnings).difference(self.test_warnings)
+            outdated = set(state.checks.test_warnings).difference(self.test_warnings)
             state.warnings = [text for text in state.warnings if text not in outdated]
-            state.test_warnings = list(self.test_warnings)
+            state.checks.test_warnings = list(self.test_warnings)
 
 
 class CheckingAgain(Event, kw_only=True):

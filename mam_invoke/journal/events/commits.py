@@ -2,6 +2,7 @@
 
 from mam_invoke.journal.delivery import MadeCommit, Move, RefusedMessage
 from mam_invoke.journal.events.event import Event
+from mam_invoke.journal.parts import Start
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import RoundCause
 
@@ -26,11 +27,11 @@ class Committed(Event, kw_only=True):
 
     def apply(self, state: RunState) -> None:
         delivery = state.delivery
-        state.commit = self.commit
+        delivery.commit = self.commit
         delivery.first_round = len(state.rounds) + 1
         delivery.hooks_round = 0
         delivery.tries_from_message = len(delivery.refused_messages)
-        start = (state.start or {}).get("head")
+        start = state.start.head if state.start else None
         delivery.last_commit = MadeCommit(self.commit, state.rounds[-1].tree, start)
         delivery.fork = delivery.fork or start
         delivery.beside_built_files = self.beside_built_files
@@ -56,7 +57,7 @@ class LandingStarted(Event, kw_only=True):
 
     def apply(self, state: RunState) -> None:
         state.delivery.branch = self.branch
-        state.landed = None
+        state.delivery.landed = None
 
 
 class MovedOnto(Event, kw_only=True):
@@ -87,11 +88,11 @@ class MovedOnto(Event, kw_only=True):
         delivery.first_round = delivery.landed_round + 1
         delivery.last_commit = None
         delivery.fork = self.commit
-        state.start = {**(state.start or {}), "tree": self.tree, "head": self.commit, "staged": []}
+        state.start = Start(self.tree, self.commit, state.start.branch if state.start else None, ())
         state.base = state.first_base = self.tree
         state.user_files = []
-        state.commit = None
-        state.earlier_commits = []
+        state.delivery.commit = None
+        state.delivery.earlier_commits = []
 
 
 class CaughtUp(Event, kw_only=True):
@@ -105,7 +106,7 @@ class LandingSkipped(Event, kw_only=True):
     """The branch has the change already."""
 
     def apply(self, state: RunState) -> None:
-        state.delivery.needless_commit = state.commit
+        state.delivery.needless_commit = state.delivery.commit
 
 
 class Landed(Event, kw_only=True):
@@ -113,5 +114,5 @@ class Landed(Event, kw_only=True):
     branch: str
 
     def apply(self, state: RunState) -> None:
-        state.landed = self.commit
+        state.delivery.landed = self.commit
         state.delivery.landed_round = len(state.rounds)

@@ -28,4 +28,4 @@ class Event(msgspec.Struct, kw_only=True, tag_field="event", tag=name_in_journal
 
 def fold(state: RunState, event: Event) -> None:
     event.apply(state)
-    state.updated_at = event.at
+    state.clock.updated_at = event.at

@@ -1,15 +1,14 @@
 """Events about whose changes are whose."""
 
-from typing import Any
-
 from mam_invoke.journal.events.event import Event
+from mam_invoke.journal.parts import Start
 from mam_invoke.journal.state import RunState
 
 
 class OwnWorkFound(Event, kw_only=True):
     """On a resume: the user has done more since the run finished, or an older release began it."""
 
-    start: dict[str, Any]
+    start: Start
     base: str
     user_files: tuple[str, ...]
 

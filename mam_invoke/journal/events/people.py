@@ -15,9 +15,9 @@ class Guided(Event, kw_only=True):
     text: str
 
     def apply(self, state: RunState) -> None:
-        state.guidance[self.name] = self.text
+        state.user.guidance[self.name] = self.text
         if state.blocked_turns:
-            state.answers[self.name] = [turn.id for turn in state.blocked_turns]
+            state.user.answers[self.name] = [turn.id for turn in state.blocked_turns]
         for turn in state.blocked_turns:
             turn.question_is_open = False
 

@@ -23,9 +23,9 @@ class RoundStarted(Event, kw_only=True):
             round_.report = ""
         state.rounds.append(round_)
         state.extra_rounds += self.extra_rounds
-        if state.commit:
-            state.earlier_commits.append(state.commit)
-        state.commit = state.landed = None
+        if state.delivery.commit:
+            state.delivery.earlier_commits.append(state.delivery.commit)
+        state.delivery.commit = state.delivery.landed = None
 
 
 class Built(Event, kw_only=True):

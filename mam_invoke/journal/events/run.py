@@ -3,8 +3,11 @@
 import dataclasses
 from typing import Any
 
+import msgspec
+
 from mam_invoke.journal.events.event import Event
-from mam_invoke.journal.state import RunState, Span
+from mam_invoke.journal.parts import RunOptions, Span, Start
+from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Goal, Outcome, PausedFor, Until
 from mam_invoke.protocol.finding import Finding
 
@@ -15,7 +18,7 @@ class RunStarted(Event, kw_only=True):
     goal: Goal
     options: dict[str, Any]
     plan: str
-    start: dict[str, Any] | None
+    start: Start | None
     base: str | None
     headless: tuple[str, ...] = ()
     pid: int | None = None
@@ -31,10 +34,10 @@ class RunStarted(Event, kw_only=True):
         state.id = self.run
         state.goal = self.goal
         state.review_only = self.goal is Goal.REVIEW
-        state.options = self.options
-        state.headless = list(self.headless)
+        _set_options(state, self.options)
+        state.team.headless = list(self.headless)
         state.pid = self.pid
-        state.started_at = self.at
+        state.clock.started_at = self.at
         state.start = self.start
         state.base = state.first_base = self.base
         state.user_files = list(self.user_files)
@@ -44,8 +47,8 @@ class RunStarted(Event, kw_only=True):
         state.branch = self.branch
         state.target = self.target
         state.head = self.head
-        state.plan = self.plan
-        state.plan_discussed = bool(self.plan)
+        state.plan.text = self.plan
+        state.plan.discussed = bool(self.plan)
 
 
 class Resumed(Event, kw_only=True):
@@ -55,13 +58,13 @@ class Resumed(Event, kw_only=True):
     pid: int | None = None
 
     def apply(self, state: RunState) -> None:
-        state.spans.append(Span("", state.updated_at))
+        state.clock.spans.append(Span("", state.clock.updated_at))
         state.goal = self.goal
         state.pid = self.pid
-        state.resumed_from = state.outcome
-        state.outcome = None
-        state.reason = ""
-        state.replaced = []
+        state.end.resumed_from = state.end.outcome
+        state.end.outcome = None
+        state.end.reason = ""
+        state.team.replaced = []
         for turn in state.open_turns:
             turn.set_hold(self.at)
         _change_team(state, self.options, self.headless, self.at)
@@ -74,7 +77,7 @@ class FellBack(Event, kw_only=True):
     headless: tuple[str, ...]
 
     def apply(self, state: RunState) -> None:
-        state.replaced.append(self.old)
+        state.team.replaced.append(self.old)
         _change_team(state, self.options, self.headless, self.at)
 
 
@@ -82,7 +85,7 @@ class PhaseStarted(Event, kw_only=True):
     phase: str
 
     def apply(self, state: RunState) -> None:
-        state.spans.append(Span(self.phase, self.at))
+        state.clock.spans.append(Span(self.phase, self.at))
 
 
 class Noted(Event, kw_only=True):
@@ -104,13 +107,13 @@ class RunEnded(Event, kw_only=True):
     paused_for: PausedFor | None = None
 
     def apply(self, state: RunState) -> None:
-        state.outcome = self.outcome
-        state.reason = self.reason
-        state.paused_for = None
+        state.end.outcome = self.outcome
+        state.end.reason = self.reason
+        state.end.paused_for = None
         if self.outcome is Outcome.PAUSED:
-            state.paused_for = self.paused_for or PausedFor.PLAN
-        state.spans.append(Span("", self.at))
-        state.running_baseline = ""
+            state.end.paused_for = self.paused_for or PausedFor.PLAN
+        state.clock.spans.append(Span("", self.at))
+        state.checks.running_baseline = ""
         if self.outcome is Outcome.FAILED:
             for turn in state.turns.values():
                 turn.counts_as_try = not turn.problem
@@ -123,12 +126,17 @@ class RunEnded(Event, kw_only=True):
             state.round.unreported_changes = []
 
 
+def _set_options(state: RunState, stored: dict[str, Any]) -> None:
+    state.stored_options = stored
+    state.options = msgspec.convert(stored, RunOptions)
+
+
 def _change_team(
     state: RunState, options: dict[str, Any], headless: tuple[str, ...], at: float
 ) -> None:
     judges_before = state.judges
-    state.options = options
-    state.headless = list(headless)
+    _set_options(state, options)
+    state.team.headless = list(headless)
     # A finding outlives its reviewer, so that replacing one cannot drop an objection.
     heirs = [judge for judge in state.judges if judge not in judges_before] or state.judges
     for finding in state.open_findings:

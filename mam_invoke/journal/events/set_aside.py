@@ -1,8 +1,7 @@
 """Events of a run whose changes the queue takes out of the working tree for a while."""
 
-from typing import Any
-
 from mam_invoke.journal.events.event import Event
+from mam_invoke.journal.parts import Start
 from mam_invoke.journal.state import FileMove, RunState
 
 
@@ -17,7 +16,7 @@ class SettingAside(Event, kw_only=True):
 class BringingBack(Event, kw_only=True):
     """The run starts again from the files as they are now, with its changes on top."""
 
-    start: dict[str, Any]
+    start: Start
     base: str
     user_files: tuple[str, ...]
     merged: str
@@ -31,7 +30,7 @@ class BringingBack(Event, kw_only=True):
         state.leftover_notes += self.notes
         state.delivery.conflicts += self.conflicts
         state.set_aside = None
-        state.moving = FileMove(self.start["tree"], self.merged)
+        state.moving = FileMove(self.start.tree, self.merged)
 
 
 class FilesMoved(Event, kw_only=True):

@@ -43,7 +43,7 @@ class TurnOpened(TurnEvent, kw_only=True):
             folder=self.folder,
             attach=self.attach,
             opened_at=self.at,
-            guidance_carried=len(state.guidance),
+            guidance_carried=len(state.user.guidance),
         )
         state.turns[turn.id] = turn
         state.turns_by_key.setdefault(turn.key, []).append(turn)
@@ -85,7 +85,7 @@ class TurnRemembered(TurnEvent, kw_only=True):
 
     def apply(self, state: RunState) -> None:
         turn = state.turns[self.turn]
-        state.memory[turn.role, turn.session] = self.memory
+        state.team.memory[turn.role, turn.session] = self.memory
 
 
 class TurnReplied(TurnEvent, kw_only=True):
@@ -105,7 +105,7 @@ class TurnReplied(TurnEvent, kw_only=True):
         turn.usage = self.usage or turn.usage
         turn.question = self.question
         # What the user has said since the request may be the answer, so then it is asked again.
-        is_up_to_date = turn.guidance_carried == len(state.guidance)
+        is_up_to_date = turn.guidance_carried == len(state.user.guidance)
         turn.question_is_open = bool(self.question) and is_up_to_date
         turn.end(self.at)
 
