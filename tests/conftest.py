@@ -13,6 +13,9 @@ from mam_invoke.git.command import Git  # noqa: E402
 from mam_invoke.git.snapshots import Snapshots  # noqa: E402
 from tests.harness.world import World  # noqa: E402
 
+# These run when they are named, as tox's `soak` does.
+collect_ignore = ["soak", "queue_soak", "journal/test_crashes.py"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

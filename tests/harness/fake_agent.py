@@ -13,17 +13,14 @@ Run as `fake_agent.py SPEC.json`, or headless with the turn's line after that. T
     on_enter    screen style: actions in place of the first Enter
 
 A step is the text of a reply, or a list of actions, each a list: see the `do_` methods.
+This starts some thousand times in the suite, so what few agents need is imported where it is used.
 """
 
 import json
 import os
-import queue
 import re
-import subprocess
 import sys
-import threading
 import time
-import tty
 
 USUAL = {
     "plan": "1. Do it.",
@@ -87,6 +84,8 @@ class Agent:
         self.do_write(path, text, "a")
 
     def do_sh(self, command):
+        import subprocess
+
         known = {"REPLY_FILE": self.turn.get("reply", ""), "TURN": self.turn.get("turn", "")}
         status = subprocess.call(command, shell=True, env={**os.environ, **known})
         if status:  # with no traceback, whose length depends on the Python
@@ -142,6 +141,9 @@ class ScreenAgent(Agent):
     """Reads keys while it works, as the real CLIs do."""
 
     def __init__(self, spec):
+        import queue
+        import threading
+
         super().__init__(spec)
         self.history, self.box, self.status, self.dialog = [], "", "idle", ""
         self.work, self.answers = queue.Queue(), queue.Queue()
@@ -176,6 +178,9 @@ class ScreenAgent(Agent):
         self.log("answer", text=self.answers.get())
 
     def serve(self):
+        import threading
+        import tty
+
         tty.setraw(0)
         os.write(1, b"\x1b[?1049h\x1b[?2004h")
         threading.Thread(target=self.listen, daemon=True).start()
