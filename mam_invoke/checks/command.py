@@ -78,7 +78,8 @@ def run_check(command: str, checkout: Checkout, log: Path, timeout: float) -> Ga
     code = check.returncode
     status = stopped or (f"exited with {code}" if code >= 0 else f"was killed by signal {-code}")
     passed = not stopped and code == 0
-    return GateResult(passed, status, clock.now() - started, "" if passed else excerpt(log))
+    seconds, shown = clock.now() - started, "" if passed else excerpt(log)
+    return GateResult(passed, status, seconds, shown, exit_code=None if stopped else code)
 
 
 def excerpt(log: Path) -> str:

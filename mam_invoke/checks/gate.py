@@ -9,6 +9,9 @@ from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.repository import Repository
 from mam_invoke.in_place.workspace import Workspace
 
+# How a shell says that a command cannot be run, or that there is none of that name.
+NEVER_STARTED = (126, 127)
+
 
 class Candidate(NamedTuple):
     """The files to judge. Outside git there is no workspace, and there are no trees."""
@@ -30,6 +33,7 @@ class GateResult(NamedTuple):
     excerpt: str = ""  # why it failed, for the creator
     evidence: Sequence[str] = ()  # for the reviewers
     warnings: Sequence[str] = ()  # for the user
+    exit_code: int | None = None  # of a command that ended by itself
 
 
 class Gate(Protocol):

@@ -6,15 +6,13 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mam_invoke.checks.gate import Candidate, Gate, GateResult
+from mam_invoke.checks.gate import NEVER_STARTED, Candidate, Gate, GateResult
 from mam_invoke.checks.setup import SetupFailed
 from mam_invoke.system import clock, files
 from mam_invoke.system.patterns import Patterns
 from mam_invoke.system.text import listed, one_line
 
 _PROSE = Patterns(("*.md", "*.rst", "*.adoc", "LICENSE", "CHANGELOG", "CHANGES", "README"))
-# The shell's statuses for a command that it could not start: no test has run then.
-_NOT_STARTED = ("exited with 126", "exited with 127")
 _QUOTED_LINES = 25
 
 
@@ -159,7 +157,7 @@ class ProveGate:
 
 def _failure_of(check: Gate, result: GateResult) -> Failure:
     summary = f"`{one_line(check.name, 80)}` {result.status}"
-    return Failure(check.name, summary, result.excerpt, result.status not in _NOT_STARTED)
+    return Failure(check.name, summary, result.excerpt, result.exit_code not in NEVER_STARTED)
 
 
 def _failed_already(failure: Failure) -> GateResult:

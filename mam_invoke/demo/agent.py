@@ -78,7 +78,7 @@ def review(name: str, round_number: str) -> str:
 
 def rejudge() -> str:
     if evaluate("(data := [3, 1, 2], median(data))[0]") == "[3, 1, 2]":
-        return "I ran it: the list keeps its order.\n[VERDICT: PASS]"
+        return "[CHECKED] I ran it: the list keeps its order.\n[VERDICT: PASS]"
     return "[FINDING F2] I ran it, and the list is reordered.\n[VERDICT: FAIL]"
 
 

@@ -75,6 +75,15 @@ def answer(state: RunState) -> str:
     return "\n\n".join(f"In round {number}:\n\n{text}" for number, text in replies.items())
 
 
+def checked(state: RunState) -> list[tuple[Turn, str]]:
+    """What reviewers say that they read and ran, in the replies that counted."""
+    from mam_invoke.protocol.reviews import read_review
+
+    reviews = (turn for turn in state.turns.values() if turn.verdict)
+    found = ((turn, "\n\n".join(read_review(str(turn.reply)).checked)) for turn in reviews)
+    return [(turn, text) for turn, text in found if text]
+
+
 def round_result(round_: Round) -> str:
     if round_.outcome is RoundOutcome.GUIDED:
         return "passed, but the user said more"

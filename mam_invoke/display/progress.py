@@ -23,7 +23,6 @@ from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
 from mam_invoke.journal.words import RoundCause, RoundOutcome
 from mam_invoke.protocol.finding import Fate
-from mam_invoke.protocol.verdicts import PASS
 from mam_invoke.system import files, limits
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import counted, duration, listed, one_line
@@ -105,7 +104,7 @@ def _turn_lines(event: Event, turn: Turn) -> list[Line]:
         verdict = turn.verdict
         words = [Part(verdict, f"{STRONG} {tone(verdict)}") if verdict else f"{turn.kind} done"]
         found = ""
-        if turn.gist and verdict != PASS:  # beside a pass they are notes
+        if turn.gist:
             found = f", with {counted(len(turn.gist), 'finding')}"
         words.append(Part(f" in {duration(event.at - turn.opened_at)}{found}", QUIET))
     return [line(f"  {turn.session}: ", *words)] if words else []

@@ -9,13 +9,14 @@ from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import Turn
 from mam_invoke.journal.words import TurnKind
 from mam_invoke.protocol.finding import Fate, Finding
-from mam_invoke.protocol.findings import Tagged, ids_in, without_verdict
-from mam_invoke.protocol.remarks import calls_it_fixed, remarks_of
-from mam_invoke.protocol.verdicts import NO_VERDICT, PASS, Reading, judge_reply
+from mam_invoke.protocol.findings import Tagged, without_verdict
+from mam_invoke.protocol.flaw import Flaw
+from mam_invoke.protocol.requests import Aside
+from mam_invoke.protocol.reviews import read_review
+from mam_invoke.protocol.verdicts import PASS
 
 NO_REASON = "The reviewer failed the change without giving a reason."
 _ONLY_NOTES = "The reviewer failed the change, but marked nothing as blocking. It wrote:"
-_REPLACED = "In a reply that it then replaced, the reviewer wrote:"
 
 
 class Judgement(msgspec.Struct):
@@ -26,27 +27,41 @@ class Judgement(msgspec.Struct):
     closed: dict[str, Fate] = {}  # earlier ones, with their fate
 
 
-def read_review(state: RunState, turn: Turn, reply: str) -> Reading:
-    open_ids = {finding.id for finding in state.open_findings}
-    settled = {finding.id for finding in state.findings_that_are(Fate.DISMISSED)}
-    if turn.kind is TurnKind.REJUDGE:  # the others stay open, whatever it says
-        settled |= open_ids - _at_issue(state, turn).keys()
-    return judge_reply(reply, state.task, open_ids, settled)
-
-
 def weigh(state: RunState, turns: Sequence[Turn], workdir: str = "") -> Judgement:
     """Findings are numbered in the order of the reviewers, whoever replied first."""
     judgement = Judgement()
-    asides: list[Finding] = []
+    last: list[Finding] = []
     for turn in turns:
         judgement.verdicts[turn.session] = str(turn.verdict)
         review = _Review(state, turn, judgement, workdir)
         review.weigh()
-        asides += review.asides
-    judgement.findings += asides
+        last += review.asides
+    judgement.findings += last
     for number, finding in enumerate(judgement.findings, len(state.findings) + 1):
         finding.id = f"F{number}"
     return judgement
+
+
+def asides(state: RunState) -> list[Aside]:
+    """The untagged text of the latest failing reviews, unless their findings hold it."""
+    judged = next((each.number for each in reversed(state.rounds) if each.verdicts), None)
+    found = []
+    for turn in state.turns.values():
+        own = [finding for finding in state.open_findings if finding.owner == turn.session]
+        if own and turn.round == judged and turn.verdict not in (None, PASS):
+            text = read_review(_reasons(state, turn)).untagged
+            if not any(text.strip() in f"{finding.text}\n{finding.answer}" for finding in own):
+                found.append(Aside(turn.session, text))
+    return list(dict.fromkeys(found))
+
+
+def _reasons(state: RunState, turn: Turn) -> str:
+    """The reply. If a second ask got only a fail, the reasons are in the reply before it."""
+    if turn.verdict == PASS or without_verdict(str(turn.reply)):
+        return str(turn.reply)
+    tries = state.turns_by_key[turn.key]
+    earlier = [each.reply for each in tries if each.flaw not in (None, Flaw.UNUSABLE)]
+    return str(earlier[-1] if earlier else turn.reply)
 
 
 def _at_issue(state: RunState, turn: Turn) -> dict[str, Finding]:
@@ -83,55 +98,32 @@ class _Review:
         self._new: list[Tagged] = []
         self._standing: dict[str, list[str]] = {}
         self._downgraded: set[str] = set()
-        self._cites_dismissed = self._gave_only_prose = False
+        self._gave_only_prose = False
 
     def weigh(self) -> None:
-        reply = str(self._turn.reply)
-        if self._turn.verdict == PASS:
-            self._weigh_pass(reply)
-        else:
-            self._weigh_fail(reply)
+        reply = _reasons(self._state, self._turn)
+        review = read_review(reply)
+        fails = self._turn.verdict != PASS
+        for found in review.findings:
+            # A pass has findings only in a journal of 0.1.0, which took them for notes.
+            self._block(found) if fails else self._note(found)
+        for found in review.notes:
+            self._note(found)
+        is_answer = False  # whether the whole reply says why the disputed findings stand
+        if fails and self._turn.kind is TurnKind.REJUDGE and not self._standing:
+            is_answer = not self._new
+            reason = without_verdict(reply) if is_answer else ""
+            self._standing = {id_: [reason] for id_ in _at_issue(self._state, self._turn)}
+        # Beside only dismissed findings, untagged text may be a new reason to fail.
+        is_explained = self._new or self._standing or (review.findings and not review.untagged)
+        if fails and not is_explained:
+            self._gave_only_prose = True
+            self._block(Tagged((), review.untagged or _no_reason(reply)))
+        elif review.untagged and not is_answer:
+            self._note(Tagged((), review.untagged), is_aside=True)
         for id_, reasons in self._standing.items():
             self._judgement.standing[id_] = "\n\n".join(filter(None, reasons))
         self._close_the_rest()
-
-    def _weigh_pass(self, reply: str) -> None:
-        remarks = remarks_of(reply)
-        for found in (*remarks.findings, *remarks.notes):
-            self._note(found)
-        for found in remarks.all_untagged():
-            self._note(found, is_aside=True)
-        for earlier in self._replaced_replies():
-            remarks = remarks_of(earlier)
-            for found in (*remarks.findings, *remarks.notes, *remarks.all_untagged()):
-                if found.text and found.text not in reply[:100_000]:
-                    self._note(Tagged((), f"{_REPLACED} {found.text}", found.place), is_aside=True)
-
-    def _weigh_fail(self, reply: str) -> None:
-        if not without_verdict(reply):  # asked again for its verdict, it gave only that
-            reply = next(iter(self._replaced_replies()[-1:]), reply)
-        remarks = remarks_of(reply)
-        for found in remarks.findings:
-            if not (self._own.intersection(found.ids) and calls_it_fixed(found.text)):
-                self._block(found)
-        for found in remarks.notes:
-            self._note(found)
-        if self._new or self._standing or self._cites_dismissed:
-            for found, objects in remarks.reservations(beside_findings=True):
-                if objects:
-                    self._block(found._replace(ids=tuple(sorted(ids_in(found.text) & self._own))))
-                else:
-                    self._note(found, is_aside=True)
-        elif self._turn.kind is not TurnKind.REJUDGE:
-            self._gave_only_prose = True
-            self._block(Tagged((), remarks.untagged or _no_reason(reply)))
-        if self._turn.kind is TurnKind.REJUDGE and not self._standing:
-            reason = "" if self._new else without_verdict(reply)
-            self._standing = {id_: [reason] for id_ in _at_issue(self._state, self._turn)}
-
-    def _replaced_replies(self) -> list[str]:
-        tries = self._state.turns_by_key[self._turn.key]
-        return [turn.reply for turn in tries if turn.reply and turn.problem.startswith(NO_VERDICT)]
 
     def _block(self, found: Tagged) -> None:
         own = [id_ for id_ in found.ids if id_ in self._own]
@@ -146,7 +138,6 @@ class _Review:
             self._new.append(found)
             self._judgement.findings.append(self._finding(found, Fate.OPEN))
             return
-        self._cites_dismissed = True
         if not self._is_overruled:  # the user's decision now covers this reviewer too
             self._is_overruled = True
             self._judgement.findings.append(self._finding(found, Fate.DISMISSED))
@@ -154,8 +145,6 @@ class _Review:
             self._note(found)
 
     def _note(self, found: Tagged, is_aside: bool = False) -> None:
-        if found.ids and (not found.text or (len(found.text) < 300 and calls_it_fixed(found.text))):
-            return
         self._downgraded.update(found.ids)
         if _words(found.text) not in self._noted:
             self._noted.add(_words(found.text))
@@ -163,7 +152,7 @@ class _Review:
             notes.append(self._finding(found, Fate.NOTE))
 
     def _finding(self, found: Tagged, fate: Fate) -> Finding:
-        text = found.text or f"As {', '.join(found.ids)}."
+        text = found.text or (f"As {', '.join(found.ids)}." if found.ids else NO_REASON)
         path, line = found.place
         if path:
             path = self._relative(path)
@@ -177,11 +166,10 @@ class _Review:
         if not at_issue:
             return
         repeated = {_words(found.text) for found in self._new}
-        named = {id_ for f in self._new if not calls_it_fixed(f.text) for id_ in ids_in(f.text)}
         for finding in at_issue.values():
             if finding.id in self._standing:
                 continue
-            if self._gave_only_prose or finding.id in named or _words(finding.text) in repeated:
+            if self._gave_only_prose or _words(finding.text) in repeated:
                 fate = Fate.SUPERSEDED
             elif self._work_changed_since(finding) and finding.id not in self._downgraded:
                 fate = Fate.FIXED

@@ -6,7 +6,8 @@ from typing import Any
 
 from mam_invoke.engine import approval, file_changes, people, rounds
 from mam_invoke.engine.asking import evidence
-from mam_invoke.engine.asking.turns import Step, ask, ask_all
+from mam_invoke.engine.asking.turns import ask, ask_all
+from mam_invoke.engine.asking.under_way import Step
 from mam_invoke.engine.checking import round_gates
 from mam_invoke.engine.judging import weigh
 from mam_invoke.engine.run import Run

@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from mam_invoke.engine.asking.under_way import UnderWay
 from mam_invoke.engine.job import Job, Services, Team
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.snapshots import Change, Snapshot
@@ -18,9 +18,6 @@ from mam_invoke.journal.round import Round
 from mam_invoke.journal.words import Until
 from mam_invoke.protocol.requests import Templates
 from mam_invoke.system import files
-
-if TYPE_CHECKING:
-    from mam_invoke.engine.asking.turns import UnderWay
 
 _DELETING_TAKES = 1.0  # seconds, at the most
 

@@ -4,14 +4,13 @@ import contextlib
 import re
 from pathlib import Path
 
+from mam_invoke.checks.gate import NEVER_STARTED
 from mam_invoke.journal.round import Check
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import RoundOutcome, TurnKind
 from mam_invoke.protocol.verdicts import PASS
 from mam_invoke.system import limits
 
-# How a shell says that there is no such command, or that it cannot be run.
-_NEVER_STARTED = ("exited with 127", "exited with 126")
 # What differs between two runs of a check that is no nearer to passing. Other numbers, such as a
 # count of errors or a coverage, may show progress.
 _NOISE = re.compile(
@@ -53,7 +52,7 @@ def _is_hopeless(checks: list[Check], logs: Path) -> bool:
     """However busy the creator is, its edits make no difference to how the check fails."""
     if len({(check.command, check.status) for check in checks}) > 1:
         return False
-    if checks[0].status in _NEVER_STARTED:
+    if checks[-1].exit_code in NEVER_STARTED:
         return True
     outputs = {_output_without_noise(logs / check.log) for check in checks}
     return len(outputs) == 1 and None not in outputs

@@ -17,6 +17,7 @@ class Check(NamedTuple):
     log: str  # within the run's folder
     excerpt: str
     ended_at: float
+    exit_code: int | None = None  # of a command that ended by itself
 
 
 class Round(msgspec.Struct):

@@ -4,6 +4,7 @@ import msgspec
 
 from mam_invoke.journal.usage import Usage
 from mam_invoke.journal.words import Role, TurnKind
+from mam_invoke.protocol.flaw import Flaw
 
 # Why a turn is held up. The first kind ends only when the user acts.
 NEEDS_USER = {
@@ -37,7 +38,8 @@ class Turn(msgspec.Struct):
     holds: list[tuple[float, str]] = []  # each change of `waiting`
     activity: str = ""  # what a headless agent last did
     reply: str | None = None
-    problem: str = ""  # why the reply is of no use
+    flaw: Flaw | None = None  # why the reply is of no use
+    problem: str = ""  # the same in words
     question: str | None = None  # what it needs from the user
     question_is_open: bool = False  # until the user has answered, or resumed
     verdict: str | None = None
@@ -51,7 +53,7 @@ class Turn(msgspec.Struct):
 
     @property
     def answered(self) -> bool:
-        return self.reply is not None and not self.problem and not self.question
+        return self.reply is not None and not self.flaw and not self.question
 
     def end(self, at: float) -> None:
         self.ended_at = at

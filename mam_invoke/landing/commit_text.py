@@ -16,15 +16,6 @@ _USUAL_TRAILER = re.compile(r"(\w+(-\w+)+|fixes|closes|resolves|refs?|see|bug): 
 _BULLET = re.compile(r" {0,3}([-*+]|\d+[.)]) +")
 _FENCE = re.compile(r"\s*(```|~~~)")
 _RULE = re.compile(r"\s*([-*_=]\s*){3,}|# -+ >8.*")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
-_CHATTER = re.compile(
-    r"^(let me know|feel free|i hope|hope (this|that)|would you like|do you want|shall i|want me to"
-    r"|if you('d| would)? (like|want|need)\b.*\b(i can|i'll|let me know)|happy to help"
-    r"|(sure|certainly|of course|great|perfect|(all )?done|thanks)[.!]*$"
-    r"|here('s| is) (a |the |my )?(summary|what|commit))"
-    r"|^\[(accept|rebut|end|verdict|blocked)\b|\.mam/(runs|turns)/",
-    re.IGNORECASE,
-)
 
 
 def compose(text: str, trailers: Sequence[str], local_folders: Sequence[Path]) -> str:
@@ -100,8 +91,7 @@ def _filled(prose: Sequence[str]) -> list[str]:
     if bullet:
         lead = prose[0][: len(prose[0]) - len(prose[0].lstrip()) + bullet.end()]
     text = " ".join(" ".join(prose)[len(lead) :].split())
-    sentences = [each for each in _SENTENCE_END.split(text) if not _CHATTER.search(each)]
     return textwrap.wrap(
-        " ".join(sentences), COLUMNS, initial_indent=lead, subsequent_indent=" " * len(lead),
+        text, COLUMNS, initial_indent=lead, subsequent_indent=" " * len(lead),
         break_long_words=False, break_on_hyphens=False,
     )  # fmt: skip

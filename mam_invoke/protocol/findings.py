@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from mam_invoke.protocol.lines import Voice, echo_of, lines_of, undecorated
+from mam_invoke.protocol.lines import echo_of
 from mam_invoke.protocol.places import Place, place_at_start, place_in_tag
 from mam_invoke.protocol.tags import Paragraph, paragraphs_of
-from mam_invoke.protocol.verdict_lines import is_verdict_line
+from mam_invoke.protocol.verdicts import OTHER, verdict_rows
 
 NO_QUESTION_GIVEN = "It did not say what it needs."
 
@@ -15,22 +15,7 @@ _JOINT = r"(?:[\s,;:&+/#(、]|\band\b)*"
 _ID = re.compile(rf"{_JOINT}(F-?)?(\d{{1,6}})(?![\w\\]|[.:-]\w|/(?!F\d))\)?", re.IGNORECASE)
 _RANGE = re.compile(rf"{_JOINT}F(\d{{1,6}}) ?(?:[-–]|to|\.\.) ?F(\d{{1,6}})(?![\w./])", re.I)
 _LAST_ID = re.compile(r"(?:^|[\s,(])F(\d{1,6})\)?$")
-_NAMED_ID = re.compile(r"(?<![a-z0-9_./])f(\d{1,6})(?![a-z0-9_/]|\.\w)", re.IGNORECASE)
 _LONGEST_RANGE = 100
-_NOTHING = re.compile(
-    r"(none|nothing|no|nope|n/?a|nil|null|false|not applicable|(i am |i'm )?not blocked"
-    r"|no (open )?(blockers?|questions?|findings?|notes?|issues?|problems?)( found)?"
-    r"|nothing (is )?(blocks|blocking|blocked)( me)?|(i need )?nothing from (you|the user)"
-    r"|(none|nothing|not)( is)? (needed|required|to (report|ask|add))|i need nothing"
-    r"|(해당 ?(사항)? ?)?없(음|습니다|다)|아니[오요]|(特に|該当)?(なし|無し|ありません)"
-    r"|[暂暫]?[无無]|[没沒]有|否|不适用)( (so far|for now|at this time|here))?",
-    re.IGNORECASE,
-)
-_ZERO = re.compile(r"0 ?[건개件个個項项]?")
-_PLACEHOLDER = re.compile(r"<[^<>]*>|what (i|you) need|subject", re.IGNORECASE)
-_ABOUT_THE_TAG = re.compile(
-    r"(is|isn't|was|wasn't|does|doesn't|now|and|or|tags?|labels?|lines?|means)\s[^?？]*$"
-)
 _FENCE = re.compile(r"(`{3,}|~{3,})[\w-]*\n(?P<inside>.*?)\n\1(?:\n|$)", re.DOTALL)
 
 
@@ -54,14 +39,6 @@ class Tagged(NamedTuple):
         return self.place.line
 
 
-def read_findings(reply: str) -> list[Tagged]:
-    return [as_tagged(each) for each in paragraphs_of(reply) if each.tag == "FINDING"]
-
-
-def read_notes(reply: str) -> list[Tagged]:
-    return [as_tagged(each) for each in paragraphs_of(reply) if each.tag == "NOTE"]
-
-
 def read_rebuttals(reply: str) -> dict[str, str]:
     """The reason given for each disputed finding."""
     rebuttals = [as_tagged(each) for each in paragraphs_of(reply) if each.tag == "REBUT"]
@@ -72,25 +49,23 @@ def read_blocked(reply: str, task: str = "") -> str | None:
     """What the agent needs from the user. Given the task, a copy of it asks nothing."""
     if "blocked" not in reply.lower():
         return None
-    paragraphs = paragraphs_of(reply, echo_of(task, reply, "blocked"))
+    paragraphs = paragraphs_of(reply, echo_of(task, reply))
     questions = []
     for paragraph in paragraphs:
-        if paragraph.tag != "BLOCKED":
+        if paragraph.tag != "BLOCKED" or paragraph.says_none:
             continue
         text = f"{paragraph.label.lstrip(':： ')} {paragraph.text}".strip()
         if not text:  # the tag closes the explanation
             text = "\n\n".join(each.text for each in paragraphs if not each.tag)
             return text or NO_QUESTION_GIVEN
-        first = undecorated(text.partition("\n")[0])
-        if not (says_nothing(text) or _PLACEHOLDER.fullmatch(first) or _ABOUT_THE_TAG.match(first)):
-            questions.append(text)
+        questions.append(text)
     return "\n\n".join(questions) or None
 
 
 def read_commit_message(reply: str) -> str | None:
     """The subject, then a blank line and the body if there is one. The last [COMMIT] wins."""
     messages = _commit_messages(reply)
-    if not messages:
+    if not messages or messages[-1].says_none:
         return None
     text = messages[-1].text
     fence = _FENCE.match(text)
@@ -98,7 +73,7 @@ def read_commit_message(reply: str) -> str | None:
         text = fence["inside"].strip()
     subject, _, body = text.partition("\n")
     subject = re.sub(r"""^(\*\*|`|")((?:(?!\1).)+)\1$""", r"\2", subject.strip())
-    if not subject or _PLACEHOLDER.fullmatch(subject) or _NOTHING.fullmatch(subject.rstrip(".")):
+    if not subject:
         return None
     body = re.sub(r"\n[-*_]{3,}$", "", body.rstrip()).strip("\n")
     return f"{subject}\n\n{body}".strip()
@@ -106,41 +81,12 @@ def read_commit_message(reply: str) -> str | None:
 
 def without_commit_message(reply: str) -> str:
     rows = {row for each in _commit_messages(reply) for row in range(each.start, each.end)}
-    if not rows:
-        return reply
-    return "\n".join(text for row, text in enumerate(reply.split("\n")) if row not in rows).strip()
+    return _without(reply, rows) if rows else reply
 
 
 def without_verdict(reply: str) -> str:
-    kept = (
-        line.text
-        for line in lines_of(reply)
-        if line.voice is Voice.QUOTED or not is_verdict_line(line.text)
-    )
-    return "\n".join(kept).strip()
-
-
-def ids_in(text: str) -> set[str]:
-    """The findings that a text names, but not a file such as f1.py."""
-    return {f"F{int(number)}" for number in _NAMED_ID.findall(text)}
-
-
-def says_nothing(text: str) -> bool:
-    """Whether a tag was filled in like a form, with "none" or a dash."""
-    first = undecorated(text[:200].partition("\n")[0]).lstrip("-–—:(（ ")
-    if not first:
-        return not re.search(r"\w", text)
-    clause = re.split(r"[.,;:!()。，、（）–—]| - ", first, maxsplit=1)[0].strip()
-    goes_on = re.search(r"[?？]|\b(but|except|however|please)\b", first, re.IGNORECASE)
-    return bool(_NOTHING.fullmatch(clause)) and not goes_on
-
-
-def counts_none(text: str) -> bool:
-    """Whether it is a line of a form with nothing to report, such as "Blockers: 0"."""
-    if len(text) > 40:
-        return False
-    value = text.rpartition(":")[2].strip(" .。").removesuffix(" found")
-    return bool(_NOTHING.fullmatch(value) or _ZERO.fullmatch(value))
+    rows = {row for row, word in verdict_rows(reply).items() if word != OTHER}
+    return _without(reply, rows)
 
 
 def as_tagged(paragraph: Paragraph) -> Tagged:
@@ -152,6 +98,10 @@ def as_tagged(paragraph: Paragraph) -> Tagged:
     if words:  # such as a severity, or the whole finding inside the brackets
         text = f"{words}: {text}" if text else words
     return Tagged(ids, text, place)
+
+
+def _without(reply: str, rows: set[int]) -> str:
+    return "\n".join(text for row, text in enumerate(reply.split("\n")) if row not in rows).strip()
 
 
 def _split_label(label: str, bare_numbers: bool) -> tuple[tuple[str, ...], str]:

@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-# Without one of these a reply has no code block, and needs no parser.
-_MARKUP = re.compile(r"```|~~~|^[-+*\d.) ]{0,40}(?:\t|    )", re.MULTILINE)
+# Without one of these a reply has no code block, and needs no parser. A nested list is none.
+_MARKUP = re.compile(r"```|~~~|^(?![ \t]*[-+*] \w)[-+*\d.) ]{0,40}(?:\t|    )", re.MULTILINE)
 # Markdown opens no code block after text, but a writer who does so means one.
 _LATE_FENCE = re.compile(
     r"(?P<indent> *)(?!```)(?=[^ ]).*(?:[^`]```[a-z]{1,12}|[:：\]] ?```)\s{0,9}"
@@ -31,6 +31,7 @@ class Voice(Enum):
 class ReplyLine(NamedTuple):
     text: str
     voice: Voice
+    is_code: bool
 
 
 @lru_cache(maxsize=4)
@@ -39,11 +40,12 @@ def lines_of(reply: str) -> tuple[ReplyLine, ...]:
     voices = [Voice.OWN] * len(texts)
     if _MARKUP.search(reply):
         _mark_code(texts, voices)
+    in_code = [voice is not Voice.OWN for voice in voices]
     if ">" in reply:
         _mark_quotations(texts, voices)
     if "<" in reply:
         _mark_html(texts, voices)
-    return tuple(map(ReplyLine, texts, voices))
+    return tuple(map(ReplyLine, texts, voices, in_code))
 
 
 def undecorated(line: str) -> str:
@@ -52,20 +54,22 @@ def undecorated(line: str) -> str:
     return bare.strip("#").strip() if bare.startswith("#") else bare
 
 
-def echo_of(task: str, reply: str, word: str) -> set[int]:
-    """The rows that repeat the whole task, if it holds `word`: they are not the agent's words."""
-    if word not in task.lower():
-        return set()
+def is_rule(line: str) -> bool:
+    """Whether a line is blank, a horizontal rule or a heading's underline."""
+    return not line.strip("-=*_ \t\r")
+
+
+def echo_of(task: str, reply: str) -> set[int]:
+    """The rows that repeat the whole task: they are not the agent's words."""
     wanted = [line.strip() for line in task.split("\n") if line.strip()]
-    if not wanted or (len(wanted) == 1 and word == "verdict"):
+    if not wanted or (len(wanted) == 1 and "verdict" in task.lower()):
         return set()  # a task that is one verdict line must not make that verdict impossible
     texts = reply.split("\n")
     rows = [row for row, text in enumerate(texts) if text.strip()]
     shown = "\n".join(texts[row].strip() for row in rows)
     echoed: set[int] = set()
     first = position = 0
-    # A short task may also be the end of a sentence that the agent wrote.
-    lead = "" if len(wanted) > 1 else r"^(?:[#* ]{0,4}(?:[Tt]he )?[Tt]ask(?: was| is)?[:* ]{1,4})?"
+    lead = "" if len(wanted) > 1 else "^"  # one line may also be the end of the agent's own
     for match in re.finditer(lead + re.escape("\n".join(wanted)) + "$", shown, re.MULTILINE):
         first += shown.count("\n", position, match.start())
         position = match.start()

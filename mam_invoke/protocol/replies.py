@@ -7,17 +7,12 @@ import time
 from pathlib import Path
 
 from mam_invoke.protocol.banners import is_error_banner
-from mam_invoke.protocol.lines import undecorated
+from mam_invoke.protocol.lines import is_rule, undecorated
 from mam_invoke.system import limits
 from mam_invoke.system.text import decode, one_line
 
 AT_REST = 1.0  # seconds after which a file that can never be a proper reply is taken as it is
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})(markdown|md|text)?\s*")
-_CHATTER = re.compile(
-    r"\W*(?:(?:please )?let me know[^.,;]*|feel free[^.,;]*|(?:i )?hope (?:this|that) helps"
-    r"|thanks|thank you|done|[^.,;]*(?:알려 ?주세요|お知らせください|[请請]告[诉訴知]我?))?\W*",
-    re.IGNORECASE,
-)
 
 
 class ReplyFile:
@@ -83,8 +78,10 @@ class ReplyFile:
         fence = _FENCE.fullmatch(first)
         if fence and fence[1] in map(str.strip, after) and inside.count(fence[1]) % 2 == 0:
             body = inside  # the whole reply was put in a code block
-        # An afterthought may be a correction, so only courtesies are dropped.
-        more = "\n".join(line for line in after if len(line) > 200 or not _CHATTER.fullmatch(line))
+        # An afterthought may be a correction, so it is kept.
+        more = "\n".join(line for line in after if not _FENCE.fullmatch(line))
+        if is_rule(more.replace("\n", "").lstrip(".")):
+            more = ""
         self.text = f"{body.rstrip()}\n\n[END]\n\n{more.strip()}" if more else body
         return True
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import jinja2
 
 from mam_invoke.protocol.finding import Finding
+from mam_invoke.protocol.flaw import Flaw
 from mam_invoke.system import files, limits
 from mam_invoke.system.errors import MamError, did_you_mean
 from mam_invoke.system.yamltext import scalar
@@ -34,6 +35,21 @@ class Diff(NamedTuple):
     # When some files are generated or long: the patch of the others, and a line for each of these.
     shown: str = ""
     elsewhere: Sequence[str] = ()
+
+
+class Aside(NamedTuple):
+    """What a reviewer who failed the change wrote outside its tags."""
+
+    reviewer: str
+    text: str
+
+
+class LastTry(NamedTuple):
+    """The reply that a second ask is about."""
+
+    flaw: Flaw
+    path: str
+    words: str  # those that stand beside its pass
 
 
 class FailedCheck(NamedTuple):
@@ -71,6 +87,8 @@ class Request:
     rules: str = ""
     guidance: Sequence[str] = ()
     asked_again: str = ""
+    last_try: LastTry | None = None
+    asides: Sequence[Aside] = ()
     evidence: Sequence[str] = ()
     warnings_for_creator: Sequence[str] = ()
     baseline_failure: FailedCheck | None = None
@@ -196,6 +214,7 @@ def _samples(kind: str) -> list[Request]:
         guidance=["x"], asked_again="x", evidence=["x"], warnings_for_creator=["x"],
         baseline_failure=FailedCheck("x", "x", "x", "x"), sent_back="x", user_files=["x"],
         reports=[Report(1, "x")], commit_messages=["x"], dismissed=findings, recent_subjects=["x"],
-        last_round=True, can_replan=True, protected=["x"], prove=True,
+        last_round=True, can_replan=True, protected=["x"], prove=True, asides=[Aside("x", "x")],
+        last_try=LastTry(Flaw.UNTAGGED, "x", "x"),
     )  # fmt: skip
     return [bare, full]

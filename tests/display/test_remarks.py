@@ -41,9 +41,18 @@ def test_notes_warnings_and_dismissed_findings(world):
     assert "F1, dismissed by the user" in shown["md"]
 
 
+def test_what_a_reviewer_checked_is_in_the_reports_and_is_no_note(world):
+    world.headless_agent("creator")
+    reviewer = world.headless_agent("reviewer", review=[f"[CHECKED] I ran it twice\n\n{PASS}"])
+    shown = views(world)
+    assert {name for name, view in shown.items() if "I ran it twice" in view} == {"md", "html"}
+    assert "I ran it twice" in shown["html"].partition('id="checked"')[2].partition("</section")[0]
+    assert (reviewer.kinds, json.loads(shown["json"])["notes"]) == (["review"], [])
+
+
 def test_the_answer_of_a_run_that_changed_no_file(world):
     world.agent("creator", build=["It listens on port 8080.\n\nSee the settings."])
-    world.agent("reviewer", review=[f"1. I did not try it on Windows\n\n{PASS}"])
+    world.agent("reviewer", review=[f"[NOTE] I did not try it on Windows\n\n{PASS}"])
     shown = views(world)
     assert lacking(shown, "port 8080", "See the settings", "not try it on Windows") == []
 

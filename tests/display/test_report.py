@@ -27,7 +27,7 @@ BLOCKS = (
     f"| a | b |\n|---|---|\n| <i> | {'wide ' * 5}{'W' * 90} |\n"
 )
 FIELDS = ["task", "plan", "critique", "revise", "build", "code", "output", "fix", "wrong", "bad"]
-FIELDS += ["worse", "rebuttal", "answer", "note", "guidance", "unread", "command"]
+FIELDS += ["worse", "rebuttal", "answer", "note", "checked", "guidance", "unread", "command"]
 REVIEWER, FILE = "<img src=x onerror=owned=1>\"'", "<svg onload=owned=1>\"'.py"
 
 
@@ -59,7 +59,11 @@ def played(tmp_path_factory):
         standing = f"[FINDING F3] {hostile('answer')}\n\n{FAIL}"
         first = failing(*map(hostile, ("wrong", "bad", "worse")))
         world.agent(REVIEWER, "reviewer", review=[first, standing], rejudge=[standing])
-        world.agent("mild", "reviewer", review=[f"[FINDING] {hostile('note')}\n\n{PASS}", PASS])
+        world.agent(
+            "mild",
+            "reviewer",
+            review=[f"[NOTE] {hostile('note')}\n\n[CHECKED] {hostile('checked')}\n\n{PASS}", PASS],
+        )
         output = world.write("../output", hostile("output"))
         check = f"test -e work.txt || ! cat {output} # {hostile('command')}"
         flags = ["--planner", "planner", "--all-reviewer", "--check", check]

@@ -57,7 +57,7 @@ def test_the_latest_tag_is_the_whole_message(world):
     assert "fix(core): an earlier one" in creator.requests("build")[0]
     assert message(world) == (
         f"feat: add work\n\nIt changes work.txt.{' word' * 10}\nword word\n\n"
-        f"Reviewed-by: reviewer\nMam-Run: {run}"
+        f"Let me know what you think.\n\nReviewed-by: reviewer\nMam-Run: {run}"
     )
 
 

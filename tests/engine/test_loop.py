@@ -38,7 +38,7 @@ def test_the_three_usual_teams_in_old_and_new_flags(world, flags, talks, reviewe
 
 def test_the_result_and_the_request_have_the_promised_fields(world):
     world.agent("creator")
-    reviewer = world.agent("reviewer", review=["[FINDING] A nit.\n" + PASS])
+    reviewer = world.agent("reviewer", review=["[NOTE] A nit.\n" + PASS])
     result = world.loop().result
     world.git("add", "work.txt")
     assert result == {

@@ -3,9 +3,10 @@
 import pytest
 import yaml
 
-from mam_invoke.protocol.findings import read_findings, read_rebuttals
+from mam_invoke.protocol.findings import read_blocked, read_rebuttals
 from mam_invoke.protocol.requests import KINDS, Request, Templates, new_turn_id
-from mam_invoke.protocol.verdicts import agrees_with_plan, read_verdict
+from mam_invoke.protocol.reviews import judge_reply
+from mam_invoke.protocol.verdicts import agrees_with_plan
 from mam_invoke.system.errors import MamError
 
 
@@ -22,8 +23,8 @@ def test_a_request_stands_alone_and_its_echo_says_nothing(kind):
     assert (front["turn"], front["session"], front["workdir"]) == (asked.turn, "no", "/a: b #c")
     assert all(part in text for part in (asked.task, "language of the task", f"[END {asked.turn}]"))
     assert not text.rstrip().endswith("]")
-    said = (read_verdict(text), read_findings(text), read_rebuttals(text), agrees_with_plan(text))
-    assert not any(said)
+    said = (judge_reply(text).verdict, read_blocked(text), read_rebuttals(text))
+    assert not any(said) and not agrees_with_plan(text)
 
 
 @pytest.mark.parametrize(

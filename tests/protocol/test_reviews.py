@@ -1,92 +1,109 @@
-"""Whole reviews: an objection stops a pass, and a sound pass costs no second turn."""
-
-import re
-from pathlib import Path
+"""What a review's tags cover, and what the loop makes of a pass."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from mam_invoke.protocol.languages import patterns_for
-from mam_invoke.protocol.languages.base import Wording
-from mam_invoke.protocol.remarks import remarks_of
-from mam_invoke.protocol.verdicts import judge_reply
+from mam_invoke.protocol.flaw import Flaw
+from mam_invoke.protocol.reviews import judge_reply, read_review
 
-PASS = "[VERDICT: PASS]"
-
-
-def reviews(label):
-    found = []
-    for path in sorted((Path(__file__).parent / "reviews").glob("*.txt")):
-        for number, entry in enumerate(re.split(r"(?m)^=== ", path.read_text("utf-8"))):
-            head, _, text = entry.partition("\n")
-            if head in (label, f"{label} misread"):
-                marks = [] if head == label else [pytest.mark.xfail(strict=True)]
-                review = text.replace("PASS!", PASS)
-                found.append(pytest.param(review, id=f"{path.stem}-{number}", marks=marks))
-    return found
+PASS, FAIL = "[VERDICT: PASS]", "[VERDICT: FAIL]"
+SPANISH = "Al guardar dos veces se borra el libro mayor; hay que corregirlo primero."
+CODE = "```py\nx = 1\n\ny = 2\n```"
 
 
-@pytest.mark.parametrize("review", reviews("objects"))
-def test_an_objection_stops_a_pass(review):
-    assert judge_reply(review).verdict is None
-
-
-@pytest.mark.parametrize("review", reviews("sound"))
-def test_a_sound_pass_passes_at_once(review):
-    assert judge_reply(review) == ("PASS", "")
-
-
-@pytest.mark.parametrize("review", reviews("praise"))
-def test_praise_is_no_note(review):
-    assert judge_reply(review) == ("PASS", "")
-    assert remarks_of(review).all_untagged() == []
-
-
-@pytest.mark.parametrize("review", reviews("reserved"))
-def test_a_reservation_is_a_note(review):
-    assert judge_reply(review) == ("PASS", "")
-    assert remarks_of(review).all_untagged()
-
-
-SURROUNDINGS = {
-    "english": (
-        "## Follow-up\n\n{}", "I read the diff and ran the tests.\n\n{}", "{} Thanks!",
-        "{}\n\nThe tests pass and the code is clean.",
-        "{} I confirmed this locally.", "{}\n\nNo other issues.", "{}\n\nF2 is fixed.",
-        "{}\n\n[NOTE a.py:3] `x` could have a clearer name.",
-    ),
-    "korean": (
-        "## 재검토\n\n{}", "변경 사항을 읽어 보았습니다.\n\n{}", "{} 감사합니다!",
-        "{}\n\n코드는 깔끔합니다.", "{} 직접 확인했습니다.", "{}\n\n다른 문제는 없습니다.",
-    ),
-    "japanese": (
-        "## 再レビュー\n\n{}", "差分を読みました。\n\n{}", "{}ありがとうございます！",
-        "{}\n\nコードはきれいです。", "{}手元で確認しました。", "{}\n\n他に問題はありません。",
-    ),
-    "chinese": (
-        "## 复审\n\n{}", "我读了这次改动。\n\n{}", "{}谢谢！", "{}\n\n代码很干净。",
-        "{}我在本地验证过。", "{}\n\n其他没有问题。",
-    ),
-}  # fmt: skip
+def outcome(reply, *asked_about):
+    reading = judge_reply(reply, asked_about=asked_about)
+    return reading.verdict or reading.flaw
 
 
 @pytest.mark.parametrize(
-    ("language", "surrounding"),
-    [(language, each) for language, all_ in SURROUNDINGS.items() for each in all_],
+    ("reply", "first", "second"),
+    [
+        (f"[CHECKED] All of it.\n\n[NOTE] Do not merge it on a Friday.\n{PASS}", "PASS", "PASS"),
+        (f"{SPANISH}\n\n{PASS}", Flaw.UNTAGGED, "PASS"),
+        (f"[FINDING app.py:1] An attacker could read invoices\n{PASS}", Flaw.FINDING, "FAIL"),
+        (f"[FINDING] Nit: optional, and fixed already\n{PASS}", Flaw.FINDING, "FAIL"),
+        (f"[FINDING] None of the tests run\n{PASS}", Flaw.FINDING, "FAIL"),
+        (f"[CHECKED] It all.\n⚠️ [FINDING a.py:1]\n{PASS}", Flaw.FINDING, "FAIL"),
+        (f"{SPANISH}\n\n[FINDING] x\n{PASS}", Flaw.FINDING, "FAIL"),
+        ("[CHECKED] All of it.", Flaw.NO_VERDICT, Flaw.NO_VERDICT),
+        (f"{PASS}\n{FAIL}", Flaw.NO_VERDICT, Flaw.NO_VERDICT),
+        (f"[NOTE] x\nCorrection: {FAIL}\n{PASS}", Flaw.NO_VERDICT, Flaw.NO_VERDICT),
+        (f"{SPANISH}\n{FAIL}", "FAIL", "FAIL"),
+        (f"{SPANISH}\n[VERDICT: REPLAN]", "REPLAN", "REPLAN"),
+    ],
 )
-def test_a_title_thanks_or_praise_around_a_paragraph_changes_nothing(language, surrounding):
-    changed, tried = [], 0
-    for label, verdict in (("objects", None), ("sound", "PASS")):
-        for review in reviews(label):
-            paragraph = re.fullmatch(rf"(\w.*[.。])\s+{re.escape(PASS)}\s*", review.values[0])
-            if paragraph and review.id.startswith(language) and not review.marks:
-                tried += 1
-                if judge_reply(f"{surrounding.format(paragraph[1])}\n\n{PASS}").verdict != verdict:
-                    changed.append(paragraph[1])
-    assert tried > 50
-    assert changed == []
+def test_the_first_and_the_second_time(reply, first, second):
+    assert outcome(reply) == first
+    assert outcome(reply, first) == second
+    assert outcome(reply, *set(Flaw) - {first}) == first, "another flaw used up this one's ask"
 
 
-@pytest.mark.parametrize("script", ["a", "가", "あ", "的", "é"])
-def test_no_field_of_a_language_matches_every_text(script):
-    patterns = patterns_for(script)
-    assert [field for field in Wording._fields if patterns[field].match("qqq")] == []
+@pytest.mark.parametrize(
+    "text",
+    ["[CHECKED] I did not check the issue numbers.", "**[Checked]** 테스트를\n실행했습니다.",
+     "[NOTE a.py:1] Two:\n\n- a\n  b\n\n  c\n\n1. d", f"[CHECKED] Ran:\n\n{CODE}\n\n- ok\n\n{CODE}",
+     "[NOTE] Like:\n\n    x = 1", "- [NOTE] a\n  - b\n- [CHECKED] c", "[NOTE] a\n\n---\n\n[NOTE] b",
+     f"[CHECKED] It prints:\n```\n[FINDING] x\n{FAIL}\n```", "LGTM!", "**Looks good.**", "",
+     "[FINDING] None.", "[BLOCKED] none", "## Verdict"],
+)  # fmt: skip
+def test_a_pass_with_nothing_untagged_takes_one_turn(text):
+    assert outcome(f"{text}\n\n{PASS}") == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("before", "untagged"),
+    [
+        ("", "## Review"),
+        ("", "LGTM, but it leaks."),
+        ("", "👎"),
+        ("", CODE),
+        ("", "[ACCEPT] It leaks."),
+        ("[NOTE] a\n\n", "It leaks:\n\n- on  error\n- on *exit*"),
+        ("[CHECKED] a\n\n- b\n\n", "It leaks."),
+        (f"[CHECKED] a\n{CODE}\n", "It leaks."),
+        ("[CHECKED] a\n", "## Blockers\n- It leaks."),
+        ("[CHECKED] a\n", "> It leaks."),
+        ("[CHECKED] a\n\n", "| It | leaks |"),
+        ("- [NOTE] a\n", "- It leaks."),
+        ("[BLOCKED] none\n\n", "It leaks."),
+        ("[FINDING] none\n\n", "It leaks."),
+        (f"[NOTE] a\n{PASS}\n", "- It leaks."),
+    ],
+)
+def test_all_other_text_is_untagged_and_kept_word_for_word(before, untagged):
+    reply = f"{before}{untagged}\n\n{PASS}"
+    assert (outcome(reply), read_review(reply).untagged) == (Flaw.UNTAGGED, untagged)
+
+
+def test_only_a_note_is_a_note():
+    review = read_review(f"[CHECKED a.py] Well done.\n\n[NOTE] A name.\n\n[NOTE] none\n{PASS}")
+    assert [note.text for note in review.notes] == ["A name."]
+    assert review.checked == ["a.py Well done."]
+
+
+def test_a_finding_runs_to_the_next_tag_or_the_next_item_of_its_list():
+    review = read_review(f"1. [FINDING] a\n   - b\n2. c\n\n[FINDING] d\n\nNit: e\n- f\n{FAIL}")
+    assert [found.text for found in review.findings] == ["a\n   - b", "d\n\nNit: e\n- f"]
+    assert review.untagged == "2. c"
+
+
+words = st.text(st.characters(categories=["L", "N", "Zs"]), min_size=20).filter(str.strip)
+tagged = st.sampled_from(["[NOTE] a", "[CHECKED] b\n- c", f"[NOTE] d\n\n{CODE}"])
+
+
+@given(st.lists(tagged), words, st.lists(tagged))
+def test_only_the_tag_counts_whatever_the_words(before, text, after):
+    def with_tag(tag):
+        return outcome("\n\n".join([*before, f"{tag}x{text}", *after, PASS]))
+
+    assert with_tag("") is Flaw.UNTAGGED
+    assert with_tag("[FINDING] ") is Flaw.FINDING
+    assert with_tag("[NOTE] ") == with_tag("[CHECKED] ") == "PASS"
+
+
+def test_a_megabyte_of_bullets_is_read_whole():
+    bullets = "\n".join(f"- point {number} could be better" for number in range(35_000))
+    assert read_review(f"{bullets}\n\n{PASS}").untagged == bullets
+    assert outcome(f"[CHECKED] These:\n\n{bullets}\n\n{PASS}") == "PASS"

@@ -5,12 +5,10 @@ import pytest
 from mam_invoke.protocol.findings import (
     read_blocked,
     read_commit_message,
-    read_findings,
-    read_notes,
     read_rebuttals,
     without_commit_message,
 )
-from mam_invoke.protocol.remarks import remarks_of
+from mam_invoke.protocol.reviews import read_review
 
 
 @pytest.mark.parametrize(
@@ -39,38 +37,15 @@ from mam_invoke.protocol.remarks import remarks_of
     ],
 )
 def test_a_finding_has_its_ids_and_its_place(reply, ids, path, line):
-    [found] = read_findings(reply)
+    [found] = read_review(reply).findings
     assert (found.ids, found.path, found.line) == (ids, path, line)
 
 
 def test_a_note_ends_the_finding_above_it_and_words_in_a_tag_are_kept():
     reply = "[FINDING high] Wrong.\n\n- [note a.py:2] A name.\n[Note: no tests were run]"
-    assert [found.text for found in read_findings(reply)] == ["high: Wrong."]
-    notes = [(note.text, note.line) for note in read_notes(reply)]
+    assert [found.text for found in read_review(reply).findings] == ["high: Wrong."]
+    notes = [(note.text, note.line) for note in read_review(reply).notes]
     assert notes == [("A name.", 2), ("no tests were run", None)]
-
-
-@pytest.mark.parametrize(
-    ("reply", "findings", "notes"),
-    [
-        (
-            "1. **[FINDING a.py:3]** It leaks.\n2. There's no test.\n3. The rest looks good.\n\n"
-            "Nit: a name.",
-            ["It leaks.", "There's no test."],
-            ["Nit: a name."],
-        ),
-        (
-            "- [FINDING] It leaks\n  - on error\n- Nit: typo",
-            ["It leaks\n  - on error"],
-            ["Nit: typo"],
-        ),
-        ("[FINDING] It leaks:\n- on error\n- on exit", ["It leaks:\n- on error\n- on exit"], []),
-    ],
-)
-def test_a_finding_ends_with_its_list_item(reply, findings, notes):
-    remarks = remarks_of(reply)
-    assert [found.text for found in remarks.findings] == findings
-    assert [found.text for found in remarks.notes] == notes
 
 
 @pytest.mark.parametrize(
@@ -92,6 +67,8 @@ def test_only_ids_are_disputed(label, ids):
         ("[BLOCKED: the key]", "the key"),
         ("I need the key.\n[BLOCKED]", "I need the key."),
         ("[BLOCKED] None of the keys work.", "None of the keys work."),
+        ("[BLOCKED] now I need the key\n[VERDICT: PASS]", "now I need the key"),
+        ("[BLOCKED] Nothing. But the key.", "Nothing. But the key."),
         ("[BLOCKED] No API key is set.", "No API key is set."),
         ("[BLOCKED] is it 3 or 4?", "is it 3 or 4?"),
         ("[BLOCKED] 값이 없습니다.", "값이 없습니다."),
@@ -103,10 +80,10 @@ def test_a_question_for_the_user(reply, question):
 
 @pytest.mark.parametrize(
     "reply",
-    ["[BLOCKED] none", "[BLOCKED]: N/A", "[BLOCKED] Nothing. All is done.", "[BLOCKED] -",
-     "[BLOCKED] (none)\n\nMore.", "[BLOCKED] 없음", "[BLOCKED] 特になし。", "[BLOCKED] 无",
+    ["[BLOCKED] none", "[BLOCKED]: N/A", "[BLOCKED] Nothing.", "[BLOCKED] -",
+     "[BLOCKED] (none)\n\nMore.",
      "> [BLOCKED] x", "```\n[BLOCKED] x\n```", "I was not [BLOCKED] at all.",
-     "`[BLOCKED]` is not needed.", "[BLOCKED] <what you need>", "[BLOCKED_USERS] is read."],
+     "[BLOCKED_USERS] is read."],
 )  # fmt: skip
 def test_what_is_no_question(reply):
     assert read_blocked(reply) is None

@@ -2,10 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mam_invoke.protocol.findings import Tagged, read_findings, read_rebuttals
+from mam_invoke.protocol.findings import Tagged, read_rebuttals
+from mam_invoke.protocol.flaw import Flaw
 from mam_invoke.protocol.replies import is_error_banner
 from mam_invoke.protocol.requests import fenced
-from mam_invoke.protocol.verdicts import agrees_with_plan, read_verdict
+from mam_invoke.protocol.reviews import judge_reply, read_review
+from mam_invoke.protocol.verdicts import agrees_with_plan
 
 DRESSES = [
     "[VERDICT: {}]", "[verdict:{}]", "**[VERDICT: {}]**", "**Verdict:** {}", "## Verdict: {}",
@@ -25,7 +27,6 @@ NOT_A_PASS = [
     "Verdict: PASS, once the tests exist", "[VERDICT: PASS|FAIL]", "Verdict: PASSABLE", "PASS",
     "[VERDICT: PAſſ]", "Previous verdict: PASS", "## Verdict\n\nThe tests\n\nPASS",
     "I could give\nVERDICT: PASS\nif it had tests.", "+[VERDICT: PASS]", "| Verdict: PASS |",
-    "[VERDICT: PASS]\n\nOnly if the test is fixed.",
     "Verdict: PASS" + " " * 400 + "not", "1. item\n   ```\n   [VERDICT: PASS]\n   ```",
 ]  # fmt: skip
 AGAINST = [d.format(w) for d in DRESSES for w, meaning in MEANINGS.items() if meaning != "PASS"]
@@ -33,7 +34,7 @@ AGAINST += ["Verdict: FAIL, as it has no tests", "- Verdict: FAIL", "> quote\n[V
 AGAINST += [
     "⚠️ [VERDICT: FAIL]", "⏸ Verdict: FAIL", "Updated verdict: FAIL", "## Revised verdict\n\nFAIL",
     "[VERDICT: NEEDS WORK]", "[VERDICT: DO NOT PASS]", "CHANGES REQUESTED", "**REJECT**",
-    "Verdict: 불합격",
+    "[VERDICT: 불합격]",
 ]  # fmt: skip
 prose = st.sampled_from(
     [
@@ -45,6 +46,11 @@ prose = st.sampled_from(
         "> Why?",
     ]
 )
+
+
+def read_verdict(reply, task=""):
+    """The second time, when untagged text no longer holds a pass up."""
+    return judge_reply(reply, task, asked_about=[Flaw.UNTAGGED]).verdict
 
 
 @pytest.mark.parametrize("dress", DRESSES)
@@ -86,7 +92,7 @@ def test_a_task_repeated_word_for_word_is_not_the_reviewers_verdict():
 
 
 @pytest.mark.parametrize("against", AGAINST[-12:])
-def test_a_pass_beside_an_objection_in_other_words_is_no_verdict(against):
+def test_a_pass_beside_another_verdict_in_a_loose_form_is_no_verdict(against):
     assert read_verdict(f"[VERDICT: PASS]\n\n{against}") is None
 
 
@@ -111,7 +117,7 @@ def test_findings_keep_their_code_and_cite_only_our_numbers():
         "[FINDING] quoted\n```\n\n2. [Finding F07]: still there\n[FINDING 3] own count\n"
         "[VERDICT: FAIL]\nThanks."
     )
-    assert read_findings(reply) == [
+    assert read_review(reply).findings == [
         Tagged((), "`a.py:1` is wrong:\n\n```\n[FINDING] quoted\n```"),
         Tagged(("F7",), "still there"),
         Tagged((), "own count"),
@@ -156,7 +162,9 @@ def test_an_error_banner_is_told_from_talk_about_errors(text, is_banner):
 def test_a_code_block_that_opens_after_text_does_not_swallow_the_verdict(finding):
     reply = f"{finding}\n\n[VERDICT: FAIL]"
     assert read_verdict(reply) == "FAIL"
-    assert [found.text for found in read_findings(reply)] == [finding.removeprefix("[FINDING] ")]
+    assert [found.text for found in read_review(reply).findings] == [
+        finding.removeprefix("[FINDING] ")
+    ]
 
 
 def test_a_pass_in_a_code_block_that_opens_after_text_is_no_verdict():
@@ -171,4 +179,4 @@ def test_a_pass_in_a_code_block_that_opens_after_text_is_no_verdict():
      "[FINDING F1] Claimed fixed, but it is not.", "[FINDING a.py:3] Data loss.", "F1: open"],
 )  # fmt: skip
 def test_a_contradiction_or_a_promise_in_another_form_is_no_pass(words):
-    assert read_verdict(f"{words}\n\n[VERDICT: PASS]") is None
+    assert judge_reply(f"{words}\n\n[VERDICT: PASS]").verdict is None

@@ -55,7 +55,7 @@ REBUTTALS = (
     "[REBUT F1, F2, F3] It is right as it is.",
 )
 
-PASS = "The test that failed is fixed.\n\n[VERDICT: PASS]"
+PASS = "[CHECKED] The test that failed is fixed.\n\n[VERDICT: PASS]"
 OBJECTION = "[FINDING] It has a bug.\n\n[VERDICT: FAIL]"
 MUDDLED_OBJECTIONS = (
     "[VERDICT: PASS]\n\nCorrection: [VERDICT: FAIL]",

@@ -257,8 +257,14 @@ class SloppyDay:
 
 
 def _judging(objection):
-    """It objects to a bug that its request shows, and passes anything else."""
+    """It objects to a bug that its request shows, and passes anything else.
+
+    Asked about the words beside its pass, it says plainly that they block.
+    """
     return (
-        f"""if printf %s "$shown" | grep -q '^+BUG'; then reply {shlex.quote(objection)}; """
+        f"objection={shlex.quote(objection)}; "
+        """if printf %s "$shown" | grep -q '^Decide whether these words'; """
+        f"then objection={shlex.quote(habits.OBJECTION)}; fi; "
+        """if printf %s "$shown" | grep -q '^+BUG'; then reply "$objection"; """
         f"else reply {shlex.quote(habits.PASS)}; fi"
     )

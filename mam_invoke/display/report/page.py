@@ -56,6 +56,7 @@ def as_html(run: Sighting) -> str:
         obstacles=[text for text in facts.obstacles(state, unread) if text not in reason],
         warnings=state.current_warnings,
         answer=facts.answer(state),
+        checked=facts.checked(state),
         usage=cost.of_run(state),
         usage_by_seat=cost.by_seat(state),
         whole=_WHOLE,

@@ -1,7 +1,7 @@
 """The report as Markdown, to paste into a pull request."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from mam_invoke.display import cost, facts
 from mam_invoke.display.report.markdown_text import block, cell, code, code_in_a_table, inline
@@ -13,6 +13,7 @@ from mam_invoke.system.text import counted, duration
 
 # GitHub takes 65,536 characters.
 _ROOM_FOR_FINDINGS, _LONGEST_TEXT, _MOST_ITEMS = 45_000, 10_000, 50
+_ROOM_FOR_CHECKED = 4_000
 _ORDER = (Fate.OPEN, Fate.DISMISSED, Fate.NOTE)
 
 
@@ -40,6 +41,7 @@ def as_markdown(run: Sighting) -> str:
         *_section("Answer", _text(facts.answer(state))),
         *_section("Warnings", _items(inline(local(w), 2000) for w in state.current_warnings)),
         *_section("Findings", _findings(state)),
+        *_section("What the reviewers checked", _checked(state, local)),
         *_section("Files", _items(_files(state))),
         *_section("Usage", _items(_usage(state))),
         f"<sub>mam_invoke run {inline(state.id)}{_identity(state)}</sub>",
@@ -96,11 +98,20 @@ def _finding(finding: Finding) -> str:
     return f"- {head}:\n\n" + textwrap.indent(body, "  ", lambda row: row != "\n")
 
 
-def _text(text: str) -> str:
-    if len(text) <= _LONGEST_TEXT:
+def _checked(state: RunState, local: Callable[[str], str]) -> str:
+    found = facts.checked(state)
+    return "\n\n".join(
+        f"**{inline(turn.session)}, in round {turn.round}:**\n\n"
+        + _text(local(text), _ROOM_FOR_CHECKED // len(found))
+        for turn, text in found
+    )
+
+
+def _text(text: str, most: int = _LONGEST_TEXT) -> str:
+    if len(text) <= most:
         return block(text)
-    rest = f"({len(text) - _LONGEST_TEXT:,} more characters are in the HTML report.)"
-    return f"{block(text[:_LONGEST_TEXT])}\n\n{rest}"
+    rest = f"({len(text) - most:,} more characters are in the HTML report.)"
+    return f"{block(text[:most])}\n\n{rest}"
 
 
 def _files(state: RunState) -> list[str]:

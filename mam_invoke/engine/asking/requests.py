@@ -3,12 +3,17 @@
 from typing import Any
 
 from mam_invoke.checks.command import as_typed
+from mam_invoke.engine import judging
 from mam_invoke.engine.run import Run
 from mam_invoke.journal.round import Check
 from mam_invoke.journal.state import RunState
+from mam_invoke.journal.turn import Turn
 from mam_invoke.journal.words import TurnKind
 from mam_invoke.protocol.finding import Fate
-from mam_invoke.protocol.requests import FailedCheck
+from mam_invoke.protocol.requests import FailedCheck, LastTry
+from mam_invoke.protocol.reviews import words_in_question
+
+_ACTS_ON_FINDINGS = (TurnKind.FIX, TurnKind.REBUT, TurnKind.REVISE)
 
 
 def common_fields(run: Run, kind: TurnKind, session: str) -> dict[str, Any]:
@@ -32,6 +37,7 @@ def common_fields(run: Run, kind: TurnKind, session: str) -> dict[str, Any]:
         "protected": options.protect,
         "prove": options.prove,
         "dismissed": state.findings_that_are(Fate.DISMISSED),
+        "asides": judging.asides(state) if kind in _ACTS_ON_FINDINGS else [],
         "has_earlier_commit": state.delivery.last_commit is not None,
         "last_round": is_last_round,
         "can_replan": bool(state.planner and state.plan.text) and not is_last_round,
@@ -39,6 +45,14 @@ def common_fields(run: Run, kind: TurnKind, session: str) -> dict[str, Any]:
         "focus": options.focus.get(session, "") if kind.gives_verdict else "",
         "guidance": [_guidance(state, name) for name in state.user.guidance],
     }
+
+
+def second_ask(run: Run, last: Turn | None) -> dict[str, Any]:
+    if not (last and last.flaw):
+        return {}
+    path = str(run.agents_folder / last.folder / "reply.md")
+    words = words_in_question(str(last.reply), last.flaw)
+    return {"asked_again": last.problem, "last_try": LastTry(last.flaw, path, words)}
 
 
 def failed_check(run: Run, check: Check | None) -> FailedCheck | None:

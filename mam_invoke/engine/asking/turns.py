@@ -1,40 +1,23 @@
 """Asking agents, each thing once: a step that the journal shows as answered is not asked again."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
 
 from mam_invoke.engine import people
 from mam_invoke.engine.asking import fallback, requests
-from mam_invoke.engine.asking.turn_events import TurnRecorder, record_reply
+from mam_invoke.engine.asking.turn_events import record_reply
+from mam_invoke.engine.asking.under_way import Step, TurnRecorder, UnderWay
 from mam_invoke.engine.run import Run, wait_until_gone
 from mam_invoke.engine.stops import Blocked, Stopped, TeamChanged
 from mam_invoke.journal.events.turns import TurnAbandoned, TurnOpened, role_for
 from mam_invoke.journal.turn import Turn
-from mam_invoke.journal.words import Outcome, PausedFor, TurnKind
+from mam_invoke.journal.words import Outcome, PausedFor
 from mam_invoke.protocol.replies import ReplyFile
 from mam_invoke.protocol.requests import Request, new_turn_id
 from mam_invoke.system import files
 from mam_invoke.system.errors import MamError
-from mam_invoke.transports.interface import Agent, AgentDied, Assignment, Exchange, Timeouts, poll
+from mam_invoke.transports.interface import Agent, AgentDied, Assignment, Timeouts, poll
 
 MOST_TRIES = 2
-
-
-class Step(NamedTuple):
-    """One thing to ask of one agent. It takes a further turn when a reply is of no use."""
-
-    key: str
-    kind: TurnKind
-    session: str
-    details: Callable[[], dict[str, Any]] = dict  # fields of the Request, made only if needed
-
-
-class UnderWay(NamedTuple):
-    step: Step
-    turn: Turn
-    assignment: Assignment
-    exchange: Exchange
-    recorder: TurnRecorder
 
 
 def ask(run: Run, step: Step) -> str:
@@ -124,13 +107,14 @@ def _advance(run: Run, step: Step) -> None:
         raise Blocked
     if turns and (turns[-1].answered or turns[-1].id in run.under_way):
         return
-    unusable = [turn for turn in turns if turn.problem and turn.counts_as_try]
+    flawed = [turn for turn in turns if turn.flaw and turn.counts_as_try]
+    unusable = [turn for turn in flawed if turn.flaw and not turn.flaw.is_of_a_pass]
     if len(unusable) >= MOST_TRIES:
         raise MamError(
             f"'{step.session}' was asked twice for its {step.kind}, and its reply "
             f"{unusable[-1].problem}. See {run.stored.folder / unusable[-1].folder}"
         )
-    _open(run, step, asked_again=unusable[-1].problem if unusable else "")
+    _open(run, step, flawed[-1] if flawed else None)
 
 
 def _take_up(run: Run, step: Step, turn: Turn) -> None:
@@ -152,7 +136,7 @@ def _take_up(run: Run, step: Step, turn: Turn) -> None:
         run.record(TurnAbandoned(turn=turn.id, why="its agent is gone"))
 
 
-def _open(run: Run, step: Step, asked_again: str) -> None:
+def _open(run: Run, step: Step, last_try: Turn | None) -> None:
     _pause_if_tokens_are_spent(run)
     people.read_inbox(run)
     agent, turn_id = _agent(run, step), new_turn_id()
@@ -161,7 +145,7 @@ def _open(run: Run, step: Step, asked_again: str) -> None:
         folder += f"-{turn_id}"  # the journal lost a turn, whose reply must not pass for this one
     fields = {**requests.common_fields(run, step.kind, step.session), **step.details()}
     reply = str(run.agents_folder / folder / "reply.md")
-    request = Request(turn=turn_id, reply=reply, asked_again=asked_again, **fields)
+    request = Request(turn=turn_id, reply=reply, **requests.second_ask(run, last_try), **fields)
     text = run.templates.render(request)
     _write_request(run, folder, text)
     run.record(
@@ -198,7 +182,7 @@ def _hand_over(run: Run, step: Step, turn: Turn, request: str, taken_up: bool) -
         delivered=bool(turn.delivered_at),
         memory=run.state.team.memory.get((turn.role, turn.session), {}),
     )
-    agent, recorder = _agent(run, step), TurnRecorder(run, turn.id)
+    agent, recorder = _agent(run, step), TurnRecorder(turn.id, run.record, run.warn)
     begin = agent.take_up if taken_up else agent.start
     run.under_way[turn.id] = UnderWay(step, turn, assignment, begin(assignment, recorder), recorder)
 

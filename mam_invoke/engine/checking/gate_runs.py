@@ -55,6 +55,7 @@ def run_gates(
             seconds=result.seconds,
             log=log,
             excerpt=result.excerpt,
+            exit_code=result.exit_code,
         )
         run.record(event)
         done.finished.append(event)

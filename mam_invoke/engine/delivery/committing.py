@@ -4,7 +4,8 @@ from functools import partial
 from typing import Any
 
 from mam_invoke.checkouts import built_files, submodules
-from mam_invoke.engine.asking.turns import Step, ask
+from mam_invoke.engine.asking.turns import ask
+from mam_invoke.engine.asking.under_way import Step
 from mam_invoke.engine.delivery import commit_message, refusals
 from mam_invoke.engine.run import Run
 from mam_invoke.git import branches, ticks

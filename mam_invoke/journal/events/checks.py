@@ -17,12 +17,14 @@ class GateFinished(Event, kw_only=True):
     seconds: float
     log: str
     excerpt: str
+    exit_code: int | None = None
 
     @property
     def check(self) -> Check:
         return Check(
-            self.command, self.passed, self.status, self.seconds, self.log, self.excerpt, self.at
-        )
+            self.command, self.passed, self.status, self.seconds, self.log, self.excerpt, self.at,
+            self.exit_code,
+        )  # fmt: skip
 
 
 class BaselineStarted(GateStarted, kw_only=True):

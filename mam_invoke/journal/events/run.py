@@ -116,7 +116,7 @@ class RunEnded(Event, kw_only=True):
         state.checks.running_baseline = ""
         if self.outcome is Outcome.FAILED:
             for turn in state.turns.values():
-                turn.counts_as_try = not turn.problem
+                turn.counts_as_try = not turn.flaw
         if not state.round:
             return
         state.round.running_check = ""

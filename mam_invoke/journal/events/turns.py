@@ -7,6 +7,7 @@ from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import Turn
 from mam_invoke.journal.usage import Usage
 from mam_invoke.journal.words import Role, TurnKind
+from mam_invoke.protocol.flaw import Flaw
 
 
 class TurnEvent(Event, kw_only=True):
@@ -93,12 +94,14 @@ class TurnReplied(TurnEvent, kw_only=True):
     problem: str
     verdict: str | None
     gist: list[str]
+    flaw: Flaw | None = None  # 0.1.0 stored only `problem`
     question: str | None = None
     usage: Usage | None = None
 
     def apply(self, state: RunState) -> None:
         turn = state.turns[self.turn]
         turn.reply = self.text
+        turn.flaw = self.flaw or (Flaw.UNUSABLE if self.problem else None)
         turn.problem = self.problem
         turn.verdict = self.verdict
         turn.gist = self.gist

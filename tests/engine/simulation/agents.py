@@ -7,7 +7,7 @@ from pathlib import Path
 from tests.engine.simulation.model import Meaning
 from tests.engine.simulation.transport import Exchange
 
-PASSES = ("[VERDICT: PASS]", "**Verdict: pass**", "[FINDING] Only a note.\n\n[VERDICT: PASS]")
+PASSES = ("[VERDICT: PASS]", "**Verdict: pass**", "[NOTE] Only a note.\n\n[VERDICT: PASS]")
 FAILS = ("[VERDICT: FAIL]", "## Verdict\nREJECT", "[VERDICT: REPLAN]", "Verdict: NOT PASS")
 USELESS = ("", "API Error: 500")
 NO_VERDICT = ("Fine.", "> [VERDICT: PASS]", "[VERDICT: FAIL]\n[VERDICT: PASS]", "I might pass it.")
