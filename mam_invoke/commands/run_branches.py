@@ -9,7 +9,7 @@ from mam_invoke.journal.store import Store
 from mam_invoke.landing import merges
 from mam_invoke.system.text import Say, listed
 
-# The two forms that engine/own_checkout.py gives. A name of the user's choice stays.
+# The two forms that engine/place/start_commit.py gives. A name of the user's choice stays.
 _OUR_NAME = r"mam/[a-z0-9-]+-[0-9a-f]{4}|mam-[a-z0-9-]+-\d{8}-\d{6}-[0-9a-f]{4}"
 
 

@@ -21,7 +21,7 @@ from mam_invoke.journal.events import checks, commits, people, review, run, turn
 from mam_invoke.journal.events.event import Event
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
-from mam_invoke.journal.words import RoundCause, RoundOutcome
+from mam_invoke.journal.words import Place, RoundCause, RoundOutcome
 from mam_invoke.protocol.finding import Fate
 from mam_invoke.system import files, limits
 from mam_invoke.system.errors import MamError
@@ -38,7 +38,7 @@ _WHY_ANOTHER_ROUND = {
 }
 _EDITS_COUNT = (
     "  Edits that you make here during the run count as its own, and get committed. "
-    "To keep working meanwhile, use --worktree."
+    "To keep working meanwhile, use headless agents."
 )
 
 
@@ -77,8 +77,7 @@ class Progress:
 
 
 def _commits_in_users_checkout(state: RunState) -> bool:
-    options = state.options
-    return options.commit and not (options.worktree or state.review_only)
+    return state.options.commit and state.place is Place.FOLDER and not state.review_only
 
 
 def _turn_lines(event: Event, turn: Turn) -> list[Line]:
@@ -148,8 +147,10 @@ def _checkout_lines(state: RunState) -> list[Line]:
     if state.head and state.worktree:
         where = f"{state.head[:12]}, in {state.worktree}"
         return [line(Part("  judging: ", QUIET), where, fit="whole")]
-    if not (state.branch and state.worktree):
+    if not state.worktree:
         return []
+    if not state.branch:
+        return [line(Part("  checkout: ", QUIET), state.worktree, fit="whole")]
     return [line(Part("  branch: ", QUIET), f"{state.branch}, in {state.worktree}", fit="whole")]
 
 

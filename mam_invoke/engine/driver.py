@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from mam_invoke.engine import approval, people, resuming, rounds
 from mam_invoke.engine.checking import baseline
+from mam_invoke.engine.delivery import moving
+from mam_invoke.engine.place import users_files
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.stops import Blocked, Stopped, TeamChanged
 from mam_invoke.engine.user_work import ownership
@@ -29,10 +31,9 @@ def drive(run: Run, phases: Phases) -> None:
 
 def _drive(run: Run, phases: Phases) -> None:
     if run.job.earlier:
-        from mam_invoke.engine.delivery import moving
-
         moving.finish(run)
         moving.follow_branch(run)
+        users_files.take_in(run)
         resuming.resume(run)
     while True:
         try:

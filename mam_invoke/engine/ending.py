@@ -3,11 +3,12 @@
 import signal
 from typing import NamedTuple
 
-from mam_invoke.engine import approval, own_checkout
+from mam_invoke.engine import approval
 from mam_invoke.engine.asking import turns
 from mam_invoke.engine.driver import Phases, drive
+from mam_invoke.engine.place import own_checkout
 from mam_invoke.engine.run import Run
-from mam_invoke.engine.stops import Stopped
+from mam_invoke.engine.stops import CannotWork, Stopped
 from mam_invoke.engine.user_work import ownership
 from mam_invoke.journal.events.run import RunEnded
 from mam_invoke.journal.result import EXIT_CODES, Result, result_of
@@ -30,6 +31,8 @@ def run_to_end(run: Run, phases: Phases) -> Ending:
         ended = RunEnded(outcome=outcome, reason=reason)
     except Stopped as stop:
         ended = RunEnded(outcome=stop.outcome, reason=str(stop), paused_for=stop.paused_for)
+    except CannotWork as refusal:
+        ended, exit_code = RunEnded(outcome=Outcome.FAILED, reason=str(refusal)), 1
     except MamError as error:
         ended = RunEnded(outcome=Outcome.FAILED, reason=str(error))
     except OSError as error:
@@ -59,6 +62,7 @@ def run_to_end(run: Run, phases: Phases) -> Ending:
 def clean_up(run: Run) -> None:
     """Delete an approved run's files and snapshots, if the user asked for that."""
     is_wanted = run.options.cleanup and run.state.end.outcome is Outcome.APPROVED
+    run.using_snapshots.close()  # so that their space can be freed
     if is_wanted and ownership.clean_up(run):
         run.stored.delete()
 

@@ -54,6 +54,10 @@ class Team(NamedTuple):
     def headless(self) -> tuple[str, ...]:
         return tuple(sorted({name for (_, name), agent in self.agents.items() if agent.headless}))
 
+    @property
+    def sessions(self) -> list[str]:
+        return sorted({name for (_, name), agent in self.agents.items() if not agent.headless})
+
 
 class PlanChoice(NamedTuple):
     action: str  # accept, edit, return or stop

@@ -10,18 +10,21 @@ from functools import cache
 from pathlib import Path
 
 from mam_invoke.config.value import Options
-from mam_invoke.engine import file_changes, own_checkout, resuming, rounds, starting
+from mam_invoke.engine import file_changes, resuming, rounds, starting
 from mam_invoke.engine.job import Job, Services, Team
-from mam_invoke.engine.own_checkout import Place
+from mam_invoke.engine.place import beginning, choosing, own_checkout, users_files
+from mam_invoke.engine.place.beginning import Beginning
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership
 from mam_invoke.git import branches
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.command import Git
+from mam_invoke.git.store import SnapshotStore
 from mam_invoke.journal import event_file, locks
+from mam_invoke.journal.events.checkouts import StartedAgain
 from mam_invoke.journal.events.run import Resumed, RunStarted
 from mam_invoke.journal.state import RunState
-from mam_invoke.journal.words import RoundOutcome
+from mam_invoke.journal.words import Outcome, Place, RoundOutcome
 from mam_invoke.protocol.requests import Templates
 from mam_invoke.system import processes
 from mam_invoke.system.errors import MamError
@@ -43,7 +46,7 @@ def validate(job: Job, services: Services, warnings: list[str]) -> tuple[Team, T
         raise MamError("--commit, --branch and --base need a git repository. Run `git init` first.")
     if not top and (options.protect or options.prove):
         raise MamError("--protect and --prove need a git repository. Run `git init` first.")
-    own_checkout.validate(job)
+    choosing.validate(job)
     if top and options.branch and not job.earlier and not job.review_only:
         branches.check_new_branch(Git(top), options.branch)
     templates = services.load_templates(options.templates)
@@ -55,12 +58,9 @@ def validate(job: Job, services: Services, warnings: list[str]) -> tuple[Team, T
 @contextlib.contextmanager
 def open_run(job: Job, services: Services) -> Iterator[Run]:
     warnings: list[str] = []
-    own_checkout.clear_leftovers(job)
     found, templates = validate(job, services, warnings)
-    own_output = own_output_files(job.repository.checkout)
-    ignore = found.options.ignore
-    if not own_checkout.has_own(job):
-        ignore = tuple(dict.fromkeys([*ignore, *own_output]))
+    place, users = choosing.place_for(job, found), job.repository.checkout
+    ignore = tuple(dict.fromkeys([*found.options.ignore, *own_output_files(users)]))
     job = dataclasses.replace(job, options=dataclasses.replace(found.options, ignore=ignore))
     holder = f"run {job.stored.id} in {job.repository.root}"
     with contextlib.ExitStack() as stack:
@@ -75,40 +75,60 @@ def open_run(job: Job, services: Services) -> Iterator[Run]:
 
         if found.agents:
             team()
-        opened = own_checkout.open_place(job, own_output, warnings.append, services.say)
-        place = stack.enter_context(opened)
-        checkout = place.checkout
-        stack.enter_context(hold_tree(checkout, holder))
-        if job.earlier:
-            headless = found.headless if found.agents else tuple(job.earlier.team.headless)
-            first: Resumed | RunStarted = Resumed(
-                goal=job.goal, options=job.options.stored(), headless=headless, pid=os.getpid()
-            )
-        else:
-            first = _run_started(job, services, place, found, warnings)
+        using_snapshots = stack.enter_context(contextlib.ExitStack())
+        if (users.tree / ".git").exists():
+            using_snapshots.enter_context(SnapshotStore(users.tree).in_use())
+        if place is Place.FOLDER:
+            stack.enter_context(locks.hold_tree(users.tree, holder))
+        begun, checkout = None, users
+        if choosing.takes_new_start(job.earlier, place):
+            begun = beginning.begin(job, place, services, warnings.append)
+        if place is not Place.FOLDER:
+            opened = own_checkout.opened(job, begun, warnings.append, services.say)
+            checkout = stack.enter_context(opened)
         job.repository.make_folder()
         job.stored.make_folder()
         writer = stack.enter_context(contextlib.closing(services.open_journal(job.stored.journal)))
         run = Run(job, services, checkout, writer, templates, found, team)
+        run.using_snapshots = using_snapshots
         if job.earlier:
+            _record_resume(run, job.earlier, place, begun)
+        else:
+            assert begun
+            run.record(_run_started(run, place, begun))
             ownership.attach(run)
-            _check_can_go_on(job.earlier, run)
-        run.record(first)
-        if not job.earlier:
-            ownership.attach(run)
-        own_checkout.record_reopening(run, place)
+        own_checkout.attach(run)
         _warn_of_options(run)
         for warning in warnings:
             run.warn(warning)
         ownership.tell_of_earlier_runs(run)
-        if not job.earlier:
+        if not job.earlier and place is Place.FOLDER:
             starting.warn_of_uncommitted_work(run)
         yield run
-        own_checkout.remove_if_given_up(run, place)
+        own_checkout.remove_if_given_up(run)
 
 
-def hold_tree(checkout: Checkout, holder: str) -> contextlib.AbstractContextManager[None]:
-    return locks.hold(f"tree {checkout.tree}", f"The working tree {checkout.tree}", holder)
+def _record_resume(run: Run, earlier: RunState, place: Place, begun: Beginning | None) -> None:
+    if run.state.clock.updated_at != earlier.clock.updated_at:
+        raise MamError(
+            f"Run {earlier.id} moved on just now. Look at it with `{invocation('status')}`."
+        )
+    if not begun:
+        ownership.attach(run)
+        _check_can_go_on(run)
+    found, stored = run.team_at_start, run.options.stored()
+    headless = found.headless if found.agents else tuple(earlier.team.headless)
+    run.record(Resumed(goal=run.job.goal, options=stored, headless=headless, pid=os.getpid()))
+    if begun:
+        point = begun.point
+        assert point.start and point.base
+        run.record(
+            StartedAgain(
+                place=place, start=point.start, base=point.base, user_files=point.user_files,
+                leftover_notes=point.leftover_notes, findings=point.findings,
+            )
+        )  # fmt: skip
+        ownership.attach(run)
 
 
 def _warn_of_options(run: Run) -> None:
@@ -168,15 +188,8 @@ def _is_approved(state: RunState) -> bool:
     return bool(state.round and state.round.outcome is RoundOutcome.APPROVED)
 
 
-def _run_started(
-    job: Job, services: Services, place: Place, team: Team, warnings: list[str]
-) -> RunStarted:
-    workspace = services.open_workspace(
-        job.repository, place.checkout, job.options.ignore, warnings.append
-    )
-    in_place = own_checkout.job_within(job, place)
-    point = starting.starting_point(in_place, workspace, services.end_leftovers)
-    warnings += point.warnings
+def _run_started(run: Run, place: Place, begun: Beginning) -> RunStarted:
+    job, point = run.job, begun.point
     return RunStarted(
         format=event_file.FORMAT,
         run=job.stored.id,
@@ -188,45 +201,57 @@ def _run_started(
         user_files=point.user_files,
         leftover_notes=point.leftover_notes,
         findings=point.findings,
-        worktree=str(place.checkout.top) if place.is_own else None,
-        branch=place.branch,
-        target=place.target,
-        head=place.head,
-        headless=team.headless,
+        place=place,
+        worktree=None if place is Place.FOLDER else str(run.checkout.top),
+        branch=begun.branch,
+        target=begun.target,
+        head=begun.head,
+        headless=run.team_at_start.headless,
         pid=os.getpid(),
     )
 
 
-def _check_can_go_on(earlier: RunState, run: Run) -> None:
+def _check_can_go_on(run: Run) -> None:
     state = run.state
-    if state.clock.updated_at != earlier.clock.updated_at:
-        raise MamError(
-            f"Run {state.id} moved on just now. Look at it with `{invocation('status')}`."
-        )
     if bool(state.base) != bool(run.workspace):
         where = "in" if state.base else "outside"
         raise MamError(f"Run {state.id} began {where} git. Start a new run.")
     if run.job.say:
         _check_is_on_its_branch(run)
-    elif run.job.dismiss:
+    elif run.job.dismiss and state.place is Place.FOLDER:
         file_changes.refuse_dismissal_without_work(run)
     if not _is_approved(state) or run.job.say:
         return
-    if state.delivery.may_have_changed_files(run.round.number):
-        return
-    changed = run.changed_paths(run.round.tree, run.tree_now())
-    if paths := [path for path in changed if path not in run.round.unreviewed]:
-        judge = f"`{invocation('review')}`"
-        if state.branch:
-            judge = (
-                f"`{invocation('resume')} --run {state.id} --say TEXT`, or land the branch as it "
-                f"is with `{invocation('land')} --branch {state.branch}`"
+    if state.place is Place.COPY and state.end.outcome is Outcome.APPROVED:
+        if not users_files.holds_change(run):
+            raise Outdated(
+                f"Run {state.id} approved other files than yours are now. "
+                f"Have them judged with `{invocation('review')}`."
             )
-        raise Outdated(
-            f"Run {state.id} approved other files than these; changed since: {listed(paths)}. "
-            f"Have them judged with {judge}. To go back instead, which "
-            f"overwrites any edit of yours there too: {file_changes.restore_command(run)}"
+    elif not state.delivery.may_have_changed_files(run.round.number):
+        _check_files_are_as_approved(run)
+
+
+def _check_files_are_as_approved(run: Run) -> None:
+    state = run.state
+    changed = run.changed_paths(run.round.tree, run.tree_now())
+    paths = [path for path in changed if path not in run.round.unreviewed]
+    if not paths:
+        return
+    advice = (
+        f"`{invocation('review')}`. To go back instead, which overwrites any edit of yours there "
+        f"too: {file_changes.restore_command(run)}"
+    )
+    if state.place is not Place.FOLDER:
+        advice = f"`{invocation('resume')} --run {state.id} --say TEXT`"
+    if state.branch:
+        advice += (
+            f", or land the branch as it is with `{invocation('land')} --branch {state.branch}`"
         )
+    raise Outdated(
+        f"Run {state.id} approved other files than these; changed since: {listed(paths)}. "
+        f"Have them judged with {advice}"
+    )
 
 
 def _check_is_on_its_branch(run: Run) -> None:
@@ -235,7 +260,7 @@ def _check_is_on_its_branch(run: Run) -> None:
     if not (state.delivery.commit and state.start and run.workspace) or state.branch:
         return
     branch = state.start.branch
-    if branch and run.workspace.snapshots.git.branch() != branch:
+    if branch and Git(run.repository.checkout.tree).branch() != branch:
         raise MamError(
             f"Run {state.id} commits on the branch {branch}, which is not checked out. "
             f"Run `git switch {shlex.quote(branch)}` first, or start a new run."

@@ -1,9 +1,10 @@
 """Catching up with what happened while a run was stopped: the user's words, files, the machine."""
 
-from mam_invoke.checkouts.worktrees import Worktrees
 from mam_invoke.engine import file_changes, people, planning, rounds
 from mam_invoke.engine.asking import turns
 from mam_invoke.engine.checking import baseline, round_gates
+from mam_invoke.engine.delivery import moving
+from mam_invoke.engine.place import users_files
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership
 from mam_invoke.journal.events.checks import CheckingAgain
@@ -47,11 +48,10 @@ def resume(run: Run) -> None:
 
 def after_answer(run: Run) -> None:
     """The user has answered in the run's terminal, and may have changed files first."""
-    if run.state.branch:
-        from mam_invoke.engine.delivery import moving
-
-        Worktrees(run.repository).refresh_included(run.state.id)
-        moving.catch_up(run)
+    if run.state.worktree:
+        run.checkouts.refresh_included(run.checkout)
+    moving.catch_up(run)
+    users_files.take_in(run)
     ownership.after_answer(run)
     baseline.refresh_failure(run)
     file_changes.catch_up(run, user_was_told=True)

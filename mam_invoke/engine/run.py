@@ -4,18 +4,22 @@ import contextlib
 import shutil
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 
+from mam_invoke.checkouts.checkouts import Checkouts, Source
+from mam_invoke.checks.setup import recipe_of
 from mam_invoke.engine.asking.under_way import UnderWay
 from mam_invoke.engine.job import Job, Services, Team
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.snapshots import Change, Snapshot
+from mam_invoke.in_place.workspace import Workspace
 from mam_invoke.journal.event_file import Writer
 from mam_invoke.journal.events.event import Event
 from mam_invoke.journal.events.run import Noted, PhaseStarted
 from mam_invoke.journal.round import Round
-from mam_invoke.journal.words import Until
+from mam_invoke.journal.words import Place, Until
 from mam_invoke.protocol.requests import Templates
 from mam_invoke.system import files
 
@@ -50,6 +54,8 @@ class Run:
         )
         self.under_way: dict[str, UnderWay] = {}  # by turn
         self.resolving = contextlib.ExitStack()  # its turn to resolve a conflict, until it lands
+        self.using_snapshots = contextlib.ExitStack()
+        self._open_workspace = services.open_workspace
         self._writer = writer
         self._listeners = services.listeners
         self._registry = b""
@@ -105,6 +111,33 @@ class Run:
 
     def changed_paths(self, old: str | None, new: str | None) -> list[str]:
         return [change.path for change in self.changes(old, new)]
+
+    def users_workspace(self) -> Workspace | None:
+        """The user's own folder, wherever the run works."""
+        users = self.repository.checkout
+        return self._open_workspace(self.repository, users, self.options.ignore, self.warn)
+
+    @cached_property
+    def checkouts(self) -> Checkouts:
+        return Checkouts(self.repository)
+
+    def scratch(self, tree: str, with_ignored: bool = False) -> AbstractContextManager[Checkout]:
+        """A throwaway checkout of `tree`, with the dependencies that the run has now."""
+        assert self.state.start
+        source = Source(self.state.start.head, self.state.start.branch, tree)
+        recipe = recipe_of(self.options, self.repository.tasks_folder, self.warn)
+        own = None if self.state.place is Place.FOLDER else self.checkout
+        return self.checkouts.scratch(source, recipe, own, with_ignored)
+
+    def as_checks_see_it(self) -> AbstractContextManager[object]:
+        """Meanwhile a checkout holds no file that a clone with the same dependencies lacks."""
+        if self.state.place is Place.FOLDER or not self.gates.commands:
+            return contextlib.nullcontext()
+        return self.checkouts.only_snapshot(self.checkout, self.options.ignore)
+
+    def turns_folder(self, session: str) -> Path:
+        """A tmux session stays in the user's folder, also when it reviews a checkout."""
+        return self.agents_folder if session in self.state.team.headless else self.stored.folder
 
     @cached_property
     def agents_folder(self) -> Path:

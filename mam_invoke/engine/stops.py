@@ -12,6 +12,10 @@ class Stopped(Exception):
         self.paused_for = paused_for
 
 
+class CannotWork(Exception):
+    """Found before any turn. The run fails with the exit code of a refusal."""
+
+
 class Blocked(Exception):
     """An agent needs the user. `state.question` says what for."""
 

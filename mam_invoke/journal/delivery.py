@@ -45,6 +45,7 @@ class Delivery(msgspec.Struct):
     conflicts: list[str] = []  # from changes that were brought back
     by_hand: bool = False  # the last refusal was one that only the user's own commit gets past
 
+    merged: str | None = None  # the approved tree that the user's files were given
     branch: str | None = None  # where it is to land
     landed: str | None = None
     landed_round: int = 0

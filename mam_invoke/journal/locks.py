@@ -59,6 +59,21 @@ def holder_pid(key: str) -> int | None:
     return None
 
 
+def hold_tree(top: Path, holder: str) -> contextlib.AbstractContextManager[None]:
+    return hold(f"tree {top}", f"The working tree {top}", holder)
+
+
+def tree_holder(top: Path) -> int | None:
+    return holder_pid(f"tree {top}")
+
+
+def refuse_if_tree_is_held(top: Path) -> None:
+    """Its files are half made, and nobody has reviewed them."""
+    if tree_holder(top):
+        with hold_tree(top, "a run that is starting"):
+            pass
+
+
 def hold_session(socket: str, name: str, holder: str) -> contextlib.AbstractContextManager[None]:
     return hold(f"session {socket} {name}", f"Session '{name}'", holder)
 

@@ -17,7 +17,7 @@ from mam_invoke.journal.parts import (
 )
 from mam_invoke.journal.round import Round
 from mam_invoke.journal.turn import Turn
-from mam_invoke.journal.words import Goal, Outcome, Until
+from mam_invoke.journal.words import Goal, Outcome, Place, Until
 from mam_invoke.protocol.finding import Fate, Finding
 
 FINISHED = (Outcome.APPROVED, Outcome.REJECTED, Outcome.STALLED)
@@ -49,7 +49,9 @@ class RunState:
     delivery: Delivery = field(default_factory=Delivery)
     end: End = field(default_factory=End)
 
+    place: Place = Place.FOLDER
     start: Start | None = None  # None outside git
+    files: str | None = None  # the latest stored tree of the files that the run works on
     base: str | None = None  # the tree that diffs start from; None outside git
     first_base: str | None = None  # the same, with any work of the user's that has been reverted
     user_files: list[str] = field(default_factory=list)  # they hold the user's uncommitted work

@@ -6,11 +6,12 @@ from pathlib import Path
 from mam_invoke.git import ticks
 from mam_invoke.git.command import Git
 from mam_invoke.git.repository import Repository
+from mam_invoke.git.store import SnapshotStore
 from mam_invoke.journal.events.event import Event
 from mam_invoke.journal.events.turns import TurnOpened
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import Turn
-from mam_invoke.journal.words import RoundOutcome, TurnKind
+from mam_invoke.journal.words import Place, RoundOutcome, TurnKind
 from mam_invoke.queue import checklist
 from mam_invoke.queue.checklist import Checklist
 from mam_invoke.queue.outline import Box
@@ -106,13 +107,13 @@ def may_have_ticked(repository: Repository, path: Path, record: Record, state: R
     turn, round_ = _latest_turn(state), state.round
     if not (turn and round_) or turn.id == record.examined_turn:
         return False
-    if state.options.worktree or round_.outcome is RoundOutcome.APPROVED:
+    if state.place is not Place.FOLDER or round_.outcome is RoundOutcome.APPROVED:
         return False
     tree, inside = round_.seen or round_.tree, path_in_git(repository, path)
     if turn.is_open or not (tree and inside and repository.top):
         return True
     with contextlib.suppress(MamError):
-        data = Git(repository.top).data("cat-file", "blob", f"{tree}:{inside}")
+        data = SnapshotStore(repository.top).git().data("cat-file", "blob", f"{tree}:{inside}")
         item = Checklist(path, data, record.by_heading).find(record.identity)
         return bool(item and item.done)
     return True

@@ -30,11 +30,10 @@ class Jobs:
         if not stored:
             return self._new_job(entry)
         state = stored.read()
-        worked_in_place = not state.options.worktree
-        if self._host.options.worktree and worked_in_place and not _is_approved(state):
+        if self._host.options.worktree and not state.branch and not _is_approved(state):
             self._warn(
-                f"'{entry.item.title}' starts again in a checkout of its own. Its earlier run "
-                f"{state.id} worked in yours, and its changes are not taken along"
+                f"'{entry.item.title}' starts again on a branch of its own. Its earlier run "
+                f"{state.id} had none, and its changes are not taken along"
             )
             return self._new_job(entry)
         return self._resumed_job(state)
@@ -55,7 +54,7 @@ class Jobs:
         return dataclasses.replace(self.first_job, options=options, stored=backlog.store.new())
 
     def _resumed_job(self, state: RunState) -> Job:
-        flags = {**self._flags, "branch": None, "worktree": None}
+        flags = {**self._flags, "branch": None, "worktree": None, "in_place": None}
         limit = state.options.max_loop
         if state.end.outcome in (Outcome.REJECTED, Outcome.STALLED):
             limit = state.counted_rounds + self._host.options.max_loop

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from mam_invoke.commands import checkouts
 from mam_invoke.display.queue_board import QueueBoard
 from mam_invoke.display.queue_rows import QUEUED, Row
-from mam_invoke.engine.own_checkout import LEFT_BEHIND
+from mam_invoke.engine.place.beginning import LEFT_BEHIND
 from mam_invoke.journal import locks
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.store import StoredRun

@@ -3,11 +3,12 @@
 import dataclasses
 
 from mam_invoke.engine.job import Job
-from mam_invoke.engine.opening import Outdated, hold_tree
+from mam_invoke.engine.opening import Outdated
 from mam_invoke.engine.user_work import set_aside
+from mam_invoke.journal import locks
 from mam_invoke.journal.result import EXIT_CODES
 from mam_invoke.journal.state import RunState
-from mam_invoke.journal.words import Outcome, PausedFor
+from mam_invoke.journal.words import Outcome, PausedFor, Place
 from mam_invoke.queue.backlog import Entry
 from mam_invoke.queue.creator_ticks import path_in_git
 from mam_invoke.queue.item_run import run_item
@@ -52,7 +53,7 @@ class SerialQueue:
         if job.options.worktree:
             return job
         self._clear_the_tree(entry)
-        if job.earlier and self._is_overtaken(job.earlier):
+        if job.earlier and job.earlier.place is Place.FOLDER and self._is_overtaken(job.earlier):
             # They come back at once, and the later work is then no part of this run's change.
             self._take_out(job.earlier.id)
             return dataclasses.replace(job, earlier=job.stored.read())
@@ -95,7 +96,7 @@ class SerialQueue:
         if not (stored and set_aside.may_have_changes_in_tree(stored.read())):
             return []
         checklist = path_in_git(repository, self._backlog.path)
-        with hold_tree(repository.checkout, "a queue"):
+        with locks.hold_tree(repository.checkout.tree, "a queue"):
             return set_aside.set_aside(repository, stored, process.end, spared=checklist)
 
     def _set_aside(self, run: str, title: str) -> None:

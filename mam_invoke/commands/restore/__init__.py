@@ -9,7 +9,7 @@ from mam_invoke.checkouts.worktrees import Worktrees
 from mam_invoke.commands import checkouts
 from mam_invoke.commands.restore import messages, names
 from mam_invoke.commands.restore.selection import Selection, find_path
-from mam_invoke.engine.opening import hold_tree, own_output_files
+from mam_invoke.engine.opening import own_output_files
 from mam_invoke.git import trees
 from mam_invoke.git.command import Git
 from mam_invoke.git.repository import Repository
@@ -19,6 +19,7 @@ from mam_invoke.in_place import recovery, restore
 from mam_invoke.in_place.own_work import START, OwnWork
 from mam_invoke.in_place.records import Records
 from mam_invoke.in_place.restore import Restoration
+from mam_invoke.journal import locks
 from mam_invoke.journal.store import Store
 from mam_invoke.system.errors import MamError, os_problem
 from mam_invoke.system.naming import invocation
@@ -98,7 +99,9 @@ class Restorer:
         source = f"{label} of run {self._run}"
         if merge:
             source = f"your work before run {self._run}"
-        with contextlib.nullcontext() if dry else hold_tree(self._checkout, "mam.restore"):
+        with (
+            contextlib.nullcontext() if dry else locks.hold_tree(self._checkout.tree, "mam.restore")
+        ):
             selection = self._select(paths, label)
             if merge:
                 steps, replaced = self._merging(selection)

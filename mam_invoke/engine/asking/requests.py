@@ -50,7 +50,7 @@ def common_fields(run: Run, kind: TurnKind, session: str) -> dict[str, Any]:
 def second_ask(run: Run, last: Turn | None) -> dict[str, Any]:
     if not (last and last.flaw):
         return {}
-    path = str(run.agents_folder / last.folder / "reply.md")
+    path = str(run.turns_folder(last.session) / last.folder / "reply.md")
     words = words_in_question(str(last.reply), last.flaw)
     return {"asked_again": last.problem, "last_try": LastTry(last.flaw, path, words)}
 

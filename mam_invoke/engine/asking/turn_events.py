@@ -48,7 +48,7 @@ def record_reply(run: Run, turn: Turn, reply: ReplyFile, usage: Usage | None = N
 
 
 def _stated_usage(run: Run, turn: Turn) -> Usage | None:
-    path = run.agents_folder / turn.folder / "usage.json"
+    path = run.turns_folder(turn.session) / turn.folder / "usage.json"
     if not path.is_file():
         return None
     try:
@@ -60,9 +60,9 @@ def _stated_usage(run: Run, turn: Turn) -> Usage | None:
 
 def _copy_to_run_folder(run: Run, turn: Turn) -> None:
     """A run outlives its checkout."""
-    if run.agents_folder == run.stored.folder:
+    if run.turns_folder(turn.session) == run.stored.folder:
         return
-    reply = run.agents_folder / turn.folder / "reply.md"
+    reply = run.turns_folder(turn.session) / turn.folder / "reply.md"
     if reply.is_file():
         with contextlib.suppress(OSError):  # the journal has its text too
             shutil.copy(reply, run.stored.folder / turn.folder, follow_symlinks=False)

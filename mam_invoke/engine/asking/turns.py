@@ -119,7 +119,7 @@ def _advance(run: Run, step: Step) -> None:
 
 def _take_up(run: Run, step: Step, turn: Turn) -> None:
     """Go on with a turn that an earlier process opened, if its agent is still the same."""
-    request = run.agents_folder / turn.folder / "request.md"
+    request = run.turns_folder(turn.session) / turn.folder / "request.md"
     agent = _agent(run, step)
     is_same_agent = (turn.session, turn.agent) == (step.session, agent.identity)
     if turn.is_open and is_same_agent and request.is_file():
@@ -141,10 +141,10 @@ def _open(run: Run, step: Step, last_try: Turn | None) -> None:
     people.read_inbox(run)
     agent, turn_id = _agent(run, step), new_turn_id()
     folder = f"{len(run.state.turns) + 1:03}-{step.kind}"
-    if (run.agents_folder / folder).exists():
+    if (run.turns_folder(step.session) / folder).exists():
         folder += f"-{turn_id}"  # the journal lost a turn, whose reply must not pass for this one
     fields = {**requests.common_fields(run, step.kind, step.session), **step.details()}
-    reply = str(run.agents_folder / folder / "reply.md")
+    reply = str(run.turns_folder(step.session) / folder / "reply.md")
     request = Request(turn=turn_id, reply=reply, **requests.second_ask(run, last_try), **fields)
     text = run.templates.render(request)
     _write_request(run, folder, text)
@@ -173,7 +173,7 @@ def _pause_if_tokens_are_spent(run: Run) -> None:
 def _hand_over(run: Run, step: Step, turn: Turn, request: str, taken_up: bool) -> None:
     assignment = Assignment(
         turn=turn.id,
-        request_file=run.agents_folder / turn.folder / "request.md",
+        request_file=run.turns_folder(turn.session) / turn.folder / "request.md",
         request=request,
         reply=_reply_file(run, turn),
         checkout=run.checkout,
@@ -199,7 +199,7 @@ def _agent(run: Run, step: Step) -> Agent:
 
 
 def _reply_file(run: Run, turn: Turn) -> ReplyFile:
-    return ReplyFile(run.agents_folder / turn.folder / "reply.md", turn.id)
+    return ReplyFile(run.turns_folder(turn.session) / turn.folder / "reply.md", turn.id)
 
 
 def _write_request(run: Run, folder: str, text: str) -> None:

@@ -1,7 +1,8 @@
 """Running the checks before a turn, so that a failure that is not the creator's is known."""
 
 from mam_invoke.checks.command import NO_OUTPUT
-from mam_invoke.engine.checking.gate_runs import run_gates
+from mam_invoke.engine.checking import ignored_needs
+from mam_invoke.engine.checking.gate_runs import run_gates, terms
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership
 from mam_invoke.in_place.observing import Author
@@ -12,6 +13,7 @@ from mam_invoke.journal.events.checks import (
     BaselineTaken,
     GateFinished,
 )
+from mam_invoke.journal.words import Place, Until
 from mam_invoke.system.text import one_line
 
 
@@ -22,17 +24,24 @@ def take_once(run: Run) -> None:
     if state.checks.baseline is not None or state.open_turns:
         return
     before = run.tree_now()
-    if before and passed_trees.has(run.stored, before, run.options.check):
+    if before and passed_trees.has(run.stored, before, terms(run)):
         run.record(BaselineTaken(checks=0))
         return
     checks = _run_checks(run, before, "baseline")
     after = run.snapshot()
     ownership.look(run, after, Author.CHECKS)
     touched = run.changed_paths(before, after.tree if after else None)
+    in_checkout = state.place is not Place.FOLDER
+    if before and touched and in_checkout:  # what they wrote is no work of the creator's
+        run.checkouts.set_files(run.checkout, before)
     if not checks[-1].passed:
-        run.warn(_already_fails(checks[-1]), "The run goes on, since fixing that may be the task")
+        advice = "The run goes on, since fixing that may be the task"
+        if before and in_checkout:
+            ignored_needs.stop_if_they_are_the_cause(run, checks[-1].check, before)
+            advice += f". {ignored_needs.REMEDIES}"
+        run.warn(_already_fails(checks[-1]), advice, Until.APPROVAL if in_checkout else Until.END)
     elif before and not touched:
-        passed_trees.add(run.stored, before, run.options.check)
+        passed_trees.add(run.stored, before, terms(run))
     run.record(BaselineTaken(checks=len(checks), touched=tuple(touched)))
 
 
@@ -50,7 +59,8 @@ def refresh_failure(run: Run) -> None:
 def _run_checks(run: Run, tree: str | None, label: str) -> list[GateFinished]:
     run.enter("baseline")
     events = (BaselineStarted, BaselineFinished)
-    return run_gates(run, run.gates.commands, tree, label, events).finished
+    with run.as_checks_see_it():
+        return run_gates(run, run.gates.commands, tree, label, events).finished
 
 
 def _already_fails(check: GateFinished) -> str:

@@ -1,21 +1,24 @@
 """Running gates one after the other, with their events: in a round, or before a turn."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
-from functools import partial
 from typing import NamedTuple
 
-from mam_invoke.checkouts.worktrees import Worktrees
 from mam_invoke.checks.gate import Candidate, Gate
-from mam_invoke.checks.setup import recipe_of
 from mam_invoke.engine.run import Run
-from mam_invoke.git.checkout import Checkout
 from mam_invoke.journal.events.checks import CheckFinished, CheckStarted, GateFinished, GateStarted
+from mam_invoke.journal.words import Place
 
 
 class GateRuns(NamedTuple):
     finished: list[GateFinished]
     evidence: list[str]
+
+
+def terms(run: Run) -> list[str]:
+    """What a pass on a tree is good for. One in the user's folder says nothing of a checkout."""
+    if run.state.place is Place.FOLDER:
+        return list(run.options.check)
+    return [*run.options.check, "in a checkout", *run.options.setup]
 
 
 def run_in_round(
@@ -40,7 +43,7 @@ def run_gates(
     started, finished = events
     candidate = Candidate(
         run.checkout, run.workspace, run.state.first_base, tree, run.stored.id,
-        base=run.state.base, scratch=partial(_scratch, run),
+        base=run.state.base, scratch=run.scratch,
         repository=run.repository,
     )  # fmt: skip
     done = GateRuns([], [])
@@ -65,8 +68,3 @@ def run_gates(
         if not result.passed:
             break
     return done
-
-
-def _scratch(run: Run, tree: str) -> AbstractContextManager[Checkout]:
-    recipe = recipe_of(run.options, run.repository.tasks_folder, run.warn)
-    return Worktrees(run.repository).scratch(tree, recipe)

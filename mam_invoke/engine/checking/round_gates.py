@@ -2,14 +2,14 @@
 
 from mam_invoke.engine import file_changes, stalls
 from mam_invoke.engine.asking import evidence
-from mam_invoke.engine.checking import check_outputs, history_of_tests, leaks, passes
+from mam_invoke.engine.checking import check_outputs, history_of_tests, ignored_needs, leaks, passes
 from mam_invoke.engine.checking.gate_runs import run_in_round
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership
 from mam_invoke.in_place.observing import Author
 from mam_invoke.journal.events.checks import Checked
 from mam_invoke.journal.events.review import RoundEnded
-from mam_invoke.journal.words import RoundOutcome
+from mam_invoke.journal.words import Place, RoundOutcome
 
 
 def check(run: Run) -> None:
@@ -28,8 +28,12 @@ def _run_gates(run: Run) -> None:
     state, round_ = run.state, run.round
     built = run.snapshot()
     ownership.look_before_checks(run, built)
-    snapshot, said = passes.run_until_settled(run, built)
+    with run.as_checks_see_it():
+        snapshot, said = passes.run_until_settled(run, built)
     tree = snapshot.tree if snapshot else None
+    # A review has no baseline. The code of --head is a stranger's, and gets no ignored file.
+    if state.review_only and state.place is Place.COPY and round_.failed_check and tree:
+        ignored_needs.stop_if_they_are_the_cause(run, round_.failed_check, tree)
     if run.gates.commands:
         ownership.look(run, snapshot, Author.CHECKS)
     said += [*state.leftover_notes, *state.own_work_notes]

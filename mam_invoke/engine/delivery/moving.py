@@ -5,6 +5,7 @@ from mam_invoke.engine.delivery import refusals
 from mam_invoke.engine.run import Run
 from mam_invoke.git import branches
 from mam_invoke.git.command import Git
+from mam_invoke.git.store import SnapshotStore
 from mam_invoke.journal.events.commits import CaughtUp, MovedOnto
 from mam_invoke.journal.events.review import ReviewVoided
 from mam_invoke.journal.words import RoundCause
@@ -33,7 +34,7 @@ def catch_up(run: Run) -> None:
     if not tip:
         return
     base = _base_of_change(run, tip)
-    git = Git(run.checkout.tree)
+    git = _users_git(run)
     if not base:
         run.warn(
             "The run has a commit that has not landed, so its checkout does not get your newer "
@@ -55,7 +56,7 @@ def record(
 ) -> None:
     if run.workspace:  # or `git gc` might take it before a resume
         run.workspace.keep(run.state.id, f"{_label(run)}-combined", merge.tree)
-    tree = Git(run.checkout.tree).tree_of(tip)
+    tree = _users_git(run).tree_of(tip)
     run.record(
         MovedOnto(
             commit=tip, tree=tree, files=merge.tree, conflicts=merge.conflicts,
@@ -74,13 +75,17 @@ def finish(run: Run, extra_rounds: int = 1) -> None:
     present = run.workspace.take().tree
     if present not in (move.files, state.round.tree if state.round else None):
         run.workspace.keep(state.id, f"{_label(run)}-left", present)
-    branches.move_onto(Git(run.checkout.tree), str(state.branch), move.onto, move.files)
-    run.workspace.ownership(state.id).move_onto(move.onto, str(state.base))
+    assert state.start
+    if state.branch:
+        _move_branch(run, state.branch, move.onto)
+    run.checkouts.set_files(run.checkout, move.files)
+    run.checkouts.set_head(run.checkout, move.onto, state.start.branch)
     if not delivery.is_catching_up:
         rounds.send_back(run, move.cause, move.text, move.creator_turn, extra_rounds)
         return
-    # In a review of its own work, the new files would be taken for the creator's edits.
-    if state.self_review and state.round and state.round.checked_with is not None:
+    # A verdict belongs to a tree, and the new files are no edits of a reviewer's or the creator's.
+    round_ = state.round
+    if round_ and not round_.outcome and round_.tree not in (None, move.files):
         run.record(ReviewVoided(paths=[], under_review=False))
     run.record(CaughtUp())
 
@@ -95,6 +100,16 @@ def conflict_text(merge: merges.Merge) -> str:
     )
 
 
+def _users_git(run: Run) -> Git:
+    """It has the user's refs, and sees the snapshots."""
+    return SnapshotStore(run.repository.checkout.tree).git()
+
+
+def _move_branch(run: Run, branch: str, commit: str) -> None:
+    git = Git(run.repository.checkout.tree)
+    git("update-ref", "-m", "mam: move onto the landing branch", f"refs/heads/{branch}", commit)
+
+
 def _branch(run: Run) -> str | None:
     return run.state.delivery.branch or run.state.target
 
@@ -102,9 +117,9 @@ def _branch(run: Run) -> str | None:
 def _newer_tip(run: Run) -> str | None:
     """That of the user's branch, if it has other files than the run started from."""
     branch, start = _branch(run), run.state.start
-    if not (branch and run.workspace and start):
+    if not (branch and run.state.branch and start):
         return None
-    git = Git(run.checkout.tree)
+    git = _users_git(run)
     tip = git.resolve(f"refs/heads/{branch}")
     return tip if tip and git.tree_of(tip) != git.tree_of(start.head) else None
 
@@ -116,7 +131,7 @@ def _base_of_change(run: Run, tip: str) -> str | None:
         return None
     if not last:
         return str(state.start.head)
-    git = Git(run.checkout.tree)
+    git = _users_git(run)
     if git.resolve(f"refs/heads/{state.branch}") != last.commit:
         return None
     progress = merges.progress(git, str(state.delivery.fork), last.commit, tip)
@@ -124,7 +139,7 @@ def _base_of_change(run: Run, tip: str) -> str | None:
 
 
 def _merge_and_record(run: Run, base: str, tip: str, within_round: bool) -> None:
-    git = Git(run.checkout.tree)
+    git = _users_git(run)
     merge = merges.merge(git, base, tip, branches.scratch_commit(git, str(run.tree_now())))
     text = (
         f"The work folder now holds the latest {_branch(run)}, with the change on top, uncommitted."

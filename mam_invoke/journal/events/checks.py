@@ -94,7 +94,7 @@ class Checked(Event, kw_only=True):
         round_.running_check = ""
         if not (self.commands or self.has_leak):
             round_.checks = []  # those of a pass that was cut short, with other options
-        round_.tree = round_.seen = self.tree
+        state.files = round_.tree = round_.seen = self.tree
         round_.snapshot = self.snapshot
         round_.changes = self.changes
         round_.diff = self.diff

@@ -88,6 +88,7 @@ class MovedOnto(Event, kw_only=True):
         delivery.first_round = delivery.landed_round + 1
         delivery.last_commit = None
         delivery.fork = self.commit
+        state.files = self.files
         state.start = Start(self.tree, self.commit, state.start.branch if state.start else None, ())
         state.base = state.first_base = self.tree
         state.user_files = []

@@ -8,7 +8,7 @@ import msgspec
 from mam_invoke.journal.events.event import Event
 from mam_invoke.journal.parts import RunOptions, Span, Start
 from mam_invoke.journal.state import RunState
-from mam_invoke.journal.words import Goal, Outcome, PausedFor, Until
+from mam_invoke.journal.words import Goal, Outcome, PausedFor, Place, Until
 from mam_invoke.protocol.finding import Finding
 
 
@@ -25,6 +25,7 @@ class RunStarted(Event, kw_only=True):
     user_files: tuple[str, ...] = ()
     leftover_notes: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()  # that earlier runs left open
+    place: Place | None = None  # version 0.1 stored none
     worktree: str | None = None  # a checkout of the run's own
     branch: str | None = None
     target: str | None = None
@@ -38,7 +39,9 @@ class RunStarted(Event, kw_only=True):
         state.team.headless = list(self.headless)
         state.pid = self.pid
         state.clock.started_at = self.at
+        state.place = self.place or (Place.BRANCH if self.worktree else Place.FOLDER)
         state.start = self.start
+        state.files = self.start.tree if self.start else None
         state.base = state.first_base = self.base
         state.user_files = list(self.user_files)
         state.leftover_notes = list(self.leftover_notes)

@@ -54,7 +54,11 @@ class Stage:
         """Start or resume. A fault may strike at any journal line; most leave no result."""
         self._fault, self._has_struck = fault, False
         has_begun = any(Store(self.project.folder).newest_first())
-        goal, flags = ("resume", flags) if has_begun else ("loop", {"task": "Do", **self.options})
+        goal, flags = (
+            ("resume", flags)
+            if has_begun
+            else ("loop", {"task": "Do", "in_place": True, **self.options})
+        )
         flags = {name: value for name, value in flags.items() if value not in (None, [])}
         services = Services(
             find_team=self._find_team,

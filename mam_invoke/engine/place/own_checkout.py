@@ -1,0 +1,132 @@
+"""The life of a run's own checkout: it is made, found again on a resume, and given up."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from mam_invoke.checkouts.checkouts import Checkouts, Recipe, Source
+from mam_invoke.checks.setup import recipe_of
+from mam_invoke.engine.job import Job
+from mam_invoke.engine.place.beginning import Beginning
+from mam_invoke.engine.run import Run
+from mam_invoke.git.checkout import Checkout
+from mam_invoke.git.command import Git
+from mam_invoke.git.store import SnapshotStore
+from mam_invoke.journal.events.checkouts import CheckoutRemoved, CheckoutReopened
+from mam_invoke.journal.events.ownership import OwnWorkFound
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.words import Outcome, Place
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import Say, listed
+
+
+@contextlib.contextmanager
+def opened(job: Job, beginning: Beginning | None, warn: Say, say: Say) -> Iterator[Checkout]:
+    """A new one for a `beginning`, or else the one that the resumed run had."""
+    checkouts, name = Checkouts(job.repository), job.stored.id
+    recipe = recipe_of(job.options, job.repository.tasks_folder, warn, say)
+    with checkouts.in_use(name):
+        try:
+            if beginning:
+                start = beginning.point.start
+                assert start and start.head
+                yield checkouts.make(name, Source(start.head, start.branch, start.tree), recipe)
+            else:
+                assert job.earlier
+                yield _reopen(job, checkouts, job.earlier, recipe)
+        except BaseException:
+            if not job.stored.has_begun:
+                checkouts.remove(name)
+                SnapshotStore(job.repository.checkout.tree).forget([name])
+            raise
+
+
+def _reopen(job: Job, checkouts: Checkouts, state: RunState, recipe: Recipe) -> Checkout:
+    if checkout := checkouts.reopen(state.id, recipe):
+        if not state.open_turns:  # the user may have answered with a file, such as a key in .env
+            checkouts.refresh_included(checkout)
+        return checkout
+    assert state.start and state.start.head and state.files
+    source = Source(state.start.head, state.start.branch, state.files)
+    if state.branch and state.delivery.commit:
+        git = Git(job.repository.checkout.tree)
+        tip = git.resolve(f"refs/heads/{state.branch}") or state.delivery.commit
+        source = Source(tip, state.branch, git.tree_of(tip))
+    elif state.worktree and state.rounds:
+        recipe.warn("The run's checkout was deleted. It is made again, from the latest snapshot")
+    return checkouts.make(state.id, source, recipe)
+
+
+def attach(run: Run) -> None:
+    """Once the journal is open."""
+    state = run.state
+    if state.place is Place.FOLDER:
+        return
+    if state.branch and state.start:
+        # Made only now, so that a refused start leaves none; and again if the user deleted it.
+        git, ref = Git(run.repository.checkout.tree), f"refs/heads/{state.branch}"
+        tip = state.delivery.commit or state.start.head
+        if not (state.delivery.landed and not run.job.say) and not git.resolve(ref):
+            git("update-ref", "-m", "mam: start", ref, str(tip), "")
+    if state.worktree != str(run.checkout.top):
+        if run.job.say and state.branch and state.delivery.commit:
+            _start_from_users_commits(run)
+        run.record(CheckoutReopened(path=str(run.checkout.top)))
+
+
+def _start_from_users_commits(run: Run) -> None:
+    """What the user committed on the branch while it had no checkout is no part of a follow-up."""
+    state, now = run.state, run.snapshot()
+    assert now and state.start
+    if now.head and now.head != state.delivery.commit:
+        start = msgspec.structs.replace(state.start, head=now.head, tree=now.tree)
+        run.record(OwnWorkFound(start=start, base=now.tree, user_files=()))
+
+
+def give_up(run: Run, outcome: Outcome) -> None:
+    """As a run ends, record that its checkout goes, if it is not needed and nothing is unsaved."""
+    state = run.state
+    if not state.worktree or state.open_turns:
+        return
+    # A checkout that cannot be looked into stays.
+    with contextlib.suppress(MamError, OSError):
+        if ignored := run.checkouts.ignored_work(run.checkout, run.options.ignore):
+            run.warn(
+                f"The creator made or edited files that git ignores: {listed(ignored)}. They are "
+                f"no part of the change, and stay in {state.worktree}"
+            )
+        elif _is_done_with(state, outcome) and not _is_current_folder(state.worktree):
+            _give_up_if_saved(run)
+
+
+def remove_if_given_up(run: Run) -> None:
+    if run.state.place is not Place.FOLDER and not run.state.worktree:
+        run.checkouts.remove(run.state.id)
+
+
+def _is_done_with(state: RunState, outcome: Outcome) -> bool:
+    if state.review_only or not state.round:
+        return True
+    if state.place is Place.BRANCH:
+        return outcome in (Outcome.APPROVED, Outcome.UNLANDED)
+    return outcome is Outcome.APPROVED or state.delivery.merged == state.round.tree is not None
+
+
+def _is_current_folder(top: str) -> bool:
+    try:
+        return Path.cwd().is_relative_to(top)
+    except FileNotFoundError:  # a `git switch` may have removed it
+        return False
+
+
+def _give_up_if_saved(run: Run) -> None:
+    state = run.state
+    assert run.workspace
+    now = run.workspace.take()
+    unsaved = [*now.blind_spots, *run.changed_paths(state.files, run.without_outputs(now.tree))]
+    if unsaved:
+        run.warn(f"The checkout {state.worktree} stays, for unsaved work: {listed(unsaved, 5)}")
+    else:
+        run.record(CheckoutRemoved())

@@ -1,0 +1,94 @@
+"""Merging the user's files, as they are now, into the checkout of a run that started from them."""
+
+from mam_invoke.engine.delivery import moving, refusals
+from mam_invoke.engine.run import Run
+from mam_invoke.git import trees
+from mam_invoke.git.snapshots import Snapshot
+from mam_invoke.journal import locks
+from mam_invoke.journal.events.checkouts import FilesTaken
+from mam_invoke.journal.parts import Start
+from mam_invoke.journal.words import Place, RoundOutcome
+from mam_invoke.landing import merges
+
+
+def take_in(run: Run) -> None:
+    state = run.state
+    now = _users_files(run)
+    if not (now and state.start and run.workspace):
+        return
+    ancestor = state.delivery.merged or state.start.tree
+    if (now.tree, now.head) == (ancestor, state.start.head):
+        return
+    for turn in state.open_turns:  # a headless agent outlives a killed loop
+        run.end_leftovers(turn.id)
+    ours = str(run.tree_now())
+    merge = merges.merge(run.workspace.snapshots.git, ancestor, now.tree, ours)
+    if state.review_only:  # only checks have written in the checkout, and they run again
+        merge = merges.Merge(now.tree, [], "")
+    if _can_go_without(run, merge, set(run.changed_paths(ancestor, now.tree))):
+        return
+    base = str(state.base) if state.review_only else _new_base(run, now, ours)
+    for label, tree in (("start", now.tree), ("base", base), ("files", merge.tree)):
+        run.workspace.keep(state.id, f"taken/{label}-{tree}", tree)
+    text = "The work folder now holds the user's latest files, with the change on top."
+    run.record(
+        FilesTaken(
+            start=Start(now.tree, now.head, now.branch, ()),
+            base=base,
+            files=merge.tree,
+            conflicts=merge.conflicts,
+            text=f"{text} {moving.conflict_text(merge)}" if merge.conflicts else text,
+        )
+    )
+    moving.finish(run, extra_rounds=state.counted_rounds if run.job.say else 1)
+
+
+def holds_change(run: Run) -> bool:
+    """Whether the user's files still have an approved change that they were given."""
+    state, users = run.state, run.users_workspace()
+    assert users and state.base and run.round.tree
+    now = users.take().tree
+    if state.review_only:
+        return now == run.round.tree
+    merge = merges.merge(users.snapshots.git, state.base, now, run.round.tree)
+    return merge.tree == now and not merge.conflicts
+
+
+def _users_files(run: Run) -> Snapshot | None:
+    """None while they are those of another branch, half merged, or another run's."""
+    state = run.state
+    users = run.users_workspace() if state.place is Place.COPY else None
+    if not (users and state.start) or locks.tree_holder(run.repository.checkout.tree):
+        return None
+    now = users.take()
+    is_elsewhere = now.branch != state.start.branch and not state.review_only
+    if is_elsewhere or not now.head or users.snapshots.git.operation_in_progress():
+        return None
+    return now
+
+
+def _can_go_without(run: Run, merge: merges.Merge, edited: set[str]) -> bool:
+    """No creator is to work on the files, and a new tree would only cost another review."""
+    state, job = run.state, run.job
+    if job.say or not state.round:
+        return False
+    if state.round.outcome is RoundOutcome.APPROVED:
+        is_for_creator = merge.conflicts and not (job.land_on or state.delivery.merged)
+        return not (is_for_creator and refusals.can_ask_creator(state))
+    is_untouched = edited.isdisjoint(path for _, path in state.round.changes)
+    return bool(job.dismiss) and is_untouched and not state.review_only
+
+
+def _new_base(run: Run, now: Snapshot, ours: str) -> str:
+    """The user's files, but without their uncommitted edits in the files that the run changed."""
+    state = run.state
+    assert run.workspace and state.start
+    if state.delivery.commit:  # so far the change is committed, and a follow-up starts anew
+        return now.tree
+    git = run.workspace.snapshots.git
+    changed = set(run.changed_paths(state.base, ours))
+    committed = trees.differences(git, state.start.head, now.head)
+    base = run.workspace.with_paths_from(now.tree, str(state.base), [*changed - committed.keys()])
+    was_uncommitted = trees.differences(git, state.start.head, state.base)
+    from_head = (changed & committed.keys()) - was_uncommitted.keys()
+    return trees.edited(git, base, {path: committed[path].new for path in from_head})
