@@ -62,7 +62,7 @@ def world(make_world):
 @pytest.fixture
 def snapshots(world, monkeypatch):
     """Of the world's repo, in this process and with the world's git config."""
-    for name in [name for name in os.environ if name.startswith(("GIT_", "XDG_CONFIG"))]:
+    for name in [name for name in os.environ if name.startswith(("GIT_", "XDG_"))]:
         monkeypatch.delenv(name)
     for name in ("HOME", "GIT_CONFIG_NOSYSTEM"):
         monkeypatch.setenv(name, world.env[name])

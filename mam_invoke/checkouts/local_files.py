@@ -5,11 +5,15 @@ No snapshot holds them, so they are never committed and never shown to a reviewe
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterable
+from itertools import chain, islice
 from pathlib import Path
 
+from mam_invoke.checkouts.extra_files import files_in
 from mam_invoke.git.command import Git
+from mam_invoke.git.folders import support_of
 from mam_invoke.system import files, limits
 from mam_invoke.system.text import to_os
 
@@ -17,6 +21,7 @@ INCLUDE_FILE = ".worktreeinclude"
 # The name of the user's tasks in a checkout whose commit has another version of them.
 UNCOMMITTED_TASKS = "_mam_tasks"
 _CONFIG_FILES = ("invoke.yaml", "invoke.yml", "invoke.json", "invoke.py")
+_MOST_IN_FOLDER, _MOST_FILES = 1000, 5000
 _LIST = "mam-local-files.json"
 
 Stamps = dict[str, list[int]]  # for each path, its size and age when it was put there
@@ -35,6 +40,21 @@ def write(git_folder: Path, top: Path, paths: Iterable[str]) -> None:
     stamps = {path: _stamp(top / path) for path in paths}
     if stamps:
         files.replace_file(git_folder / _LIST, json.dumps(stamps).encode())
+
+
+def stamps_of(top: Path, paths: Iterable[str]) -> Stamps:
+    return {path: _stamp(top / path) for path in paths}
+
+
+def save(top: Path, users_git_folder: Path, stamps: Stamps) -> None:
+    """Git in the checkout then ignores them, beside what the user's own list has it ignore."""
+    (support_of(top) / _LIST).write_text(json.dumps(stamps))
+    users_rules = users_git_folder / "info/exclude"
+    paths = [path for path in stamps if not path.endswith("/")]
+    rules = users_rules.read_bytes() if users_rules.is_file() else b""
+    # A line break can only be matched by a wildcard.
+    lines = ["/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path).replace("\n", "?") for path in paths]
+    (top / ".git/info/exclude").write_bytes(rules + os.fsencode("\n".join(["", *lines, ""])))
 
 
 def edited(stamps: Stamps, top: Path, paths: Iterable[str]) -> list[str]:
@@ -85,6 +105,24 @@ def _included(origin: Path) -> list[str]:
     return sorted(
         wanted, key=lambda path: ((origin / path).is_symlink(), (origin / path).is_file())
     )
+
+
+def copy_within_limits(origin: Path, top: Path, paths: Iterable[str]) -> list[str]:
+    """Copy these files and folders, the smallest first, but for those that are too large."""
+    groups = [list(islice(files_in(origin, path), _MOST_IN_FOLDER + 1)) for path in paths]
+    groups = sorted((group for group in groups if len(group) <= _MOST_IN_FOLDER), key=len)
+    sizes = {path: sum(_stamp(origin / path)[:1]) for path in islice(chain(*groups), _MOST_FILES)}
+    copied, room = [], limits.COPIED_BYTES
+    for path in sorted(sizes, key=sizes.__getitem__):
+        room -= sizes[path]
+        if room < 0 or sizes[path] > limits.COPIED_FILE_BYTES:
+            break
+        if path.endswith("/") and not os.path.lexists(top / path):
+            (top / path).mkdir(parents=True)
+            copied.append(path)
+        elif os.access(origin / path, os.R_OK) and _copy(origin, path, top, path):
+            copied.append(path)
+    return copied
 
 
 def copy_tasks(origin: Path, top: Path, tasks_folder: Path) -> list[str]:

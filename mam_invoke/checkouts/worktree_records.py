@@ -6,7 +6,7 @@ import itertools
 import json
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +27,9 @@ class Record(NamedTuple):
     new_branch: tuple[str, str] | None = None  # and its commit, until the checkout is ready
     submodules: dict[str, str] = {}  # noqa: RUF012
     maker: int | None = None  # the id of the process that made it
+    branch: str | None = None
+    tree: str = ""  # the files that it was made with
+    ignore: Sequence[str] = ()  # what its snapshots leave out
 
     @property
     def holds_no_work(self) -> bool:

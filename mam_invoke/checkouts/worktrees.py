@@ -3,11 +3,11 @@
 import contextlib
 import os
 import shutil
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from mam_invoke.checkouts import environment, local_files, node_links, submodules
+from mam_invoke.checkouts.checkouts import Recipe as Recipe
 from mam_invoke.checkouts.worktree_records import Record, Records
 from mam_invoke.git.branches import scratch_commit
 from mam_invoke.git.checkout import Checkout
@@ -18,15 +18,6 @@ from mam_invoke.git.snapshots import Snapshot, Snapshots
 from mam_invoke.git.store import SnapshotStore
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import Say
-
-
-class Recipe(NamedTuple):
-    """What a new checkout gets beside its files."""
-
-    tasks_folder: Path | None = None  # the folder of the user's `tasks.py`
-    setup: Callable[[Checkout], None] | None = None
-    warn: Say = lambda text: None
-    setup_makes_venv: bool = False  # then the place of the user's virtualenv stays free
 
 
 class Worktrees:

@@ -4,7 +4,7 @@ import re
 from functools import partial
 from pathlib import Path
 
-from mam_invoke.checkouts.worktrees import Recipe
+from mam_invoke.checkouts.checkouts import Recipe
 from mam_invoke.checks.command import run_check
 from mam_invoke.config.value import Options
 from mam_invoke.git.checkout import Checkout
@@ -22,9 +22,9 @@ def recipe_of(
     options: Options, tasks_folder: Path | None, warn: Say, say: Say = lambda text: None
 ) -> Recipe:
     if not options.setup:
-        return Recipe(tasks_folder, None, warn)
+        return Recipe(tasks_folder, None, warn, ignore=options.ignore)
     makes_venv = any(map(_MAKES_VENV.search, options.setup))
-    return Recipe(tasks_folder, partial(_run_setup, options, say), warn, makes_venv)
+    return Recipe(tasks_folder, partial(_run_setup, options, say), warn, makes_venv, options.ignore)
 
 
 def _run_setup(options: Options, say: Say, checkout: Checkout) -> None:

@@ -1,16 +1,35 @@
 """Where a repository's checkouts are. It is read off the disk, since every command asks."""
 
 import contextlib
+import json
 import os
 from pathlib import Path
+from typing import NamedTuple
+
+SUPPORT = ".mam-support"  # beside a checkout of ours: what it needs, and no tool should walk into
+OWNER_FILE = "owner.json"
+
+
+class Owner(NamedTuple):
+    """Whose a checkout of ours is, as of the last time that it was opened."""
+
+    name: str
+    common: str  # git's folder of the user's repository
+    root: str  # the folder whose `.mam/` holds the run
+    is_scratch: bool
+
+
+def own_folder(top: Path) -> Path:
+    """Git's folder for this checkout."""
+    link = top / ".git"
+    return link if link.is_dir() else top / _read_path(link).removeprefix("gitdir: ")
 
 
 def common_folder(top: Path) -> Path:
     """Git's folder for all checkouts of the repository."""
-    link = top / ".git"
-    if link.is_dir():
-        return link.resolve()
-    own = top / _read_path(link).removeprefix("gitdir: ")
+    own = own_folder(top)
+    if own == top / ".git":
+        return own.resolve()
     if (own / "commondir").is_file():
         return (own / _read_path(own / "commondir")).resolve()
     if own.parent.name == "worktrees":  # git is still making it, or has forgotten it
@@ -37,8 +56,21 @@ def all_tops(top: Path) -> list[Path]:
     return list(dict.fromkeys(tops))
 
 
+def support_of(top: Path) -> Path:
+    return top.parent / SUPPORT
+
+
+def owner_in(support: Path) -> Owner | None:
+    try:
+        return Owner(**json.loads((support / OWNER_FILE).read_bytes()))
+    except (OSError, ValueError):
+        return None
+
+
 def maker_of(top: Path) -> Path | None:
-    """For a checkout of ours, the `.mam` folder that it is in."""
+    """For a checkout of ours, the `.mam` folder that holds its run."""
+    if owner := owner_in(support_of(top)):
+        return Path(owner.root) / ".mam"
     if top.parent.name == "worktrees" and top.parent.parent.name == ".mam":
         return top.parent.parent
     return None

@@ -1,0 +1,100 @@
+"""What a checkout holds that its snapshot does not: finding it, and hiding it from checks."""
+
+import contextlib
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from mam_invoke.checkouts import dependencies
+from mam_invoke.checkouts.places import delete
+from mam_invoke.git.command import Git
+from mam_invoke.git.folders import support_of
+from mam_invoke.system.patterns import IgnorePatterns
+
+_NOT_THE_PROJECTS = (".git", ".mam")
+_COMPILER_CACHES = (".mypy_cache", ".gradle", ".tox", ".nox")
+
+
+def snapshot_paths(top: Path, ignore: Sequence[str]) -> list[str]:
+    """The files that a snapshot would hold now, without the cost of taking one."""
+    listing = Git(top)("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
+    is_left_out = IgnorePatterns(ignore).matches
+    return [
+        entry[2:]
+        for entry in listing.split("\0")[:-1]
+        if not (entry[0] == "?" and (entry.endswith("/") or is_left_out(entry[2:])))
+    ]
+
+
+def beside(top: Path, known: Iterable[str]) -> list[str]:
+    """The topmost files and folders that hold nothing known, and are no dependencies."""
+    paths, folders = set(known), {""}
+    for path in paths:
+        while (path := path.rpartition("/")[0]) not in folders:
+            folders.add(path)
+    found, waiting = [], [""]
+    while waiting:
+        prefix = waiting.pop()
+        for entry in list(os.scandir(top / prefix)):
+            path = prefix + entry.name
+            if path in folders and entry.is_dir(follow_symlinks=False):
+                if not dependencies.are_in(top / path):
+                    waiting.append(f"{path}/")
+            elif not (path in paths or entry.name in _NOT_THE_PROJECTS or _lasts(top / path)):
+                found.append(path)
+    return sorted(found)
+
+
+def files_in(top: Path, path: str) -> Iterator[str]:
+    """The path itself, or the files in that folder. An empty folder ends in a slash."""
+    if (top / path).is_symlink() or not (top / path).is_dir():
+        yield path
+        return
+    names = os.listdir(top / path) if os.access(top / path, os.R_OK | os.X_OK) else []
+    if not names:
+        yield f"{path}/"
+    for name in names:
+        yield from files_in(top, f"{path}/{name}")
+
+
+@contextlib.contextmanager
+def hidden(top: Path, ignore: Sequence[str], local: Collection[str]) -> Iterator[None]:
+    """Meanwhile the checkout has only its snapshot, its dependencies and its `local` files."""
+    bring_back(top)
+    shown = [*snapshot_paths(top, ignore), *local]
+    try:
+        for path in beside(top, shown):
+            aside = _hiding_place(top) / path
+            aside.parent.mkdir(parents=True, exist_ok=True)
+            (top / path).rename(aside)
+        yield
+        # What was shown stays, even if a check has made git ignore it.
+        for path in beside(top, [*shown, *snapshot_paths(top, ignore)]):
+            delete(top / path)
+    finally:
+        bring_back(top)
+
+
+def bring_back(top: Path) -> None:
+    """What is hidden. Safe to repeat after a kill."""
+    if _hiding_place(top).is_dir():
+        _move_into(_hiding_place(top), top)
+
+
+def _hiding_place(top: Path) -> Path:
+    return support_of(top) / "hidden"
+
+
+def _move_into(source: Path, target: Path) -> None:
+    if all(each.is_dir() and not each.is_symlink() for each in (source, target)):
+        for name in os.listdir(source):
+            _move_into(source / name, target / name)
+        source.rmdir()
+    else:
+        delete(target)
+        source.rename(target)
+
+
+def _lasts(path: Path) -> bool:
+    is_cargos = path.name == "target" and (path / "CACHEDIR.TAG").exists()
+    return is_cargos or path.name in _COMPILER_CACHES or dependencies.are_in(path)
