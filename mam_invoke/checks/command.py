@@ -12,7 +12,7 @@ from mam_invoke.checks.pipes import failing_at_any_stage
 from mam_invoke.checks.script import stopping_at_first_failure
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.command import clean_environment
-from mam_invoke.system import clock, files, limits, programs
+from mam_invoke.system import clock, files, keys, limits, programs
 from mam_invoke.system.text import duration, one_line, printable
 
 TASK_PREFIX = "task:"
@@ -62,7 +62,7 @@ def run_check(command: str, checkout: Checkout, log: Path, timeout: float) -> Ga
     """Nothing that the command starts outlives it, or us."""
     started = clock.now()
     shell = programs.shell()
-    script = failing_at_any_stage(stopping_at_first_failure(command)).encode()
+    script = failing_at_any_stage(stopping_at_first_failure(keys.unmasked(command))).encode()
     environment = {**clean_environment(), **checkout.variables}
     log.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # an earlier try may have deleted it
     files.write_private(log, "")
@@ -81,6 +81,7 @@ def run_check(command: str, checkout: Checkout, log: Path, timeout: float) -> Ga
         finally:
             _end(check)
             watchdog.kill()
+            keys.mask_file(log)
     code = check.returncode
     status = stopped or (f"exited with {code}" if code >= 0 else f"was killed by signal {-code}")
     passed = not stopped and code == 0

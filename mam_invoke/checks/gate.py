@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.repository import Repository
 from mam_invoke.in_place.workspace import Workspace
+from mam_invoke.system import keys
 
 # How a shell says that a command cannot be run, or that there is none of that name.
 NEVER_STARTED = (126, 127)
@@ -50,4 +51,5 @@ class Gates(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        return [gate.name for gate in (*self.commands, *self.on_tree)]
+        """As the journal has them."""
+        return [keys.masked(gate.name) for gate in (*self.commands, *self.on_tree)]

@@ -8,12 +8,18 @@ from typing import NamedTuple
 
 from mam_invoke.checks.gate import NEVER_STARTED, Candidate, Gate, GateResult
 from mam_invoke.checks.setup import SetupFailed
+from mam_invoke.git.snapshots import Change
 from mam_invoke.system import clock, files
 from mam_invoke.system.patterns import Patterns
 from mam_invoke.system.text import listed, one_line
 
 _PROSE = Patterns(("*.md", "*.rst", "*.adoc", "LICENSE", "CHANGELOG", "CHANGES", "README"))
 _QUOTED_LINES = 25
+_NO_CHANGE = GateResult(
+    passed=False,
+    status="found no change",
+    excerpt="No file has changed. Make the change, and add a test that fails without it.",
+)
 
 
 class Failure(NamedTuple):
@@ -39,10 +45,14 @@ class ProveGate:
     def _judge(self, candidate: Candidate, log: Path) -> GateResult:
         workspace, start, tree = candidate.workspace, candidate.base, candidate.tree
         assert workspace and start and tree
-        paths = [change.path for change in workspace.changes(start, tree)]
-        tests = [path for path in paths if self._is_test(path)]
-        if not tests:
-            return self._without_tests([path for path in paths if not _PROSE.matches(path)])
+        changes = workspace.changes(start, tree)
+        if not changes:
+            return _NO_CHANGE
+        of_tests = [change for change in changes if self._is_test(change.path)]
+        renamed = _renamed(of_tests, workspace.changes(tree, start))
+        tests = [change.path for change in of_tests if change.path not in renamed]
+        if all(change.status == "D" or change.path in renamed for change in of_tests):
+            return self._without_tests([c.path for c in changes if not _PROSE.matches(c.path)])
 
         red = self._already_failing(candidate, start, log)
         only_tests = workspace.with_paths_from(start, tree, tests)
@@ -62,7 +72,7 @@ class ProveGate:
             "all of the change, the checks pass. Judge whether that failure shows what the task "
             f"is about:\n{_quoted(before.excerpt)}"
         )
-        evidence = [proof, self._old_tests(candidate, tests, log)]
+        evidence = [proof, self._old_tests(candidate, [*tests, *renamed], log)]
         return GateResult(True, "proved the change", evidence=evidence)
 
     def _already_failing(self, candidate: Candidate, start: str, log: Path) -> list[str]:
@@ -95,8 +105,8 @@ class ProveGate:
             status="found that code changed and no test did",
             excerpt=(
                 f"The change touches {listed(code, 5)}, and no test. Add a test that fails without "
-                "your change and passes with it, and that the checks run. These paths count as "
-                f"tests: {', '.join(self._test_patterns)}"
+                "your change and passes with it, and that the checks run. To rename or delete a "
+                f"test does not count. These paths count as tests: {', '.join(self._test_patterns)}"
             ),
         )
 
@@ -153,6 +163,15 @@ class ProveGate:
                 whole_log.write(f"{error}\n".encode(errors="replace"))
                 return [Failure("", "--setup failed", str(error), ran_tests=False)]
         return failures
+
+
+def _renamed(tests: Sequence[Change], backwards: Sequence[Change]) -> set[str]:
+    """The old and the new paths of the tests that have only moved."""
+    deleted = {change.path for change in tests if change.status == "D"}
+    gone = [change for change in backwards if change.path in deleted]
+    added = [change for change in tests if change.status == "A"]
+    moved = {change.blob for change in gone} & {change.blob for change in added}
+    return {change.path for change in (*gone, *added) if change.blob in moved}
 
 
 def _failure_of(check: Gate, result: GateResult) -> Failure:

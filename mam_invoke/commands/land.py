@@ -8,6 +8,7 @@ from typing import NamedTuple
 from mam_invoke.config.value import Options
 from mam_invoke.display.console import Console
 from mam_invoke.engine.delivery import landing_checks
+from mam_invoke.engine.masking import Masking
 from mam_invoke.engine.signals import signals_interrupt
 from mam_invoke.git.command import Git
 from mam_invoke.git.repository import Repository
@@ -75,6 +76,7 @@ def land_branches(
     dry: bool,
 ) -> list[BranchResult]:
     out = Console(options.json)
+    Masking(repository)
     onto = current_branch(repository)
     git = Git(repository.checkout.tree)
     offers = {name: _offer(git, name, onto) for name in names}

@@ -122,7 +122,7 @@ def _start(plan: SessionPlan, finder: SessionFinder, repository: Repository) -> 
     name = plan.member.name
     plan.folder.mkdir(mode=0o700, exist_ok=True)
     for path, text in plan.launch.files.items():
-        files.write_private(path, text)
+        files.write_with_keys(path, text)
     starter = panes.write_starter(plan.folder, repository.root, plan.argv, plan.launch.env)
     earlier = finder.panes(Entry(name))
     panes.start(name, bool(earlier), starter, project_tag(repository.root))

@@ -12,7 +12,7 @@ from mam_invoke.journal.events.turns import TurnWaiting
 from mam_invoke.journal.result import Result
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import NEEDS_USER
-from mam_invoke.system import programs
+from mam_invoke.system import keys, programs
 from mam_invoke.system.errors import MamError, os_problem
 from mam_invoke.system.limits import MIB
 from mam_invoke.system.text import Say, counted, listed, one_line
@@ -59,8 +59,13 @@ class Notifier:
             self._threads[-1].start()
 
     def _run(self, data: bytes) -> None:
+        try:
+            command = keys.unmasked(str(self._command))
+        except MamError as error:
+            self._warn(str(error))
+            return
         # The outer shell holds the pipe open, so a command that closes its output is timed too.
-        argv = ["/bin/sh", "-c", '"$0" -c "$1" 2>&1; exit $?', programs.shell(), str(self._command)]
+        argv = ["/bin/sh", "-c", '"$0" -c "$1" 2>&1; exit $?', programs.shell(), command]
         try:
             output = programs.run(
                 argv, timeout=TIMEOUT, stdin=data, cwd=self._root, most_output=MIB
@@ -82,7 +87,7 @@ def _last_words(result: Result) -> str:
     words = [f"Run {result.outcome}: {one_line(result.reason)}"]
     if result.question:
         words.append(f"The question: {one_line(result.question, 500)}")
-    if result.outcome == "approved" and result.tree and not result.files and result.report:
+    if result.is_empty and result.report:
         words.append(f"No file changed. The answer: {one_line(result.report, 500)}")
     remarks = {
         "dismissed finding": [finding.text for finding in result.dismissed],

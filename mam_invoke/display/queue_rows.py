@@ -25,6 +25,7 @@ from mam_invoke.protocol.finding import Finding
 from mam_invoke.system.text import duration, one_line
 
 QUEUED, NEEDS_YOU, LIMIT, LANDED = "queued", "NEEDS YOU", "limit", "landed"
+NO_CHANGE = "no change"
 _STYLES = {QUEUED: QUIET, NEEDS_YOU: ALARM, LIMIT: WAITING, LANDED: GOOD, "error": BAD}
 _TITLES = ("Item", "State", "Round", "Time", "Cost", "Task")
 _NUMBERS = (0, 2, 3, 4)

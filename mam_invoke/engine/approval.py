@@ -18,6 +18,7 @@ class Kind(Word):
     UNCHECKED = "unchecked"
     FAILED_CHECK = "failed_check"
     CHANGED = "changed"
+    EMPTY = "empty"
     FINDINGS = "findings"
     VERDICT = "verdict"
     GUIDANCE = "guidance"
@@ -44,9 +45,16 @@ def obstacles(state: RunState, inbox: Collection[str] = ()) -> list[Obstacle]:
         found.append(Obstacle(Kind.FINDINGS, f"{count} still open"))
     if is_reviewable:
         found += _in_the_verdicts(state)
+        if needs_a_change(state) and not state.rounds[-1].changes:
+            found.append(Obstacle(Kind.EMPTY, "no change, and no reviewer but its creator"))
     if unread := len(unread_guidance(state)) + len(inbox):
         found.append(Obstacle(Kind.GUIDANCE, f"{counted(unread, 'message')} of yours still unread"))
     return found
+
+
+def needs_a_change(state: RunState) -> bool:
+    """When a commit was asked for, a creator cannot decide alone that there is nothing to do."""
+    return state.self_review and bool(state.options.commit or state.branch)
 
 
 def overruled(state: RunState) -> list[str]:
@@ -128,6 +136,8 @@ def why_approved(state: RunState) -> str:
     when = f"in round {round_.number}"
     if round_.checks:
         when += f", after {counted(len(round_.checks), 'passing check')}"
+    if round_.tree and not round_.changes:
+        when += ", with no change"
     if not set_aside:
         return f"Passed by {passing} {when}."
     if not passing:

@@ -12,6 +12,7 @@ from pathlib import Path
 from mam_invoke.config.value import Options
 from mam_invoke.engine import file_changes, own_checkout, resuming, rounds, starting
 from mam_invoke.engine.job import Job, Services, Team
+from mam_invoke.engine.masking import Masking
 from mam_invoke.engine.own_checkout import Place
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership
@@ -55,6 +56,7 @@ def validate(job: Job, services: Services, warnings: list[str]) -> tuple[Team, T
 @contextlib.contextmanager
 def open_run(job: Job, services: Services) -> Iterator[Run]:
     warnings: list[str] = []
+    masking = Masking(job.repository, job.earlier)
     own_checkout.clear_leftovers(job)
     found, templates = validate(job, services, warnings)
     own_output = own_output_files(job.repository.checkout)
@@ -94,6 +96,7 @@ def open_run(job: Job, services: Services) -> Iterator[Run]:
             ownership.attach(run)
             _check_can_go_on(job.earlier, run)
         run.record(first)
+        stack.enter_context(masking.during(run))
         if not job.earlier:
             ownership.attach(run)
         own_checkout.record_reopening(run, place)

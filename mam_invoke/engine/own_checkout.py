@@ -21,6 +21,7 @@ from mam_invoke.journal.events.checkouts import CheckoutRemoved, CheckoutReopene
 from mam_invoke.journal.events.ownership import OwnWorkFound
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Outcome
+from mam_invoke.system import keys
 from mam_invoke.system.errors import MamError, did_you_mean
 from mam_invoke.system.patterns import IgnorePatterns
 from mam_invoke.system.text import Say, listed, one_line
@@ -199,7 +200,7 @@ def _start_on_new_branch(job: Job, worktrees: Worktrees, recipe: Recipe) -> Plac
 
 
 def _branch_name(git: Git, task: str, run_id: str) -> str:
-    headline = unicodedata.normalize("NFKD", task.strip().split("\n")[0]).lower()
+    headline = unicodedata.normalize("NFKD", keys.masked(task).strip().split("\n")[0]).lower()
     words = re.findall(r"[a-z0-9]+", headline.encode("ascii", "ignore").decode())
     slug = "-".join(words)
     if len(slug) > _LONGEST_SLUG:

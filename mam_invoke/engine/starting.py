@@ -56,7 +56,7 @@ def starting_point(
     warnings += [ownership_notes.leftover_for_user(each, job.options.commit) for each in leftovers]
     ownership.begin(found)
     return StartingPoint(
-        start=Start(first.tree, first.head, branch, tuple(first.staged)),
+        start=Start(first.tree, first.head, branch, tuple(first.staged), tuple(first.unseen)),
         base=base,
         warnings=warnings,
         user_files=tuple(found.user_files),

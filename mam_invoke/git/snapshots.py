@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from mam_invoke.checkouts import local_files
 from mam_invoke.git import hidden_text
-from mam_invoke.git.command import nul_separated
+from mam_invoke.git.command import Git, nul_separated
 from mam_invoke.git.status import Status
 from mam_invoke.git.store import SnapshotStore
 from mam_invoke.git.trees import DIFF_TREE, SUBMODULE, Entry, differences, is_ours
@@ -32,6 +32,7 @@ class Snapshot(NamedTuple):
     uncommitted: Sequence[str] = ()  # the files that differ from HEAD, on disk or staged
     only_staged: Mapping[str, Entry] = MappingProxyType({})
     left_out: Sequence[str] = ()  # files, and folders with a slash at the end
+    unseen: Sequence[str] = ()  # nested repositories, and the uncommitted files of submodules
 
 
 class Change(NamedTuple):
@@ -111,7 +112,18 @@ class Snapshots:
             uncommitted=sorted(path for path in uncommitted if not is_ours(path)),
             only_staged={p: entry for p, entry in found.only_staged.items() if p not in withheld},
             left_out=[path for path in left_out if not is_ours(path)],
+            unseen=[*nested, *self._uncommitted_in(found.dirty_submodules)],
         )  # fmt: skip
+
+    def _uncommitted_in(self, submodules: Sequence[str]) -> list[str]:
+        paths = []
+        for submodule in submodules:
+            command = ("status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all")
+            found = Status(Git(self.git.top / submodule)(*command, "--ignore-submodules=none"))
+            paths += [f"{submodule}/{p}" for p in (*found.changed, *found.deleted, *found.staged)]
+            new = (f"{submodule}/{path}" for path in found.untracked)
+            paths += [path for path in new if not self._is_left_out(path)]
+        return sorted(set(paths))
 
     def overlooked(self) -> list[str]:
         """The files whose edits git has been told to overlook."""

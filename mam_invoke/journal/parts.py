@@ -15,6 +15,7 @@ class Start(msgspec.Struct, frozen=True):
     head: str | None  # None on an unborn branch
     branch: str | None  # None when HEAD is detached
     staged: tuple[str, ...]
+    unseen: tuple[str, ...] | None = None  # work in nested repositories; None if not recorded
 
 
 class RunOptions(msgspec.Struct, frozen=True):
@@ -79,6 +80,7 @@ class CheckState(msgspec.Struct):
     written: list[str] = []  # by the checks, and not by the creator
     test_warnings: list[str] = []  # the warnings about tests, while they hold
     outputs: list[str] = []  # paths that are no part of the change
+    keys: dict[str, str] | None = None  # the source of each, by fingerprint, once they are read
 
 
 class End(msgspec.Struct):

@@ -53,6 +53,12 @@ class Result:
     worktree: str | None = None
     landed: str | None = None
 
+    @property
+    def is_empty(self) -> bool:
+        """Approved, with no change."""
+        is_unchanged = self.tree and not (self.files or self.landed)
+        return self.outcome == Outcome.APPROVED and bool(is_unchanged)
+
     def as_dict(self) -> dict[str, Any]:
         fields = dataclasses.asdict(self)
         for name in ("findings", "notes", "dismissed"):

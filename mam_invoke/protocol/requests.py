@@ -13,7 +13,7 @@ import jinja2
 
 from mam_invoke.protocol.finding import Finding
 from mam_invoke.protocol.flaw import Flaw
-from mam_invoke.system import files, limits
+from mam_invoke.system import files, keys, limits
 from mam_invoke.system.errors import MamError, did_you_mean
 from mam_invoke.system.yamltext import scalar
 
@@ -165,7 +165,8 @@ class Templates:
             body = self._render(name if name in self._own else f"builtin/{name}", values)
         except Exception as error:  # a template can raise whatever Python can
             raise MamError(self._explain(name, error)) from None
-        return f"---\n{front}---\n\n{body}\n\n{self._render('builtin/closing.md', values)}\n"
+        closing = self._render("builtin/closing.md", values)
+        return f"---\n{front}---\n\n{keys.masked(body)}\n\n{keys.masked(closing)}\n"
 
     def _render(self, name: str, values: Mapping[str, object]) -> str:
         return self._environment.get_template(name).render(values).strip()

@@ -133,6 +133,8 @@ class Attempt:
     def _ended_row(self, row: Row) -> Row:
         result = self.result
         if self.is_approved:
+            if result and result.is_empty:
+                return row._replace(status=queue_rows.NO_CHANGE)
             return row._replace(status=queue_rows.LANDED if result and result.landed else "done")
         if result:
             steps = next_steps(self.state, False) if self.state.id else []

@@ -130,7 +130,9 @@ def _conclude(queue: Queue, choices: Choices) -> None:
     tally, skipped = queue.tally, queue.passed_over.count
     if tally.total:
         verb = "landed" if queue.host.options.land else "approved"
-        message = f"{tally.approved} of {counted(tally.total, 'open item')} {verb}."
+        empty = sum(result.is_empty for _, result in tally.results)
+        message = f"{tally.approved - empty} of {counted(tally.total, 'open item')} {verb}"
+        message += f", and {empty} passed with no change." if empty else "."
     elif choices.only:
         message = f"Item {choices.only} is not open."
     elif skipped:

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import BinaryIO
 
+from mam_invoke.system import keys
 from mam_invoke.system.errors import MamError, os_problem
 from mam_invoke.system.limits import MIB
 from mam_invoke.system.text import decode, from_os
@@ -46,7 +47,12 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def write_private(path: Path, text: str) -> None:
-    """Write a run file that only the user can read, never through a link."""
+    """Write a run file that only the user can read, with its keys masked."""
+    write_with_keys(path, keys.masked(text))
+
+
+def write_with_keys(path: Path, text: str) -> None:
+    """For what starts an agent, which needs its own key. Private, and never through a link."""
     flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW | os.O_NONBLOCK
     with open(os.open(path, flags, 0o600), "wb") as file:
         file.write(from_os(text).encode("utf-8"))

@@ -6,6 +6,8 @@ import re
 import unicodedata
 from collections.abc import Callable
 
+from mam_invoke.system import keys
+
 Say = Callable[[str], None]  # how the layers below `display` reach the user
 
 _ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
@@ -58,8 +60,8 @@ def to_os(value: str) -> str:
 
 
 def printable(text: str) -> str:
-    """`text` without anything that a terminal would act on; newlines and tabs stay."""
-    return _UNPRINTABLE.sub("", _ESCAPE_SEQUENCE.sub("", from_os(text)))
+    """`text` without anything that a terminal would act on, or keys. Newlines and tabs stay."""
+    return keys.masked(_UNPRINTABLE.sub("", _ESCAPE_SEQUENCE.sub("", from_os(text))))
 
 
 def one_line(text: str, most: int = 200) -> str:

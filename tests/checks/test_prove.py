@@ -97,3 +97,18 @@ def test_a_check_that_lacked_its_test_is_not_called_a_proof(project):
     result, _, (review,) = prove(project, build=[FIX, REAL_TEST], check=check)
     assert "Proved" not in review and "    wrong answer" in review
     assert any("not sure" in warning for warning in result["warnings"])
+
+
+def test_an_empty_change_proves_nothing(project):
+    result, _, reviews = prove(project, build=[], code=2)
+    assert "found no change" in result["reason"] and reviews == []
+
+
+@pytest.mark.parametrize("move", ["mv tests/old.sh tests/new.sh", "rm tests/old.sh"])
+def test_a_renamed_or_deleted_test_is_no_changed_test(project, move):
+    project.write("list", "tests/old.sh\n")
+    project.commit()
+    build = [["sh", f"{move}; ls tests/* > list; true"]]
+    check = "for test in $(cat list); do test -f $test || exit 1; done"
+    result, _, reviews = prove(project, build=build, check=check, code=2)
+    assert "no test did" in result["reason"] and reviews == []

@@ -53,7 +53,8 @@ def test_agents_that_commit_and_switch_branch(world):
 
 
 def test_the_user_and_the_reviewers_hear_of_what_a_snapshot_cannot_see(world):
-    hide = "git init -q nested && touch nested/x && git update-index --assume-unchanged app.py"
+    world.sh("sh", "-c", "git init -q nested && touch nested/x")
+    hide = "git update-index --assume-unchanged app.py"
     world.agent("creator", build=[[*BUILD, ["sh", hide], *DONE]])
     reviewer = world.agent("reviewer")
     loop = world.loop()

@@ -1,10 +1,8 @@
 """What git ignores is never sent or committed, under any name."""
 
-import re
-
 import pytest
 
-from tests.engine.busy_checkout import SECRET, WORK, does, team
+from tests.engine.busy_checkout import SECRET, WORK, team
 
 
 @pytest.mark.parametrize(
@@ -60,29 +58,6 @@ def test_a_placeholder_that_is_tracked_is_no_secret(busy):
     busy.git("commit", "-qm", "More")
     team(busy, "(cat .env; seq 99) > settings.txt")
     assert busy.loop("--commit").result["files"] == ["settings.txt"]
-
-
-@pytest.mark.parametrize(
-    ("prepare", "command"),
-    [
-        ("true", "cp .env app.py"),
-        ("echo API_KEY_PROD=abcd1234efgh >> .env", "echo 'use(abcd1234efgh)' > new.py"),
-        ("mkdir lib; echo 'password: hunter2' > lib/a.yml", "(seq 9; cat lib/a.yml) > new.yml"),
-    ],
-)
-@pytest.mark.parametrize("checks", [(), ("--check", "true")])
-def test_a_secret_in_the_change_goes_back_to_the_creator_unseen(busy, prepare, command, checks):
-    busy.git("checkout", "app.py")
-    busy.sh("sh", "-c", prepare)
-    undo = f"git checkout app.py; rm -f new.*; {WORK}"
-    creator = busy.headless_agent("creator", build=does(command), fix=does(undo))
-    reviewer = busy.headless_agent("reviewer")
-    first = busy.loop("--commit", "--max-loop", 1, *checks, code=2)
-    assert "no secret of an ignored file" in first.output
-    assert busy.resume("--max-loop", 2).result["files"] == ["work.txt"]
-    (review,), (fix,) = reviewer.requests("review"), creator.requests("fix")
-    assert "Replace it with a placeholder" in fix
-    assert not re.search("hunter2|abcd1234", review + fix)
 
 
 @pytest.mark.parametrize(

@@ -326,13 +326,3 @@ def test_a_report_that_checks_wrote_in_an_earlier_run_is_not_the_users(world):
     flags = ("--commit", "--check", "echo $$ > timing.txt")
     world.loop(*flags)
     assert not re.search("work of yours|your own work", world.loop(*flags).stderr)
-
-
-@pytest.mark.parametrize("then", ["git add -A", "git add -A; git commit -qm Web"])
-def test_a_nested_repository_that_an_agent_staged_is_named_and_kept(world, then):
-    nest = "git init -q web; (cd web; echo x > a.js; git add .; git commit -qm A)"
-    team(world, f"{WORK}; {nest}; {then}")
-    result = world.loop("--land").result
-    assert result["files"] == ["work.txt"]
-    assert any("nested git repositories" in warning for warning in result["warnings"])
-    assert world.read(f"{result['worktree']}/web/a.js") == "x\n"

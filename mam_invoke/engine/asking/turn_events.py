@@ -3,6 +3,7 @@
 import contextlib
 import shutil
 
+from mam_invoke.engine import masking
 from mam_invoke.engine.run import Run
 from mam_invoke.journal.events import turns as events
 from mam_invoke.journal.turn import Turn
@@ -30,6 +31,7 @@ def record_reply(run: Run, turn: Turn, reply: ReplyFile, usage: Usage | None = N
         findings = read_review(reply.text).findings[:_MOST_GISTS]
         gist = [one_line(finding.text) for finding in findings if finding.text]
     usage = usage or _stated_usage(run, turn)
+    masking.mask_folder(run.agents_folder / turn.folder)
     _copy_to_run_folder(run, turn)
     run.record(
         events.TurnReplied(

@@ -2,7 +2,7 @@
 
 from mam_invoke.engine import file_changes, stalls
 from mam_invoke.engine.asking import evidence
-from mam_invoke.engine.checking import check_outputs, history_of_tests, leaks, passes
+from mam_invoke.engine.checking import check_outputs, guarding, history_of_tests, passes
 from mam_invoke.engine.checking.gate_runs import run_in_round
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership
@@ -43,7 +43,7 @@ def _run_gates(run: Run) -> None:
         for warning in unseen:
             run.warn(warning)
         if not (run.gates.names and round_.failed_check):
-            has_leak = leaks.fail_if_any(run, snapshot.tree)
+            has_leak = guarding.fail_if_any(run, snapshot)
             test_warnings = tuple(history_of_tests.warnings(run, snapshot.tree))
             for warning in test_warnings:
                 run.warn(warning)

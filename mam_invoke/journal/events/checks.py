@@ -27,6 +27,13 @@ class GateFinished(Event, kw_only=True):
         )  # fmt: skip
 
 
+class KeysRead(Event, kw_only=True):
+    fingerprints: dict[str, str]  # each with the file or variable that it came from
+
+    def apply(self, state: RunState) -> None:
+        state.checks.keys = self.fingerprints
+
+
 class BaselineStarted(GateStarted, kw_only=True):
     def apply(self, state: RunState) -> None:
         state.checks.running_baseline = self.command
@@ -86,7 +93,7 @@ class Checked(Event, kw_only=True):
     touched: tuple[str, ...] = ()  # the files that the checks wrote, and the creator did not
     fix_changed_nothing: bool = False
     test_warnings: tuple[str, ...] | None = None  # None when the tests were not looked at
-    has_leak: bool = False  # then the round has a failed check that is none of `commands`
+    has_leak: bool = False  # a guard failed, which is none of `commands`; the first was for leaks
 
     def apply(self, state: RunState) -> None:
         round_ = state.rounds[-1]

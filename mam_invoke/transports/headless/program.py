@@ -56,7 +56,7 @@ class Program(msgspec.Struct, frozen=True):
         launch = self._launch(seat)
         for path, text in launch.files.items():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            files.write_private(path, text)
+            files.write_with_keys(path, text)
         mode = self.profile.headless_mode
         if mode and self.profile.ignore_file:
             request = _copy_request(assignment, seat.readable_copies)

@@ -23,7 +23,7 @@ def write_starter(folder: Path, cwd: Path, argv: Sequence[str], env: Mapping[str
     variables = {"PATH": os.environ.get("PATH", os.defpath), **env}
     lines = [f"export {name}={shlex.quote(value)}" for name, value in variables.items()]
     lines += [f"cd {shlex.quote(str(cwd))} || exit", f"exec {shlex.join(argv)}"]
-    files.write_private(folder / "start.sh", "\n".join(lines) + "\n")
+    files.write_with_keys(folder / "start.sh", "\n".join(lines) + "\n")
     return folder / "start.sh"
 
 

@@ -1,0 +1,83 @@
+"""Gates that every run has, unasked. Each gives a failure, or None."""
+
+import os
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+from mam_invoke.checks.gate import GateResult
+from mam_invoke.git.command import Git
+from mam_invoke.git.snapshots import Change
+from mam_invoke.system import keys
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import listed, one_line
+
+_MOST_LINES = 100
+_MOST_PATHS_NAMED = 500  # on a command line
+_MATCH = re.compile(rb"\w+:([^\0]*)\0(\w+)\n")
+
+
+def no_key(
+    git: Git, base: str, tree: str, changes: Sequence[Change], sources: Mapping[str, str]
+) -> GateResult | None:
+    """`sources` says, by fingerprint, where each of the run's keys came from."""
+    paths = [change.path for change in changes if change.status != "D"]
+    found = _keys_in(git, tree, paths, sources) if sources else {}
+    # The user may have a key in an uncommitted file that the run edits.
+    old_paths = [each.path for each in changes if each.path in found and each.status != "A"]
+    before = _keys_in(git, base, old_paths, sources)
+    new = {path: fresh for path in found if (fresh := found[path] - before.get(path, set()))}
+    if not new:
+        return None
+    lines = [
+        f"{one_line(path)}: from {listed(sorted({sources[each] for each in fingerprints}))}"
+        for path, fingerprints in new.items()
+    ]
+    advice = (
+        "These files hold a key of the user's. Replace it with a placeholder, or read it at run "
+        "time. Do not repeat it in your reply."
+    )
+    return _failure(f"found one in {listed(list(new), 3)}", advice, lines)
+
+
+def no_nested_work(unseen: Sequence[str], at_start: Collection[str]) -> GateResult | None:
+    """Work in a repository within the project would be neither reviewed nor committed."""
+    known = set(at_start)
+    new = [path for path in unseen if path not in known]
+    if not new:
+        return None
+    advice = (
+        "Reviewers cannot see these, and a commit would lack them. If you made a repository within "
+        "the project, delete its `.git`, so that its files join the change. Commit your edits of a "
+        "submodule there, or undo them. If they are not yours, leave them, and ask the user."
+    )
+    lines = [one_line(path, 1000) for path in new]
+    return _failure(f"found work in a nested repository ({listed(new, 3)})", advice, lines)
+
+
+def _keys_in(
+    git: Git, tree: str, paths: Sequence[str], fingerprints: Collection[str]
+) -> dict[str, set[str]]:
+    """By path, the fingerprints of the keys in each file or its name."""
+    if not paths:
+        return {}
+    runs = {path: [os.fsencode(path)] for path in paths}
+    named = paths if len(paths) <= _MOST_PATHS_NAMED else ()
+    output = git.attempt(
+        *("--literal-pathspecs", "-c", "grep.lineNumber=false", "-c", "grep.column=false"),
+        *("grep", "--no-recurse-submodules", "--no-color", "-a", "-o", "-z", "-E"),
+        *(f"[A-Za-z0-9]{{{keys.SHORTEST},}}", tree, "--", *named),
+        variables={"LC_ALL": "C"},
+    )
+    if output.status not in (0, 1):
+        raise MamError(f"git grep failed in {git.top}: {output.complaint}")
+    for name, run in _MATCH.findall(output.stdout):
+        runs.get(os.fsdecode(name), []).append(run)
+    found = {
+        path: set(map(keys.fingerprint, keys.current().found_in(b" ".join(each))))
+        for path, each in runs.items()
+    }
+    return {path: own for path, each in found.items() if (own := each.intersection(fingerprints))}
+
+
+def _failure(status: str, advice: str, lines: Sequence[str]) -> GateResult:
+    return GateResult(False, status, excerpt="\n".join([advice, *lines[:_MOST_LINES]]))

@@ -1,0 +1,157 @@
+"""The gates that every run has, and the masking of keys, through the real `inv`."""
+
+import pytest
+
+KEY, VARIABLE = "a1B2c3D4e5F6g7H8i9", "zz99yy88xx77ww66vv55"
+WORK = "echo built > work.txt"
+NEST = "git init -q app; (cd app; echo x > a.js; git add .; git commit -qm A)"
+PLACES = [["--in-place"], ["--worktree"]]
+
+
+def does(command, reply="Done."):
+    return [[["sh", command], ["reply", reply]]]
+
+
+def team(world, build, fix="true"):
+    creator = world.headless_agent("creator", build=does(build), fix=does(fix))
+    return creator, world.headless_agent("reviewer")
+
+
+def files_with(world, *keys):
+    stored = (path for path in (world.repo / ".mam").rglob("*") if path.is_file())
+    return [path for path in stored if any(key.encode() in path.read_bytes() for key in keys)]
+
+
+@pytest.fixture
+def project(world):
+    world.write(".gitignore", ".env\n__pycache__\n")
+    world.commit()
+    world.write(".env", f"API_KEY=sk-{KEY}\n")
+    return world
+
+
+@pytest.fixture
+def with_submodule(world, make_world):
+    library = make_world().repo
+    world.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(library), "lib")
+    world.commit()
+    return world
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_a_key_is_masked_wherever_text_goes(project, place):
+    both = f"{KEY} {VARIABLE}"
+    creator = project.headless_agent(
+        "creator",
+        build=does(f"echo {both}; echo {both} >&2; {WORK}", f"I used {both}."),
+        fix=does("echo fixed >> work.txt", f"Fixed.\n\n[COMMIT] Use {KEY}\n\nAnd {VARIABLE}."),
+    )
+    reviewer = project.headless_agent("reviewer", review=[f"[NOTE] {both}\n\n[VERDICT: PASS]"])
+    check = f"echo {KEY} $MY_TOKEN; grep -q fixed work.txt"
+    flags = ("--commit", "--verbose", "--check", check, "--setup", "echo $MY_TOKEN", *place)
+    loop = project.loop(*flags, task=f"Use {both}", env={"MY_TOKEN": VARIABLE})
+    report = project.inv("mam.report", "--format", "html", "--out", "-")
+    (fix,), (review,) = creator.requests("fix"), reviewer.requests("review")
+    history = project.git("log", "--all", "--decorate")
+    for text in (loop.output, report.output, fix, review, history):
+        assert KEY.lower() not in text.lower() and VARIABLE not in text
+        assert "(masked:" in text
+    assert files_with(project, KEY, VARIABLE) == []
+
+
+@pytest.mark.parametrize(
+    "leak",
+    [
+        "cat .env >> app.py; git commit -qam Oops",
+        "(head -c 3000000 /dev/zero; cat .env) > 'new: data'",
+        f"touch new-{KEY}",
+    ],
+)
+def test_a_change_with_a_key_goes_back_to_the_creator_unseen(project, leak):
+    creator, reviewer = team(project, leak, f"git checkout v1 -- app.py; rm -f new*; {WORK}")
+    project.git("tag", "v1")
+    first = project.loop("--in-place", "--max-loop", 1, code=2).result
+    assert "`no key` found one in" in first["reason"] and reviewer.kinds == []
+    assert project.resume("--max-loop", 2).result["files"] == ["work.txt"]
+    assert ": from .env" in creator.requests("fix")[0]
+    assert files_with(project, KEY) == []
+
+
+def test_a_review_alone_fails_for_a_key(project):
+    reviewer = project.headless_agent("reviewer")
+    project.write("app.py", f"KEY = '{KEY}'\n")
+    review = project.inv("mam.review", "--reviewer", "reviewer", code=2)
+    assert "found one in app.py" in review.output and reviewer.kinds == []
+
+
+def test_a_resume_knows_the_keys_of_the_start_and_no_others(project):
+    fixture = f"echo {VARIABLE}0 | tr z y > test.pem"
+    team(project, f"echo {VARIABLE} > work.txt; {fixture}", "true")
+    flags = ("--in-place", "--max-loop", 1, "--check", f"grep -q {KEY} .env")
+    project.loop(*flags, env={"MY_TOKEN": VARIABLE}, code=2)
+    assert "found one in work.txt" in project.resume(code=2).result["reason"]
+    project.write("work.txt", "built\n")
+    assert project.resume().result["files"] == ["test.pem", "work.txt"]
+    assert files_with(project, KEY, VARIABLE) == []
+
+
+def test_what_is_no_key_passes_in_silence(project):
+    project.write("README", f"The public id is {VARIABLE}.\n")
+    project.commit()
+    words = f"COLUMN_KEY=customer_account_id\nPASSWORD=postgres123\nPUBLIC_KEY={VARIABLE}\n"
+    project.write(".env", words)
+    _, reviewer = team(project, f"echo customer_account_id postgres123 {VARIABLE} >> app.py")
+    result = project.loop("--commit").result
+    assert (result["rounds"], result["warnings"]) == (1, [])
+    assert f"+customer_account_id postgres123 {VARIABLE}" in reviewer.requests("review")[0]
+
+
+def test_a_key_that_the_user_left_in_a_file_is_masked_and_fails_nothing(project):
+    project.write("draft.py", f"KEY = '{KEY}'\n")
+    _, reviewer = team(project, "echo more >> draft.py")
+    assert project.loop().result["rounds"] == 1
+    assert " KEY = '(masked:" in reviewer.requests("review")[0]
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize("then", ["true", "git add -A; git commit -qm App"])
+def test_work_in_a_new_repository_fails_the_round(world, place, then):
+    fix = "rm -rf app/.git; git rm -q --cached --ignore-unmatch app"
+    creator, reviewer = team(world, f"{WORK}; {NEST}; {then}", fix)
+    result = world.loop(*place).result
+    assert "nested repository (app/)" in creator.requests("fix")[0]
+    assert (result["files"], reviewer.kinds) == (["app/a.js", "work.txt"], ["review"])
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_uncommitted_work_in_a_submodule_fails_the_round(with_submodule, place):
+    team(with_submodule, f"{WORK}; echo more >> lib/app.py")
+    assert "(lib/app.py)" in with_submodule.loop(*place, code=2).result["reason"]
+
+
+@pytest.mark.parametrize("place", [["--in-place"], []])
+def test_nested_work_of_the_users_and_a_cache_fail_nothing(with_submodule, place):
+    with_submodule.sh("sh", "-c", f"{NEST}; echo mine >> lib/app.py")
+    team(with_submodule, f"{WORK}; mkdir lib/__pycache__; touch lib/__pycache__/app.pyc")
+    assert with_submodule.loop(*place).result["rounds"] == 1
+
+
+@pytest.mark.parametrize("flag", ["--commit", "--land"])
+def test_a_creator_cannot_approve_its_own_empty_change(world, flag):
+    creator = world.headless_agent("creator", build=does("true"), fix=does("true"))
+    assert world.loop(flag, code=2).result["outcome"] == "stalled"
+    assert creator.kinds == ["build", "fix"]
+    world.headless_agent("reviewer")
+    resumed = world.resume("--reviewer", "reviewer")
+    assert resumed.result["reason"].endswith("with no change.")
+    assert (resumed.result["commit"], resumed.result["landed"]) == (None, None)
+
+
+def test_a_queue_says_no_change_and_not_landed(world):
+    world.write("TODO.md", "- [ ] Look\n")
+    world.commit()
+    team(world, "true")
+    flags = ("--creator", "creator", "--reviewer", "reviewer", "--jobs", 2, "--check", "true")
+    said = world.inv("mam.queue", "TODO.md", *flags).output
+    assert "Item 1: no change" in said
+    assert "0 of 1 open item landed, and 1 passed with no change." in said
