@@ -6,14 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mam_invoke.checkouts.worktrees import Recipe, Worktrees
-from mam_invoke.checks.setup import recipe_of
-from mam_invoke.config import layers
-from mam_invoke.config.merge import merge
-from mam_invoke.engine import own_checkout
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.repository import Repository
-from mam_invoke.journal import event_file
-from mam_invoke.journal.events.checkouts import CheckoutReopened
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.store import Store, StoredRun
 from mam_invoke.system.errors import MamError
@@ -90,18 +84,6 @@ def for_restoring(
     worktrees = Worktrees(repository)
     checkout = worktrees.reopen(state.id) if state.worktree else None
     if checkout:
-        yield checkout
-    elif will_write:
-        options = merge(
-            [layers.from_run(f"run {state.id}", state.stored_options)], read_files=False
-        )
-        recipe = recipe_of(options, repository.tasks_folder, warn)
-        with (
-            worktrees.in_use(state.id),
-            contextlib.closing(event_file.Writer(stored.journal)) as log,
-        ):
-            checkout = own_checkout.reopen(worktrees, state, recipe)
-            log.append(CheckoutReopened(path=str(checkout.top)))
         yield checkout
     else:
         assert state.start and state.start.head

@@ -12,6 +12,7 @@ from pathlib import Path
 from mam_invoke.config.value import Options
 from mam_invoke.engine import file_changes, resuming, rounds, starting
 from mam_invoke.engine.job import Job, Services, Team
+from mam_invoke.engine.masking import Masking
 from mam_invoke.engine.place import beginning, choosing, own_checkout, users_files
 from mam_invoke.engine.place.beginning import Beginning
 from mam_invoke.engine.run import Run
@@ -58,6 +59,7 @@ def validate(job: Job, services: Services, warnings: list[str]) -> tuple[Team, T
 @contextlib.contextmanager
 def open_run(job: Job, services: Services) -> Iterator[Run]:
     warnings: list[str] = []
+    masking = Masking(job.repository, job.earlier)
     found, templates = validate(job, services, warnings)
     place, users = choosing.place_for(job, found), job.repository.checkout
     ignore = tuple(dict.fromkeys([*found.options.ignore, *own_output_files(users)]))
@@ -97,6 +99,7 @@ def open_run(job: Job, services: Services) -> Iterator[Run]:
             assert begun
             run.record(_run_started(run, place, begun))
             ownership.attach(run)
+        stack.enter_context(masking.during(run))
         own_checkout.attach(run)
         _warn_of_options(run)
         for warning in warnings:

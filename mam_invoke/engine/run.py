@@ -12,6 +12,7 @@ from mam_invoke.checkouts.checkouts import Checkouts, Source
 from mam_invoke.checks.setup import recipe_of
 from mam_invoke.engine.asking.under_way import UnderWay
 from mam_invoke.engine.job import Job, Services, Team
+from mam_invoke.git import branches
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.snapshots import Change, Snapshot
 from mam_invoke.in_place.workspace import Workspace
@@ -123,8 +124,10 @@ class Run:
 
     def scratch(self, tree: str, with_ignored: bool = False) -> AbstractContextManager[Checkout]:
         """A throwaway checkout of `tree`, with the dependencies that the run has now."""
-        assert self.state.start
-        source = Source(self.state.start.head, self.state.start.branch, tree)
+        start = self.state.start
+        assert start and self.workspace
+        head = start.head or branches.scratch_commit(self.workspace.snapshots.git, tree)
+        source = Source(head, start.branch, tree)
         recipe = recipe_of(self.options, self.repository.tasks_folder, self.warn)
         own = None if self.state.place is Place.FOLDER else self.checkout
         return self.checkouts.scratch(source, recipe, own, with_ignored)

@@ -32,7 +32,7 @@ class StartingPoint(NamedTuple):
 
 
 def starting_point(
-    job: Job, workspace: Workspace | None, end_turn: Callable[[str], object]
+    job: Job, workspace: Workspace | None, end_turn: Callable[[str], object], in_place: bool
 ) -> StartingPoint:
     if not workspace:
         return StartingPoint(None, None, [NO_GIT])
@@ -56,7 +56,7 @@ def starting_point(
     warnings += [ownership_notes.leftover_for_user(each, job.options.commit) for each in leftovers]
     ownership.begin(found)
     return StartingPoint(
-        start=Start(first.tree, first.head, branch, tuple(first.staged)),
+        start=Start(first.tree, first.head, branch, tuple(first.staged), tuple(first.unseen)),
         base=base,
         warnings=warnings,
         user_files=tuple(found.user_files),

@@ -28,7 +28,9 @@ def test_headless_agents_work_outside_the_project_on_the_users_files(world, revi
     world.write("app.py", "print('mine')\n")
     world.write("draft.py", "draft\n")
     world.write(".env", "private\n")
-    creator = world.headless_agent("creator", build=[does("cat app.py draft.py .env > seen.txt; :")])
+    creator = world.headless_agent(
+        "creator", build=[does("cat app.py draft.py .env > seen.txt; :")]
+    )
     done = world.loop()
     assert world.read("seen.txt") == "print('mine')\ndraft\n"
     assert not workdir(creator).is_relative_to(world.repo)

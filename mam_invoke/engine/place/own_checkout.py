@@ -27,6 +27,7 @@ def opened(job: Job, beginning: Beginning | None, warn: Say, say: Say) -> Iterat
     """A new one for a `beginning`, or else the one that the resumed run had."""
     checkouts, name = Checkouts(job.repository), job.stored.id
     recipe = recipe_of(job.options, job.repository.tasks_folder, warn, say)
+    checkouts.remove_leftovers()
     with checkouts.in_use(name):
         try:
             if beginning:
@@ -125,7 +126,8 @@ def _give_up_if_saved(run: Run) -> None:
     state = run.state
     assert run.workspace
     now = run.workspace.take()
-    unsaved = [*now.blind_spots, *run.changed_paths(state.files, run.without_outputs(now.tree))]
+    is_stored = run.without_outputs(now.tree) == state.files
+    unsaved = run.checkouts.unsaved(state.id, [now.tree] if is_stored else [])
     if unsaved:
         run.warn(f"The checkout {state.worktree} stays, for unsaved work: {listed(unsaved, 5)}")
     else:

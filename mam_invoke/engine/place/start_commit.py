@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mam_invoke.engine.job import Job
 from mam_invoke.git.command import Git
+from mam_invoke.system import keys
 from mam_invoke.system.errors import MamError, did_you_mean
 from mam_invoke.system.text import one_line
 
@@ -53,7 +54,7 @@ def to_review(git: Git, head: str, base: str | None) -> tuple[str, str]:
 
 
 def _branch_name(git: Git, task: str, run_id: str) -> str:
-    headline = unicodedata.normalize("NFKD", task.strip().split("\n")[0]).lower()
+    headline = unicodedata.normalize("NFKD", keys.masked(task).strip().split("\n")[0]).lower()
     words = re.findall(r"[a-z0-9]+", headline.encode("ascii", "ignore").decode())
     slug = "-".join(words)
     if len(slug) > _LONGEST_SLUG:

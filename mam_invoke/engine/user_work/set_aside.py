@@ -126,7 +126,7 @@ def _start_again(run: Run, snapshots: Snapshots, aside: FileMove) -> None:
     # It may hold the last copy of work of the user's that an agent undid.
     snapshots.store.keep(state.id, f"{START}-{state.start.tree[:8]}", state.start.tree)
     job = dataclasses.replace(run.job, options=dataclasses.replace(run.options, branch=None))
-    point = starting.starting_point(job, run.workspace, run.end_leftovers)
+    point = starting.starting_point(job, run.workspace, run.end_leftovers, True)
     assert point.start and point.base
     merge = merges.merge(snapshots.git, aside.new, point.start.tree, aside.old)
     snapshots.store.keep(state.id, BROUGHT_BACK, merge.tree)
