@@ -62,8 +62,8 @@ def world(make_world):
 @pytest.fixture
 def snapshots(world, monkeypatch):
     """Of the world's repo, in this process and with the world's git config."""
-    for name in [name for name in os.environ if name.startswith(("GIT_", "XDG_"))]:
+    for name in [name for name in os.environ if name.startswith(("GIT_", "XDG_", "VIRTUAL_"))]:
         monkeypatch.delenv(name)
-    for name in ("HOME", "GIT_CONFIG_NOSYSTEM"):
+    for name in ("HOME", "GIT_CONFIG_NOSYSTEM", "PATH"):
         monkeypatch.setenv(name, world.env[name])
     return Snapshots(SnapshotStore(world.repo), world.repo, ["*.log"])

@@ -16,6 +16,7 @@ from mam_invoke.checkouts import (
     places,
     submodules,
 )
+from mam_invoke.checkouts.environment import Environment
 from mam_invoke.checkouts.places import delete
 from mam_invoke.checkouts.worktree_records import Record, Records
 from mam_invoke.git import folders
@@ -46,6 +47,7 @@ class Recipe(NamedTuple):
     warn: Say = lambda text: None
     setup_makes_venv: bool = False  # then the place of the user's virtualenv stays free
     ignore: Sequence[str] = ()  # what its snapshots leave out
+    tasks_python: str | None = None  # the one that runs `task:` checks, if there are any
 
 
 class Checkouts:
@@ -55,6 +57,9 @@ class Checkouts:
         self._repository = repository
         self._origin = repository.top
         self._common = folders.common_folder(repository.top)
+        # From a linked worktree, an editable install mostly points to the main one.
+        main = [self._common.parent] if self._common.name == ".git" else []
+        self._users_tops = [self._origin, *main]
         self._store = SnapshotStore(repository.top)
         self.records = Records(self._common)
 
@@ -95,7 +100,7 @@ class Checkouts:
                 record = self._move_released(record)
             self._repair(record)
             extra_files.bring_back(Path(record.top))
-            return self._checkout(record, recipe)
+            return self._checkout(record, recipe, self._environment(record, recipe).provide())
 
     def set_files(self, checkout: Checkout, tree: str) -> None:
         """Ignored files and dependencies stay. Safe to repeat after a kill."""
@@ -140,6 +145,7 @@ class Checkouts:
             for file in extra_files.files_in(top, path)
         ]
         found = [*made, *local_files.edited(local, top, local)]
+        found = [path for path in found if not extra_files.lasts(top / path)]
         return sorted(path for path in found if (top / path).is_file() and is_work(path))
 
     def users_ignored_files(self, ignore: Sequence[str]) -> list[str]:
@@ -233,13 +239,19 @@ class Checkouts:
     ) -> Checkout:
         top, origin = Path(record.top), self._origin
         self._root_in(top).mkdir(parents=True, exist_ok=True)
-        local = local_files.copy_included(origin, top)
+        own = self._environment(record, recipe, dependencies_of)
+        local = own.add_projects_own(with_venvs=not recipe.setup_makes_venv)
+        variables = own.provide()
+        local += local_files.copy_included(origin, top)
         if recipe.tasks_folder:
-            local += local_files.copy_tasks(origin, top, recipe.tasks_folder)
+            may_rename = not dependencies_of or bool(
+                dependencies_of.variables.get(environment.TASKS)
+            )
+            local += local_files.copy_tasks(origin, top, recipe.tasks_folder, may_rename)
         if with_ignored:
             ignored = extra_files.beside(origin, extra_files.snapshot_paths(origin, recipe.ignore))
             local += local_files.copy_within_limits(origin, top, ignored)
-        checkout = self._checkout(record, recipe)
+        checkout = self._checkout(record, recipe, variables)
         checkout.make_folder()
         if recipe.setup:
             recipe.setup(checkout)
@@ -248,10 +260,18 @@ class Checkouts:
         local_files.save(top, self._common, local_files.stamps_of(top, local))
         return checkout
 
-    def _checkout(self, record: Record, recipe: Recipe) -> Checkout:
+    def _environment(
+        self, record: Record, recipe: Recipe, model: Checkout | None = None
+    ) -> Environment:
+        model = model or self._repository.checkout
+        sources = [model.tree, *self._users_tops]
+        return Environment(Path(record.top), sources, model.variables, recipe.tasks_python)
+
+    def _checkout(self, record: Record, recipe: Recipe, provided: dict[str, str]) -> Checkout:
         top = Path(record.top)
         ceilings = [str(top.parent), os.getenv("GIT_CEILING_DIRECTORIES")]
         variables = {
+            **provided,
             environment.NUMBER: str(record.number),
             environment.ORIGIN: str(self._origin),
             environment.TASKS: "",
@@ -345,8 +365,7 @@ class Checkouts:
         self.records.delete(name)
 
     def _new_top(self, name: str) -> Path:
-        main = [self._common.parent] if self._common.name == ".git" else []
-        return places.new_top(name, self._common, [self._origin, *main])
+        return places.new_top(name, self._common, self._users_tops)
 
     def _claim(self, record: Record) -> None:
         support = support_of(Path(record.top))

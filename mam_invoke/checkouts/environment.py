@@ -1,136 +1,150 @@
-"""What makes the programs in a checkout of ours use its code, and not the user's."""
+"""What makes the programs in a checkout use its code and its own copies of the dependencies."""
 
 import os
-import re
+import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from mam_invoke.checkouts import venvs
-from mam_invoke.git.command import Git
+from mam_invoke.checkouts import dependencies, python_layer, relocation
+from mam_invoke.checkouts.dependencies import is_venv
+from mam_invoke.checkouts.places import short_hash
+from mam_invoke.checkouts.relocation import Moves
+from mam_invoke.git.folders import support_of
+from mam_invoke.system import programs
 
 NUMBER = "MAM_CHECKOUT_NUMBER"
 ORIGIN = "MAM_MAIN_CHECKOUT"
 TASKS = "MAM_TASKS"
-_HOOK_FOLDER = "MAM_PYTHON_HOOK"
-_SETS_PYTHONPATH = re.compile(r"(?<![\w$-])PYTHONPATH=")
-_PYTEST_SECTION = re.compile(rb"^\[(tool[.:])?pytest", re.MULTILINE)
+TASKS_PYTHON = "MAM_TASKS_PYTHON"
+_NAMING_VENVS = ("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT")
+_SEARCH_PATHS = ("PYTHONPATH", "MYPYPATH", "NODE_PATH")
+_CARGO_FOLDERS = {"target-dir": "CARGO_TARGET_DIR", "build-dir": "CARGO_BUILD_BUILD_DIR"}
 
 
-def prepare(
-    top: Path, root: Path, sources: Sequence[Path], support: Path, setup_makes_venv: bool
-) -> None:
-    """Write the import hook and the virtualenv layers into `support`, and into the checkout.
+class Environment:
+    """That of one checkout, made after a model: the user's folder, or another checkout."""
 
-    `sources` are the user's checkouts, first the one where the command was typed.
-    """
-    ignored = {str(source): _ignored_paths(source) for source in sources}
-    module = "_mam_checkout_" + re.sub(r"\W", "_", top.name)
-    folder = support / "python"
-    folder.mkdir(parents=True, exist_ok=True)
-    hook = Path(__file__).with_name("python_hook.py").read_text()
-    (folder / f"{module}.py").write_text(f"{hook}\n\ninstall({str(top)!a}, {ignored!a})\n")
-    (folder / "sitecustomize.py").write_text(
-        "import sys\n\nif sys.version_info >= (3, 7):\n"
-        f"    import {module}\n\n    {module}.run_next_sitecustomize({str(folder)!a})\n"
-    )
-    start_code = f"sys.path.append({str(folder)!a}); import {module}; sys.path.pop()"
-    layers = list(_layers(top, root, sources[0], support).items())
-    for path in ignored[str(sources[0])]:  # such as backend/.venv
-        if "/" in path and venvs.is_venv(sources[0] / path) and (top / path).parent.is_dir():
-            layers.append((sources[0] / path, top / path))
-    for venv, layer in layers:
-        is_left_to_setup = setup_makes_venv and layer.is_relative_to(top)
-        if not (is_left_to_setup or os.path.lexists(layer)):
-            venvs.make_layer(venv, layer, start_code)
-    _stop_pytest_search(top, root, sources[0])
+    def __init__(
+        self, top: Path, sources: Sequence[Path], given: Mapping[str, str], tasks_python: str | None
+    ) -> None:
+        """The model is the first of `sources`, with the variables that it was `given`."""
+        self._top, self._source = top, sources[0]
+        self._given = {**os.environ, **given}
+        self._search_path = self._given.get("PATH", os.defpath).split(os.pathsep)
+        self._tasks_python = given.get(TASKS_PYTHON, tasks_python)
+        self._folders = dict.fromkeys(sources, top)
+        self._copies: dict[Path, Path] = {}
+
+    def add_projects_own(self, with_venvs: bool) -> list[str]:
+        """Have `provide` copy the dependencies in the model's folder too. Returns their paths."""
+        found, poetry = dependencies.find(self._source, self._top)
+        originals = {path: self._source / path for path in found}
+        for folder in poetry if with_venvs else []:
+            path = f"{folder}.venv"
+            if path not in found and (venv := self._poetrys_venv(self._source / folder)):
+                originals[path] = venv
+        paths = [path for path, each in originals.items() if with_venvs or not is_venv(each)]
+        for path in paths:
+            real, own = originals[path].resolve(), self._top / path
+            if real == self._source / path:
+                self._copies[real] = own
+            elif not os.path.lexists(own):  # tools that walk the project do not follow a link
+                own.parent.mkdir(parents=True, exist_ok=True)
+                own.symlink_to(self._stand_in(real))
+        return paths
+
+    def provide(self) -> dict[str, str]:
+        """Make the copies that are not there yet. Returns the variables that lead to them."""
+        named = [Path(self._given.get(name, "")) for name in _NAMING_VENVS]
+        named += filter(is_venv, (Path(entry).parent for entry in self._search_path))
+        for folder in filter(Path.is_absolute, named):
+            self._stand_in(folder.resolve())  # also one that is missing, which uv would make
+        on_path = self._python_on_path()
+        pythons = dict.fromkeys(filter(None, [on_path, self._tasks_python]))
+        venvs = {program: self._venv_for(program) for program in pythons}
+        moves = Moves(self._folders)
+        dependencies.copy(
+            {old: new for old, new in self._copies.items() if not new.exists()}, moves
+        )
+        for copy in self._copies.values():
+            if copy.name in dependencies.YARN_MAPS:
+                relocation.rewrite_yarn_map(copy, self._source, self._top)
+
+        found = {"POETRY_VIRTUALENVS_IN_PROJECT": "true", **self._cargo_folders()}
+        for name in self._given.keys() & {*_NAMING_VENVS, *_SEARCH_PATHS}:
+            found[name] = os.pathsep.join(map(moves.path, self._given[name].split(os.pathsep)))
+        search_path = [_moved_programs(entry, moves) for entry in self._search_path]
+        if on_path and (venv := venvs[on_path]):
+            if str(venv / "bin") not in search_path:
+                search_path.insert(0, str(venv / "bin"))
+            if "CONDA_PREFIX" in self._given:  # uv and Poetry would install there
+                found.setdefault("VIRTUAL_ENV", str(venv))
+        if self._tasks_python and (venv := venvs[self._tasks_python]):
+            found[TASKS_PYTHON] = str(venv / "bin/python")
+        return {**found, "PATH": os.pathsep.join(search_path)}
+
+    def _python_on_path(self) -> str | None:
+        found = (
+            os.path.join(entry, name)
+            for entry in filter(os.path.isabs, self._search_path)
+            for name in ("python3", "python")
+        )
+        return next(filter(shutil.which, found), None)
+
+    def _venv_for(self, program: str) -> Path | None:
+        """The checkout's virtualenv for that Python."""
+        if is_venv(Path(program).parent.parent):
+            return self._stand_in(Path(program).parent.parent.resolve())
+        python = python_layer.probe(program, self._source)
+        if not python:
+            return None
+        if is_venv(Path(python.prefix)):
+            return self._stand_in(Path(python.prefix).resolve())
+        layer = self._place_outside(Path(python.prefix))
+        if not layer.exists():
+            python_layer.make(python, program, layer, Moves(self._folders))
+        return layer
+
+    def _stand_in(self, original: Path) -> Path:
+        """Where the checkout has that folder. If that is not in the project, it gets copied."""
+        if original.is_relative_to(self._source):
+            own = self._top / original.relative_to(self._source)
+            if own.parent.is_dir() or original in self._copies:
+                return own
+        own = self._folders[original] = self._place_outside(original)
+        if dependencies.are_in(original):
+            self._copies[original] = own
+        return own
+
+    def _place_outside(self, original: Path) -> Path:
+        return support_of(self._top) / short_hash(original) / (original.name or "python")
+
+    def _poetrys_venv(self, folder: Path) -> Path | None:
+        poetry = shutil.which("poetry", path=os.pathsep.join(self._search_path))
+        if not poetry:
+            return None
+        command = [poetry, "env", "info", "--path"]
+        venv = Path(programs.run(command, timeout=120, cwd=folder, env=self._given).text.strip())
+        return venv if venv.is_absolute() and is_venv(venv) else None
+
+    def _cargo_folders(self) -> dict[str, str]:
+        """With a shared one, Cargo takes the user's build for the checkout's, and the reverse.
+
+        Where the user has moved nothing, `target/` stays in the project, where checks name it.
+        """
+        home = Path(self._given.get("CARGO_HOME") or os.path.expanduser("~/.cargo"))
+        folders = [home, *(each / ".cargo" for each in (self._top, *self._top.parents))]
+        configs = [folder / name for folder in folders for name in ("config", "config.toml")]
+        text = "".join(relocation.read_script(file) for file in configs if os.path.isfile(file))
+        found = {}
+        for key, name in _CARGO_FOLDERS.items():
+            spellings = {name, f"CARGO_BUILD_{key.upper().replace('-', '_')}"}
+            if key in text or spellings & self._given.keys():
+                found[name] = str(support_of(self._top) / f"cargo-{key}")
+        return found
 
 
-def variables(top: Path, root: Path, origin: Path, support: Path, number: int) -> dict[str, str]:
-    hook_folder = str(support / "python")
-    found = {NUMBER: str(number), ORIGIN: str(origin), _HOOK_FOLDER: hook_folder}
-    ceilings = [str(top.parent), os.getenv("GIT_CEILING_DIRECTORIES")]
-    found["GIT_CEILING_DIRECTORIES"] = os.pathsep.join(filter(None, ceilings))
-    # The hook moves the entries that are in the user's checkout.
-    found["PYTHONPATH"] = os.pathsep.join(filter(None, [hook_folder, os.getenv("PYTHONPATH")]))
-    search_path = [_moved_folder(entry, origin, top) for entry in os.get_exec_path()]
-    active = _active_venv()
-    if active:
-        layer = _layers(top, root, origin, support)[active]
-        # Right before the user's own, so that whatever came before that still does.
-        search_path.insert(_venv_position(), str(layer / "bin"))
-        found["VIRTUAL_ENV"] = str(layer)
-    # `uv run` would install the checkout's code there, in place of the user's.
-    uv_environment = Path(os.getenv("UV_PROJECT_ENVIRONMENT", ""))
-    if uv_environment.is_absolute():
-        own = found["VIRTUAL_ENV"] if uv_environment == active else str(support / "uv")
-        found["UV_PROJECT_ENVIRONMENT"] = own
-    found["PATH"] = os.pathsep.join(search_path)
-    return found
-
-
-def keeping_hook(command: str, variables: Mapping[str, str]) -> str:
-    """A shell command in which `PYTHONPATH=src` adds to our import hook, and does not drop it."""
-    if _HOOK_FOLDER not in variables:
-        return command
-    return _SETS_PYTHONPATH.sub(f'PYTHONPATH="${_HOOK_FOLDER}":', command)
-
-
-def _ignored_paths(source: Path) -> list[str]:
-    listing = Git(source)(
-        "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
-    )
-    paths = [path.rstrip("/") for path in listing.split("\0")[:-1]]
-    # Git also names a folder of which it ignores each file, right before those files.
-    folders_of_others = {os.path.dirname(path) for path in paths}
-    return [
-        path for path in paths if path not in folders_of_others and not path.endswith("__pycache__")
-    ]
-
-
-def _venv_position() -> int:
-    """The place on PATH of the first virtualenv, or -1."""
-    for position, entry in enumerate(os.get_exec_path()):
-        if os.path.isabs(entry) and Path(entry).name == "bin" and venvs.is_venv(Path(entry).parent):
-            return position
-    return -1
-
-
-def _active_venv() -> Path | None:
-    position = _venv_position()
-    if position < 0:
-        return None
-    return Path(os.get_exec_path()[position]).parent
-
-
-def _layers(top: Path, root: Path, origin: Path, support: Path) -> dict[Path, Path]:
-    """For each virtualenv of the user's that a check may name, where its layer is."""
-    layers = {}
-    for folder in {top, root}:
-        source = origin / folder.relative_to(top)
-        for name in os.listdir(source):
-            if venvs.is_venv(source / name):
-                layers[source / name] = folder / name
-    active = _active_venv()
-    if active and active not in layers:
-        layers[active] = support / "venv"
-    return layers
-
-
-def _moved_folder(entry: str, origin: Path, top: Path) -> str:
-    """The checkout's own copy of a folder of the project's scripts."""
-    if Path(entry).is_relative_to(origin) and not venvs.is_venv(Path(entry).parent):
-        moved = top / Path(entry).relative_to(origin)
-        if moved.is_dir():
-            return str(moved)
-    return entry
-
-
-def _stop_pytest_search(top: Path, root: Path, origin: Path) -> None:
-    """Where a checkout has no pytest config, pytest would go on up, and take the user's folder."""
-    for folder in {origin, origin / root.relative_to(top)}:
-        own_files = ("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml")
-        shared_files = [folder / name for name in ("pyproject.toml", "tox.ini", "setup.cfg")]
-        if any((folder / name).exists() for name in own_files) or any(
-            file.is_file() and _PYTEST_SECTION.search(file.read_bytes()) for file in shared_files
-        ):
-            (top.parent / "pytest.ini").touch()
+def _moved_programs(entry: str, moves: Moves) -> str:
+    """A folder of tools that git ignores stays the user's. A virtualenv may be yet to come."""
+    moved = moves.path(entry)
+    return moved if os.path.isdir(moved) or dependencies.are_in(Path(entry).parent) else entry

@@ -27,7 +27,7 @@ def snapshot_paths(top: Path, ignore: Sequence[str]) -> list[str]:
 
 
 def beside(top: Path, known: Iterable[str]) -> list[str]:
-    """The topmost files and folders that hold nothing known, and are no dependencies."""
+    """The topmost files and folders that hold nothing known."""
     paths, folders = set(known), {""}
     for path in paths:
         while (path := path.rpartition("/")[0]) not in folders:
@@ -40,14 +40,17 @@ def beside(top: Path, known: Iterable[str]) -> list[str]:
             if path in folders and entry.is_dir(follow_symlinks=False):
                 if not dependencies.are_in(top / path):
                     waiting.append(f"{path}/")
-            elif not (path in paths or entry.name in _NOT_THE_PROJECTS or _lasts(top / path)):
+            elif not (path in paths or entry.name in _NOT_THE_PROJECTS):
                 found.append(path)
     return sorted(found)
 
 
 def files_in(top: Path, path: str) -> Iterator[str]:
-    """The path itself, or the files in that folder. An empty folder ends in a slash."""
-    if (top / path).is_symlink() or not (top / path).is_dir():
+    """The path itself, or the files in that folder. An empty folder ends in a slash.
+
+    What `lasts` counts as one file.
+    """
+    if (top / path).is_symlink() or not (top / path).is_dir() or lasts(top / path):
         yield path
         return
     names = os.listdir(top / path) if os.access(top / path, os.R_OK | os.X_OK) else []
@@ -63,13 +66,13 @@ def hidden(top: Path, ignore: Sequence[str], local: Collection[str]) -> Iterator
     bring_back(top)
     shown = [*snapshot_paths(top, ignore), *local]
     try:
-        for path in beside(top, shown):
+        for path in _to_hide(top, shown):
             aside = _hiding_place(top) / path
             aside.parent.mkdir(parents=True, exist_ok=True)
             (top / path).rename(aside)
         yield
         # What was shown stays, even if a check has made git ignore it.
-        for path in beside(top, [*shown, *snapshot_paths(top, ignore)]):
+        for path in _to_hide(top, [*shown, *snapshot_paths(top, ignore)]):
             delete(top / path)
     finally:
         bring_back(top)
@@ -79,6 +82,10 @@ def bring_back(top: Path) -> None:
     """What is hidden. Safe to repeat after a kill."""
     if _hiding_place(top).is_dir():
         _move_into(_hiding_place(top), top)
+
+
+def _to_hide(top: Path, shown: Iterable[str]) -> list[str]:
+    return [path for path in beside(top, shown) if not lasts(top / path)]
 
 
 def _hiding_place(top: Path) -> Path:
@@ -95,6 +102,7 @@ def _move_into(source: Path, target: Path) -> None:
         source.rename(target)
 
 
-def _lasts(path: Path) -> bool:
+def lasts(path: Path) -> bool:
+    """Dependencies and compilers' caches stay for the whole run."""
     is_cargos = path.name == "target" and (path / "CACHEDIR.TAG").exists()
     return is_cargos or path.name in _COMPILER_CACHES or dependencies.are_in(path)

@@ -8,9 +8,11 @@ import os
 import re
 import shutil
 from collections.abc import Iterable
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 
+from mam_invoke.checkouts import dependencies
 from mam_invoke.checkouts.extra_files import files_in
 from mam_invoke.git.command import Git
 from mam_invoke.git.folders import support_of
@@ -100,8 +102,18 @@ def included(origin: Path) -> list[str]:
     if not options:
         return []
     paths = Git(origin)("ls-files", "-z", "--others", "--ignored", *options).split("\0")[:-1]
-    wanted = [path for path in paths if "/.mam/" not in f"/{path}"]
-    # What a link leads to or through comes before it, as node_modules/.bin needs.
+
+    @cache
+    def is_taken_care_of(path: str) -> bool:
+        if not path:
+            return False
+        is_ours = os.path.basename(path) == ".mam"
+        return (
+            is_taken_care_of(os.path.dirname(path)) or is_ours or dependencies.are_in(origin / path)
+        )
+
+    wanted = [path for path in paths if not is_taken_care_of(path.rstrip("/"))]
+    # What a link leads to or through comes before it.
     return sorted(
         wanted, key=lambda path: ((origin / path).is_symlink(), (origin / path).is_file())
     )
@@ -125,7 +137,7 @@ def copy_within_limits(origin: Path, top: Path, paths: Iterable[str]) -> list[st
     return copied
 
 
-def copy_tasks(origin: Path, top: Path, tasks_folder: Path) -> list[str]:
+def copy_tasks(origin: Path, top: Path, tasks_folder: Path, may_rename: bool = True) -> list[str]:
     """Copy the project's Invoke tasks and config, where the commit lacks the user's version."""
     if not tasks_folder.is_relative_to(origin):
         return []
@@ -134,7 +146,7 @@ def copy_tasks(origin: Path, top: Path, tasks_folder: Path) -> list[str]:
     tasks = _task_files(tasks_folder)
     paths = [str(folder / name) for name in tasks]
     name = "tasks"
-    if _has_other_version(origin, top, paths):
+    if may_rename and _has_other_version(origin, top, paths):
         name = UNCOMMITTED_TASKS
     if name == UNCOMMITTED_TASKS or not any((top / path).exists() for path in paths):
         for file in tasks:

@@ -7,7 +7,7 @@ import re
 import shutil
 from pathlib import Path
 
-from mam_invoke.checkouts.environment import ORIGIN, keeping_hook
+from mam_invoke.checkouts.released_environment import ORIGIN, keeping_hook
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.command import clean_environment
 from mam_invoke.system import programs

@@ -6,7 +6,8 @@ import shutil
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from mam_invoke.checkouts import environment, local_files, node_links, submodules
+from mam_invoke.checkouts import local_files, node_links, submodules
+from mam_invoke.checkouts import released_environment as environment
 from mam_invoke.checkouts.checkouts import Recipe as Recipe
 from mam_invoke.checkouts.worktree_records import Record, Records
 from mam_invoke.git.branches import scratch_commit

@@ -1,11 +1,13 @@
 """Running the --setup commands in a checkout that the loop has made."""
 
 import re
+import shutil
+import sys
 from functools import partial
 from pathlib import Path
 
 from mam_invoke.checkouts.checkouts import Recipe
-from mam_invoke.checks.command import run_check
+from mam_invoke.checks.command import TASK_PREFIX, run_check
 from mam_invoke.config.value import Options
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.system.errors import MamError
@@ -21,10 +23,20 @@ class SetupFailed(MamError):
 def recipe_of(
     options: Options, tasks_folder: Path | None, warn: Say, say: Say = lambda text: None
 ) -> Recipe:
-    if not options.setup:
-        return Recipe(tasks_folder, None, warn, ignore=options.ignore)
-    makes_venv = any(map(_MAKES_VENV.search, options.setup))
-    return Recipe(tasks_folder, partial(_run_setup, options, say), warn, makes_venv, options.ignore)
+    runs_tasks = any(check.startswith(TASK_PREFIX) for check in options.check)
+    return Recipe(
+        tasks_folder,
+        partial(_run_setup, options, say) if options.setup else None,
+        warn,
+        setup_makes_venv=any(map(_MAKES_VENV.search, options.setup)),
+        ignore=options.ignore,
+        tasks_python=invoke_python() if runs_tasks else None,
+    )
+
+
+def invoke_python() -> str | None:
+    """None for the `invoke` on PATH: a `mam` installed apart lacks the project's packages."""
+    return None if "mam_invoke.cli" in sys.modules and shutil.which("invoke") else sys.executable
 
 
 def _run_setup(options: Options, say: Say, checkout: Checkout) -> None:

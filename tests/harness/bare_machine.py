@@ -6,7 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from tests.harness.world import BIN
+from tests.harness import small_venv
 
 STAND_IN = Path(__file__).with_name("fake_claude.py")
 
@@ -16,7 +16,7 @@ def keep_only_git(world):
     programs.mkdir()
     for name in ("git", "sh", "bash"):
         (programs / name).symlink_to(shutil.which(name))
-    world.env["PATH"] = f"{programs}:{BIN}"
+    world.env["PATH"] = f"{programs}:{small_venv.programs()}"
 
 
 def fake_claude(world, *calls, **script):

@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 import yaml
 
-from tests.harness import forks
+from tests.harness import forks, small_venv
 from tests.harness.waiting import PATIENCE, until
 
 BIN = Path(sys.executable).parent
@@ -149,7 +149,7 @@ class World:
         self._sockets = tempfile.mkdtemp(prefix="mam-test-", dir="/tmp")
         self.socket = f"{os.path.realpath(self._sockets)}/tmux-{os.getuid()}/default"
         self.env = {
-            "PATH": f"{BIN}:{os.environ['PATH']}", "HOME": str(self.home), "LANG": "C.UTF-8",
+            "PATH": small_venv.search_path(), "HOME": str(self.home), "LANG": "C.UTF-8",
             "TMUX_TMPDIR": self._sockets, "SHELL": "/bin/sh", "TERM": "xterm-256color",
             "GIT_CONFIG_NOSYSTEM": "1",
         }  # fmt: skip
