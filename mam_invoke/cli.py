@@ -1,6 +1,7 @@
 """The `mam` script: the same tasks and the same `invoke.yaml`, with no `tasks.py`."""
 
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 from invoke.exceptions import Exit, UnknownFileType
@@ -8,6 +9,7 @@ from invoke.executor import Executor
 from invoke.program import Program
 
 from mam_invoke.tasks import phases, run_loop_flags
+from mam_invoke.tasks.help import script_help
 from mam_invoke.tasks.invoke_internals import ScriptConfig
 from mam_invoke.tasks.namespace import GROUPS, TASKS, MamCollection
 
@@ -28,13 +30,13 @@ class _Program(Program):
             raise Exit("ERROR: -f takes a .yaml, .yml, .json or .py file.") from None
 
     def print_help(self) -> None:
-        from mam_invoke.tasks.help import script_help
-
         print(script_help(GROUPS))
 
-    def print_version(self) -> None:
-        from importlib.metadata import version
+    def print_task_help(self, name: str) -> None:
+        self.collection[name].print_help(f"{self.binary} {name}")
+        raise Exit
 
+    def print_version(self) -> None:
         print(f"mam {version('mam-invoke')}")
 
 

@@ -5,7 +5,6 @@ from typing import Any
 from invoke.parser.argument import Argument
 
 from mam_invoke.config.table import LIST_KINDS, Option, flag_of
-from mam_invoke.tasks.invoke_internals import parser_is_starting_a_flag
 
 
 class _Flag(Argument):
@@ -37,14 +36,6 @@ class Values(_Flag):
     """A flag that can be repeated."""
 
     _given: tuple[str, ...] = ()
-
-    @property
-    def takes_value(self) -> bool:
-        # Invoke ignores a bare repeat of a list flag, which would drop a reviewer or a check
-        # without a word. Its only sign that the flag came again is this question, from there.
-        if parser_is_starting_a_flag():
-            self.raw_value = None
-        return True
 
     @property
     def value(self) -> Any:

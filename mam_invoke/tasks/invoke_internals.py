@@ -1,14 +1,13 @@
 """All that depends on Invoke's private parts. The tests run it on both major versions."""
 
 import os
-import sys
 from pathlib import Path
 from typing import Any
 
 from invoke.config import AmbiguousMergeError, Config
 from invoke.env import Environment
 from invoke.exceptions import Exit, UncastableEnvVar
-from invoke.program import Program
+from invoke.parser.parser import ParseMachine
 from invoke.util import yaml  # type: ignore[attr-defined]
 
 FILE_LEVELS = ("runtime", "project", "user", "system")  # highest first
@@ -36,11 +35,6 @@ def project_prefix(config: Config) -> str | None:
     """The folder in which Invoke found `tasks.py`."""
     prefix = config._project_prefix
     return str(prefix) if prefix else None
-
-
-def parser_is_starting_a_flag() -> bool:
-    """For `Argument.takes_value`: whether it is asked because its flag has just been read."""
-    return sys._getframe(2).f_code.co_name == "switch_to_flag"
 
 
 class ScriptConfig(Config):
@@ -118,15 +112,13 @@ def leave_our_sections_to_us() -> None:
     Config.merge = merge_leniently  # type: ignore[method-assign, assignment]
 
 
-def let_our_tasks_print_their_help(our_kind: type[Any]) -> None:
-    """Invoke lists every flag by the alphabet, and gives a task no say. Others are as before."""
-    print_task_help = Program.print_task_help
+def refuse_bare_repeats(our_kind: type[Any]) -> None:
+    """Invoke ignores a repeated flag with no value, which would drop a reviewer or a check."""
+    switch_to_flag = ParseMachine.switch_to_flag
 
-    def print_own_help(program: Program, name: str) -> None:
-        task = program.collection[name]
-        if not isinstance(task, our_kind):
-            return print_task_help(program, name)
-        task.print_help(f"{program.binary} {name}")
-        raise Exit
+    def switch_and_await_value(parser: ParseMachine, flag: str, inverse: bool = False) -> None:
+        switch_to_flag(parser, flag, inverse)
+        if isinstance(parser.flag, our_kind):
+            parser.flag.raw_value = None
 
-    Program.print_task_help = print_own_help  # type: ignore[method-assign, assignment]
+    ParseMachine.switch_to_flag = switch_and_await_value  # type: ignore[method-assign, assignment]

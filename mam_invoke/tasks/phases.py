@@ -1,14 +1,14 @@
 """`loop`, its pre-task, and the phases that it calls."""
 
-import contextlib
-import sys
-from collections.abc import Callable, Iterator
+import dataclasses
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from invoke.context import Context
 
 from mam_invoke.config.table import FLAGS
+from mam_invoke.tasks.config import layers_of, repository_of
 from mam_invoke.tasks.flags import Value, Values, flags_for
 from mam_invoke.tasks.task import RunExit, mam_task, run_task
 
@@ -25,32 +25,11 @@ _NOT_FOR_A_REVIEW = (
 )
 
 
-@contextlib.contextmanager
-def _loading() -> Iterator[None]:
-    """Keep the garbage collector from searching the engine's classes, which stay for good."""
-    import gc
-
-    if "mam_invoke.commands.loop" in sys.modules or not gc.isenabled():
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
 @mam_task(*(flag for option in FLAGS for flag in flags_for(option)))
 def normalize(c: Context, task: str | None = None, goal: str = "loop", **flags: Any) -> "Job":
     """Settle flags and config into one validated job."""
-    with _loading():
-        import dataclasses
-
-        import mam_invoke.commands.loop  # noqa: F401
-        from mam_invoke.commands.job import make_job
-        from mam_invoke.tasks.config import layers_of, repository_of
-        from mam_invoke.tasks.task_checks import task_commands
+    from mam_invoke.commands.job import make_job
+    from mam_invoke.tasks.task_checks import task_commands
 
     job = make_job(repository_of(c.config), layers_of(c.config), goal, {"task": task, **flags})
     return dataclasses.replace(job, task_commands=task_commands(c.config, job.options))

@@ -166,7 +166,7 @@ def test_every_flag_has_help_and_no_short_form(world):
         assert flag_of(option.name)[2:] in shown
         assert option.help.split()[0] in shown
     assert not re.search(r" -\w[ ,]", shown)
-    assert "--socket=PATH" in world.inv("mam.adopt", "--help").stdout
+    assert "--socket=PATH" in world.inv("adopt", "--help", program="mam").stdout
 
 
 def test_the_scripts_help_groups_the_commands_and_fits_the_terminal(world):
@@ -184,11 +184,6 @@ def test_help_groups_the_flags_and_offers_none_that_the_task_refuses(world):
     world.agent("reviewer")
     world.write("app.py", "changed\n")
     world.inv("--dry", "mam.review", "--reviewer", "reviewer", "--no-commit", "--max-loop", "2")
-
-
-def test_the_help_of_the_users_own_task_is_invokes(world):
-    world.write("tasks.py", "import invoke, mam_invoke.tasks\n@invoke.task\ndef own(c, x=1): pass")
-    assert "Docstring:" in world.inv("own", "--help").stdout
 
 
 def test_options_that_lost_their_indentation_are_warned_of(world):
