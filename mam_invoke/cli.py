@@ -1,7 +1,6 @@
 """The `mam` script: the same tasks and the same `invoke.yaml`, with no `tasks.py`."""
 
 import sys
-from importlib.metadata import version
 from pathlib import Path
 
 from invoke.exceptions import Exit, UnknownFileType
@@ -37,6 +36,8 @@ class _Program(Program):
         raise Exit
 
     def print_version(self) -> None:
+        from importlib.metadata import version
+
         print(f"mam {version('mam-invoke')}")
 
 

@@ -1,6 +1,5 @@
 """Changing the registry by editing its text, so that comments, order and other fields survive."""
 
-import fcntl
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 import yaml
 
 from mam_invoke.agents import registry
-from mam_invoke.system import files, limits, yamltext
+from mam_invoke.system import files, limits, locks, yamltext
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import encode_like, newline_of, plain_key
 from mam_invoke.system.yamltext import scalar
@@ -21,7 +20,7 @@ def update(path: Path, changes: Mapping[str, Mapping[str, str]]) -> None:
     # The folder is what we lock, since each write replaces the file.
     folder = os.open(path.parent, os.O_RDONLY)
     try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
+        locks.take(folder)
         data = files.read_bytes(path, limits.YAML_BYTES) if path.exists() else b""
         text = before = files.as_text(data, path)
         for name, fields in changes.items():

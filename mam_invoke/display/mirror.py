@@ -16,8 +16,9 @@ from typing import NamedTuple
 
 from mam_invoke.display import facts
 from mam_invoke.display.console import size_of, write
-from mam_invoke.journal import event_file as journal
+from mam_invoke.journal import event_file
 from mam_invoke.journal.events.turns import TurnActivity, TurnOpened
+from mam_invoke.system import locks
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import one_line, printable, width
 from mam_invoke.transports.tmux.server import PLAIN, Pane, Tmux, quote
@@ -41,7 +42,7 @@ class Subject(NamedTuple):
 class Mirror:
     def __init__(self, subject: Subject) -> None:
         self._subject, self._tmux = subject, Tmux(subject.socket, subject.server)
-        self._reader = journal.Reader(Path(subject.journal)) if subject.journal else None
+        self._reader = event_file.Reader(Path(subject.journal)) if subject.journal else None
         self._pane: Pane | None = None
         self._steps: deque[str] = deque(maxlen=_MOST_STEPS)
 
@@ -65,12 +66,12 @@ class Mirror:
             return None
         with contextlib.suppress(MamError, OSError):
             self._catch_up(self._reader)
-            if journal.is_being_written(self._reader.path):
+            if locks.is_held(self._reader.path):
                 team = facts.agent_states(self._reader.state, live=True)
                 return next((each for each in team if each.session == self._subject.session), None)
         return None
 
-    def _catch_up(self, reader: journal.Reader) -> None:
+    def _catch_up(self, reader: event_file.Reader) -> None:
         for event in reader.new_events():
             if not isinstance(event, TurnOpened | TurnActivity):
                 continue

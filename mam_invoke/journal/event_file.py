@@ -1,9 +1,7 @@
 """A run's events, one JSON object a line. A writer holds its lock for as long as it lives."""
 
-import fcntl
 import json
 import os
-import time
 from collections.abc import Iterator
 from io import BufferedReader
 from pathlib import Path
@@ -13,6 +11,7 @@ import msgspec
 from mam_invoke.journal import events
 from mam_invoke.journal.events.event import Event, fold
 from mam_invoke.journal.state import RunState
+from mam_invoke.system import locks
 from mam_invoke.system.errors import MamError
 
 FORMAT = 1
@@ -135,37 +134,13 @@ class Writer:
         os.close(self._descriptor)
 
 
-def is_being_written(path: Path) -> bool:
-    """Whether the run is live. The lock of a crashed one died with it."""
-    try:
-        with path.open("rb") as file:
-            return has_writer(file)
-    except FileNotFoundError:
-        return False
-
-
-def has_writer(file: BufferedReader) -> bool:
-    try:
-        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    fcntl.flock(file, fcntl.LOCK_UN)
-    return False
-
-
 def _open_locked(path: Path) -> int:
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND | os.O_NOFOLLOW, 0o600)
     # A reader that asks whether the run is live holds the lock for an instant.
-    deadline = time.monotonic() + 1
-    while True:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return descriptor
-        except BlockingIOError:
-            if time.monotonic() > deadline:
-                os.close(descriptor)
-                raise MamError(f"Run {path.parent.name} is still live. Wait for it.") from None
-            time.sleep(0.005)
+    if not locks.try_to_take(descriptor, seconds=1):
+        os.close(descriptor)
+        raise MamError(f"Run {path.parent.name} is still live. Wait for it.")
+    return descriptor
 
 
 def _write_all(descriptor: int, data: bytes) -> None:

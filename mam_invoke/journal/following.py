@@ -9,6 +9,7 @@ from mam_invoke.journal import event_file
 from mam_invoke.journal.events.event import Event
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.store import Store, StoredRun
+from mam_invoke.system import locks
 from mam_invoke.system.errors import MamError, os_problem
 from mam_invoke.system.text import one_line
 
@@ -91,7 +92,7 @@ def follow(reader: event_file.Reader) -> Iterator[Event]:
     while True:
         # Held open, so that the end of a run is seen although `--cleanup` deletes it at once.
         with reader.path.open("rb") as file:
-            while event_file.has_writer(file):
+            while locks.has_holder(file):
                 yield from reader.events_in(file)
                 time.sleep(PAUSE)
             yield from reader.events_in(file)

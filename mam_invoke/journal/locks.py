@@ -1,7 +1,6 @@
 """One run at a time for each working tree and each agent. A lock dies with its process."""
 
 import contextlib
-import fcntl
 import hashlib
 import os
 import re
@@ -11,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mam_invoke.system.errors import MamError
+from mam_invoke.system.locks import has_holder, try_to_take
 
 
 def private_folder() -> Path:
@@ -51,9 +51,7 @@ def hold(key: str, what: str, holder: str) -> Iterator[None]:
 def holder_pid(key: str) -> int | None:
     """The process that holds `key`, once it has written its name."""
     with contextlib.suppress(FileNotFoundError), private_path(key, ".lock").open("rb") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if has_holder(file):
             found = re.search(rb"\(pid (\d+)\)$", file.read())
             return int(found[1]) if found else None
     return None
@@ -67,16 +65,15 @@ def _acquire(path: Path, what: str) -> int:
     deadline = time.monotonic() + 0.5
     while True:
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        if try_to_take(descriptor):
             if os.fstat(descriptor).st_nlink:  # otherwise its last holder removed it meanwhile
                 return descriptor
-        except BlockingIOError:
+        else:
             holder = os.fsdecode(os.read(descriptor, 8192))
             if holder or time.monotonic() > deadline:
                 os.close(descriptor)
                 raise InUse(
                     f"{what} is in use by {holder or 'another run'}. Wait for it, or stop it."
-                ) from None
+                )
             time.sleep(0.005)  # the holder is about to write its name
         os.close(descriptor)

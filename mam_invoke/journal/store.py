@@ -1,7 +1,6 @@
 """The folders of runs, under `.mam/runs`."""
 
 import contextlib
-import fcntl
 import itertools
 import os
 import re
@@ -12,13 +11,14 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from mam_invoke.git import folders as gitfolders
-from mam_invoke.journal import event_file, locks
+from mam_invoke.git.folders import all_tops, maker_of, nearest_top
+from mam_invoke.journal import event_file
+from mam_invoke.journal.locks import private_folder
 from mam_invoke.journal.state import RunState
-from mam_invoke.system import files, limits
+from mam_invoke.system import files, limits, locks
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.naming import invocation
-from mam_invoke.system.text import listed
+from mam_invoke.system.text import from_os, listed
 
 _RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
 _STAMP = "%Y%m%d-%H%M%S"
@@ -40,7 +40,8 @@ class StoredRun:
 
     @property
     def is_live(self) -> bool:
-        return event_file.is_being_written(self.journal)
+        """The lock of a crashed run died with it."""
+        return locks.is_held(self.journal)
 
     @property
     def has_begun(self) -> bool:
@@ -61,9 +62,8 @@ class StoredRun:
     def say(self, text: str) -> None:
         """Leave guidance for the run, which alone may write its journal."""
         self._inbox.mkdir(mode=0o700, exist_ok=True)
-        note = self._inbox / f"{time.time_ns()}-{os.getpid()}"
-        files.write_private(note, text)
-        note.rename(note.with_suffix(".txt"))
+        note = self._inbox / f"{time.time_ns()}-{os.getpid()}.txt"
+        files.replace_file(note, from_os(text).encode(), mode_if_new=0o600)
 
     def unread_guidance(self, state: RunState) -> dict[str, str]:
         names = sorted(os.listdir(self._inbox)) if self._inbox.is_dir() else []
@@ -134,15 +134,15 @@ class Store:
 
     @cached_property
     def _top(self) -> Path | None:
-        return gitfolders.nearest_top(self.folder.parent.parent)
+        return nearest_top(self.folder.parent.parent)
 
     @property
     def _folders(self) -> list[Path]:
         if not self._top:
             return [self.folder]
         inside = self.folder.relative_to(self._top)
-        folders = [self.folder, *(top / inside for top in gitfolders.all_tops(self._top))]
-        maker = gitfolders.maker_of(self._top)
+        folders = [self.folder, *(top / inside for top in all_tops(self._top))]
+        maker = maker_of(self._top)
         if maker:
             folders.append(maker / "runs")
         return list(dict.fromkeys(folders))
@@ -174,9 +174,9 @@ def fits(run_id: str, wanted: str) -> bool:
 
 def _unique_tick(after: int) -> int:
     """The time, or just after `after` or the last tick that any process of this user's took."""
-    descriptor = os.open(locks.private_folder() / "last-run-id", os.O_RDWR | os.O_CREAT, 0o600)
+    descriptor = os.open(private_folder() / "last-run-id", os.O_RDWR | os.O_CREAT, 0o600)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        locks.take(descriptor)
         tick = max(int(time.time() * _TICKS_A_SECOND), after + 1)
         last = int.from_bytes(os.read(descriptor, 8), "big")
         if tick <= last < tick + _TICKS_A_SECOND:  # further ahead, the clock has been set back

@@ -52,14 +52,15 @@ def write_private(path: Path, text: str) -> None:
         file.write(from_os(text).encode("utf-8"))
 
 
-def replace_file(path: Path, data: bytes) -> None:
+def replace_file(path: Path, data: bytes, mode_if_new: int = 0o644) -> None:
     """Swap in new content at once, keeping the file's mode and any link that leads to it."""
     target = path.resolve()
     descriptor, temporary = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
     try:
         with open(descriptor, "wb") as file:
             file.write(data)
-            os.fchmod(descriptor, stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o644)
+            mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else mode_if_new
+            os.fchmod(descriptor, mode)
             file.flush()
             os.fsync(descriptor)
         os.replace(temporary, target)

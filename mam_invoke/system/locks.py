@@ -1,4 +1,4 @@
-"""Locks to wait for. Each is free again once every process that holds its file has ended."""
+"""File locks. Each is free again once every process that holds its file has ended."""
 
 import contextlib
 import fcntl
@@ -15,23 +15,37 @@ def hold(path: Path) -> Iterator[None]:
     """Wait for the lock, and hold it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("ab") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+        take(file)
         yield
 
 
-def try_to_take(file: BinaryIO, mode: int = fcntl.LOCK_EX) -> bool:
+def take(file: BinaryIO | int) -> None:
+    """Wait for the lock. It is held until the file is closed."""
+    fcntl.flock(file, fcntl.LOCK_EX)
+
+
+def try_to_take(file: BinaryIO | int, seconds: float = 0.0) -> bool:
     """Once taken, the lock is held until the file is closed."""
-    try:
-        fcntl.flock(file, mode | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
+    deadline = time.monotonic() + seconds
+    while not _try(file, fcntl.LOCK_EX):
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(POLL_SECONDS)
     return True
+
+
+def has_holder(file: BinaryIO) -> bool:
+    """To ask holds the lock for an instant, but never against another who asks."""
+    if not _try(file, fcntl.LOCK_SH):
+        return True
+    fcntl.flock(file, fcntl.LOCK_UN)
+    return False
 
 
 def is_held(path: Path) -> bool:
     try:
         with path.open("rb") as file:
-            return not try_to_take(file, fcntl.LOCK_SH)
+            return has_holder(file)
     except FileNotFoundError:
         return False
 
@@ -42,4 +56,12 @@ def wait_until_free(path: Path, seconds: float) -> bool:
         if time.monotonic() > deadline:
             return False
         time.sleep(POLL_SECONDS)
+    return True
+
+
+def _try(file: BinaryIO | int, mode: int) -> bool:
+    try:
+        fcntl.flock(file, mode | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
     return True
