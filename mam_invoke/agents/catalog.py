@@ -1,4 +1,4 @@
-"""One small file for each agent CLI, and the user's own profiles from `invoke.yaml`."""
+"""One folder for each agent CLI, and the user's own profiles from `invoke.yaml`."""
 
 import dataclasses
 import re
@@ -12,6 +12,7 @@ from mam_invoke.agents.gemini import profile as gemini
 from mam_invoke.agents.hermes import profile as hermes
 from mam_invoke.agents.opencode import profile as opencode
 from mam_invoke.agents.profile import GENERIC, SCRIPT, Profile
+from mam_invoke.agents.records import CliRecords
 from mam_invoke.agents.screen import ScreenRules
 from mam_invoke.system.errors import MamError, did_you_mean
 from mam_invoke.system.yamltext import where
@@ -21,6 +22,7 @@ BUILT_IN = (
     GENERIC,
     SCRIPT,
 )
+TESTED = {cli.name: cli.tested_version for cli in BUILT_IN if cli.tested_version}
 
 # In invoke.yaml a profile is flat: its own fields stand beside those of its screen rules.
 _OWN_FIELDS = (
@@ -61,6 +63,11 @@ def recognise(names: Sequence[str], profiles: Mapping[str, Profile]) -> Profile 
         if profile.process and any(re.search(profile.process, name) for name in names):
             return profile
     return None
+
+
+def records_of(profile: Profile) -> type[CliRecords]:
+    """A user's profile may name the CLI whose files its program writes."""
+    return next((cli.records for cli in BUILT_IN if cli.name == profile.screen.records), CliRecords)
 
 
 def _check_field(profile: str, key: str, value: Any) -> None:

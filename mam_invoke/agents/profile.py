@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from mam_invoke.agents.headless import HeadlessMode
+from mam_invoke.agents.records import CliRecords
 from mam_invoke.agents.screen import ScreenRules
 
 _SIMPLE_COMMAND = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|[^;&|\n])+""")
@@ -57,6 +58,7 @@ class Profile:
 
     name: str
     maker: str = ""  # a default team mixes makers
+    tested_version: str = ""  # the release that the tests install
     command: str = ""  # starts the CLI, split as a shell would
     process: str = ""  # a pattern for the process's name, or its program and script as typed
     clear: str = ""  # the line that starts a fresh conversation
@@ -64,6 +66,7 @@ class Profile:
     inline: bool = False  # paste the request after the line
     script: bool = False  # the agent is itself a shell script
     screen: ScreenRules = field(default_factory=ScreenRules)
+    records: type[CliRecords] = CliRecords  # for any profile whose `screen.records` is this name
     launch: Callable[[Seat], Launch] | None = None
     headless: str = ""  # any program that takes one turn, split as a shell would
     headless_mode: HeadlessMode | None = None  # in its place: how `command` takes one turn

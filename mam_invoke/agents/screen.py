@@ -1,6 +1,7 @@
 """The patterns by which the screen of one agent CLI is read."""
 
 from dataclasses import dataclass
+from enum import Enum
 
 from mam_invoke.agents.outages import OUTAGE
 
@@ -8,6 +9,15 @@ from mam_invoke.agents.outages import OUTAGE
 PASSING_ERROR = (
     rf"(?i:\b(?:408|429|5\d\d)\b|(?:usage|rate)[ _-]limit|quota|too many requests|{OUTAGE})"
 )
+
+
+class Activity(Enum):
+    IDLE = "idle"
+    BUSY = "busy"
+    DIALOG = "dialog"
+    LIMIT = "limit"  # stopped on a usage limit or a passing API error, and ready for input
+    RETRYING = "retrying"  # waiting such an error out by itself
+    UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,8 @@ from mam_invoke.git.command import Git
 from mam_invoke.git.repository import Repository
 from mam_invoke.system import programs
 from mam_invoke.system.errors import MamError
+from mam_invoke.transports.tmux import control
+from mam_invoke.transports.tmux.server import Tmux
 from mam_invoke.transports.tmux.sessions import SessionFinder
 
 TEAM = {"architect": "planner", "builder": "creator", "tester": "reviewer", "skeptic": "reviewer"}
@@ -59,20 +61,18 @@ class Stage(NamedTuple):
 def stage(pace: float = 0.0) -> Iterator[Stage]:
     """With a `pace`, the agents take about that many seconds over a turn."""
     programs.locate("git")
-    tmux = shutil.which("tmux")
     agent = (sys.executable, "-I", str(Path(__file__).with_name("agent.py")), str(pace))
     # Under /tmp, since the path of a socket must be short.
     with tempfile.TemporaryDirectory(prefix="mam-demo-", dir="/tmp") as folder:
         repo, socket = Path(folder, "stats").resolve(), os.path.join(folder, "tmux")
         _make_repo(repo)
         found = repository.find(repo)
-        if not tmux:
+        if not shutil.which("tmux"):
             team = (Member(name, role, command=agent, headless=True) for name, role in TEAM.items())
             yield Stage(found, tuple(team))
             return
-        server = [tmux, "-f", os.devnull, "-S", socket]
-        with programs.at_our_death('exec "$@"', *server, "kill-server"):
-            _start_sessions(found, server, socket, agent)
+        with programs.at_our_death('exec "$@"', *Tmux(socket).argv, "kill-server"):
+            _start_sessions(found, socket, agent)
             yield Stage(found, ())
 
 
@@ -87,13 +87,11 @@ def _make_repo(repo: Path) -> None:
     git(*identity, "commit", "--quiet", "--no-gpg-sign", "--message=Add mean()")
 
 
-def _start_sessions(
-    found: Repository, server: list[str], socket: str, agent: tuple[str, ...]
-) -> None:
-    starts = [["new-session", "-d", "-s", name, "-x", "200", *agent, ";"] for name in TEAM]
-    commands = [word for start in starts for word in start][:-1]
-    if (output := programs.run([*server, *commands], timeout=20, cwd=found.root)).status != 0:
-        raise MamError(f"tmux could not start the demo's agents: {output.complaint}")
+def _start_sessions(found: Repository, socket: str, agent: tuple[str, ...]) -> None:
+    start = ("new-session", "-d", "-c", str(found.root), "-x", "200")
+    commands = [word for name in TEAM for word in (*start, "-s", name, *agent, ";")][:-1]
+    if problem := control.attempt(Tmux(socket), "-f", os.devnull, *commands):
+        raise MamError(f"tmux could not start the demo's agents: {problem}")
     found.make_folder()
     entries = {name: {"role": role, "socket": socket} for name, role in TEAM.items()}
     registry_edit.update(found.registry, entries)

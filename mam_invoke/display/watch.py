@@ -14,10 +14,10 @@ from pathlib import Path
 
 from mam_invoke.display import mirror
 from mam_invoke.display.mirror import Subject
-from mam_invoke.system import programs
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.naming import invocation
-from mam_invoke.transports.tmux.server import PLAIN, TIMEOUT, Tmux
+from mam_invoke.transports.tmux import control
+from mam_invoke.transports.tmux.server import PLAIN, Tmux
 
 _SIZE = ("-x", "200", "-y", "60")  # until a terminal attaches
 _OPTIONS = {
@@ -39,7 +39,7 @@ class WatchWindow:
 
     def open(self) -> None:
         """A window of this very team that is open already is used again."""
-        if self._attempt("has-session", "-t", self._target).status == 0:
+        if self._works("has-session", "-t", self._target):
             return
         first, *others = map(self._mirror_command, self._subjects)
         self._call("new-session", "-d", "-s", self.name, "-n", "team", *_SIZE, *first)
@@ -50,20 +50,20 @@ class WatchWindow:
             # tmux shares out a change of size unevenly. The hook for that is new in 3.3.
             hook = ("set-hook", "-t", self._target)
             tile_again = f"select-layout -t {self._target} tiled"
-            if self._attempt(*hook, "window-resized", tile_again).status != 0:
+            if not self._works(*hook, "window-resized", tile_again):
                 for older in ("client-attached", "client-session-changed", "client-resized"):
                     self._call(*hook, older, tile_again)
             for option, value in _OPTIONS.items():
                 self._call("set", "-t", self._target, option, value)
         except BaseException:
-            self._attempt("kill-session", "-t", self._target)
+            control.attempt(self._tmux, "kill-session", "-t", self._target)
             raise
 
     def enter(self) -> bool:
         """Bring it before the user, and say whether that worked. It goes when they leave it."""
         vanish = (";", "set", "-t", self._target, "destroy-unattached", "on")
         if os.environ.get("TMUX"):
-            return self._attempt("switch-client", "-t", self._target, *vanish).status == 0
+            return self._works("switch-client", "-t", self._target, *vanish)
         return subprocess.call([*self._tmux.argv, "attach", "-t", self._target, *vanish]) == 0
 
     def _mirror_command(self, subject: Subject) -> list[str]:
@@ -72,12 +72,12 @@ class WatchWindow:
         python = [sys.executable, "-X", "utf8", "-m", mirror.__name__]
         return ["-c", "/", "env", home, *python, self.name, json.dumps(subject)]
 
-    def _attempt(self, *words: str) -> programs.Output:
-        return programs.run([*self._tmux.argv, *words], timeout=TIMEOUT)
+    def _works(self, *words: str) -> bool:
+        return not control.attempt(self._tmux, *words)
 
     def _call(self, *words: str) -> None:
-        if (output := self._attempt(*words)).status != 0:
+        if problem := control.attempt(self._tmux, *words):
             raise MamError(
-                f"tmux could not make the window: {output.complaint}. "
+                f"tmux could not make the window: {problem}. "
                 f"Look at one agent with `{invocation('attach')} NAME`."
             )

@@ -3,9 +3,10 @@
 import time
 
 from mam_invoke.agents.registry import Entry
+from mam_invoke.agents.screen import Activity
 from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import Say, duration, one_line
-from mam_invoke.transports.tmux.screen import Activity, last_lines
+from mam_invoke.transports.tmux.screen import last_lines
 from mam_invoke.transports.tmux.screen_reader import ScreenReader
 from mam_invoke.transports.tmux.server import Pane, Screen, Tmux
 from mam_invoke.transports.tmux.sessions import NotRunning, SessionFinder

@@ -3,13 +3,14 @@
 from typing import NamedTuple
 
 from mam_invoke.agents.registry import Entry
+from mam_invoke.agents.screen import Activity
 from mam_invoke.config.value import Member
 from mam_invoke.system import clock
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import one_line
 from mam_invoke.team.members import main_role
 from mam_invoke.team.names import Names
-from mam_invoke.transports.tmux.screen import Activity, Reading
+from mam_invoke.transports.tmux.screen import Reading
 from mam_invoke.transports.tmux.screen_reader import ScreenReader
 from mam_invoke.transports.tmux.sessions import NotRunning, SessionFinder
 

@@ -5,11 +5,12 @@ import time
 import pytest
 
 from mam_invoke.agents.catalog import recognise, with_user_profiles
+from mam_invoke.agents.screen import Activity
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.processes import Terminal
 from mam_invoke.transports.tmux import generic_rules
 from mam_invoke.transports.tmux.profile_rules import read
-from mam_invoke.transports.tmux.screen import Activity, plain_lines, squeeze
+from mam_invoke.transports.tmux.screen import plain_lines, squeeze
 from tests.agents import screens
 from tests.agents.screens import drawn
 

@@ -1,6 +1,6 @@
 """`mam.doctor` says when a CLI is not the release that was tested."""
 
-from mam_invoke.agents.versions import TESTED
+from mam_invoke.agents.catalog import TESTED
 
 
 def test_each_cli_in_use_is_held_against_the_tested_release(world):

@@ -9,7 +9,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from mam_invoke.agents.versions import TESTED
+from mam_invoke.agents.catalog import TESTED
 
 from .home import fresh_environment
 from .namespace import offline

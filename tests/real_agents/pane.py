@@ -6,8 +6,9 @@ import time
 from pathlib import Path
 
 from mam_invoke.agents.catalog import with_user_profiles
+from mam_invoke.agents.screen import Activity
 from mam_invoke.transports.tmux import profile_rules
-from mam_invoke.transports.tmux.screen import Activity, squeeze
+from mam_invoke.transports.tmux.screen import squeeze
 from mam_invoke.transports.tmux.server import Tmux
 
 PROFILES = with_user_profiles({})

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mam_invoke.transports.tmux.screen import Activity
+from mam_invoke.agents.screen import Activity
 
 from .pane import wait_until
 

@@ -1,6 +1,6 @@
 """Whole loops, in which the CLIs read requests, edit and reply with their own tools."""
 
-from mam_invoke.transports.tmux.screen import Activity
+from mam_invoke.agents.screen import Activity
 
 from .model import Read, Write
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from mam_invoke.transports.tmux.screen import Activity
+from mam_invoke.agents.screen import Activity
 
 from .model import Hold, Refuse, Say, Shell, server
 from .model.scripted import agree

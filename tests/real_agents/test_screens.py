@@ -2,7 +2,7 @@
 
 import pytest
 
-from mam_invoke.transports.tmux.screen import Activity
+from mam_invoke.agents.screen import Activity
 from tests.agents.screens import POINTER
 
 from .model import Hold, Refuse, Say, Shell

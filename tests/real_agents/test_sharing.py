@@ -2,7 +2,7 @@
 
 import time
 
-from mam_invoke.transports.tmux.screen import Activity
+from mam_invoke.agents.screen import Activity
 
 from .model import Hold, Refuse, Say, Shell, Write
 from .model.scripted import agree

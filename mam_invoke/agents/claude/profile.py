@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mam_invoke.agents.claude.headless import MODE
+from mam_invoke.agents.claude.records import ClaudeRecords
 from mam_invoke.agents.claude.screen import RULES
 from mam_invoke.agents.profile import Launch, Profile, Seat, checks_in_words, replies_in_words
 from mam_invoke.agents.user_settings import read_json, strings, table
@@ -76,9 +77,11 @@ def _settings_that_allow_nothing() -> dict[str, Any]:
 PROFILE = Profile(
     name="claude",
     maker="Anthropic",
+    tested_version="2.1.358",
     command="claude",
     process=r"(^|/)claude(\.exe)?$|/claude-code/|/claude/versions/",
     screen=RULES,
+    records=ClaudeRecords,
     clear="/clear",
     launch=launch,
     headless_mode=MODE,

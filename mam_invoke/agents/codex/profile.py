@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mam_invoke.agents.codex.headless import MODE
+from mam_invoke.agents.codex.records import CodexRecords
 from mam_invoke.agents.codex.screen import RULES
 from mam_invoke.agents.profile import Launch, Profile, Seat, replies_in_words
 from mam_invoke.agents.user_settings import read_toml, table
@@ -74,9 +75,11 @@ def _denied_paths(seat: Seat) -> dict[str, Any]:
 PROFILE = Profile(
     name="codex",
     maker="OpenAI",
+    tested_version="0.177.3",
     command="codex",
     process=r"(^|/)codex(\.js)?$",
     screen=RULES,
+    records=CodexRecords,
     clear="/clear",
     launch=launch,
     headless_mode=MODE,

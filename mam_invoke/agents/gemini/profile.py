@@ -80,6 +80,7 @@ def _literal(text: str) -> str:
 PROFILE = Profile(
     name="gemini",
     maker="Google",
+    tested_version="0.72.0",
     command="gemini",
     process=r"(^|/)gemini(\.js)?$|/gemini-cli/",
     screen=RULES,

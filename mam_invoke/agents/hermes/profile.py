@@ -24,6 +24,7 @@ def launch(seat: Seat) -> Launch:
 PROFILE = Profile(
     name="hermes",
     maker="Nous Research",
+    tested_version="0.19.0",
     command="hermes",
     process=r"(^|/)hermes$|\bhermes_cli\.main\b",  # as a module, or in the code of `python -c`
     screen=RULES,

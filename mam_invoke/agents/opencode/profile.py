@@ -113,6 +113,7 @@ def _user_configs(seat: Seat) -> list[dict[str, Any]]:
 PROFILE = Profile(
     name="opencode",
     maker="Anomaly",
+    tested_version="1.19.5",
     command="opencode",
     process=r"(^|/)\.?opencode(\.exe)?$",
     screen=RULES,

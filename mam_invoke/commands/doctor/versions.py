@@ -5,8 +5,8 @@ import shutil
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
+from mam_invoke.agents.catalog import TESTED
 from mam_invoke.agents.profile import Profile
-from mam_invoke.agents.versions import TESTED
 from mam_invoke.commands.doctor.diagnosis import OK, WARN, Diagnosis
 from mam_invoke.system import programs
 from mam_invoke.system.errors import MamError

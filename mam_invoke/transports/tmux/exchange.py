@@ -2,6 +2,7 @@
 
 import math
 
+from mam_invoke.agents.screen import Activity
 from mam_invoke.journal.usage import Usage
 from mam_invoke.system import clock
 from mam_invoke.system.errors import MamError
@@ -12,7 +13,7 @@ from mam_invoke.transports.pointer import text_to_type
 from mam_invoke.transports.tmux import poller, signs
 from mam_invoke.transports.tmux.holds import SETTLED_AFTER, Holds
 from mam_invoke.transports.tmux.reminders import IDLE_AFTER, Reminders
-from mam_invoke.transports.tmux.screen import Activity, Doubt, Reading, last_lines
+from mam_invoke.transports.tmux.screen import Doubt, Reading, last_lines
 from mam_invoke.transports.tmux.screen_reader import DOUBTED_FOR, PATIENCE, ScreenReader
 from mam_invoke.transports.tmux.sending import ECHO_PATIENCE, Delivery, Stage, Undeliverable
 from mam_invoke.transports.tmux.server import Screen, Typing

@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
-from mam_invoke.agents.screen import ScreenRules
+from mam_invoke.agents.screen import Activity, ScreenRules
 from mam_invoke.system.processes import Terminal
 from mam_invoke.system.text import width
 from mam_invoke.transports.pointer import TURN_LINE
 from mam_invoke.transports.tmux.prompts import Prompts
-from mam_invoke.transports.tmux.screen import Activity, Reading, plain_lines, squeeze, typed_lines
+from mam_invoke.transports.tmux.screen import Reading, plain_lines, squeeze, typed_lines
 from mam_invoke.transports.tmux.server import Screen
 
 _BOX_START = re.compile(r"\s*[│┃]?\s*[>❯›](\s|$)")

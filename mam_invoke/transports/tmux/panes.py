@@ -1,18 +1,14 @@
-"""Starting and stopping agents' panes, through libtmux."""
+"""Starting and stopping agents' panes."""
 
 import os
 import shlex
-import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from libtmux.common import tmux_cmd
-from libtmux.exc import LibTmuxException
-
-from mam_invoke.system import clock, files
+from mam_invoke.system import files
 from mam_invoke.system.errors import MamError
-from mam_invoke.system.text import one_line, to_os
-from mam_invoke.transports.tmux.server import AGENT_OPTION, PROJECT_OPTION, TIMEOUT, Pane, Tmux
+from mam_invoke.transports.tmux import control
+from mam_invoke.transports.tmux.server import AGENT_OPTION, PROJECT_OPTION, Pane, Tmux
 
 # Until someone attaches. Roomy, so that the pointer line seldom wraps.
 _COLUMNS, _ROWS = 160, 48
@@ -53,21 +49,6 @@ def stop(pane: Pane) -> None:
 
 
 def _command(tmux: Tmux, *words: str) -> None:
-    complaints: list[list[str]] = []
-
-    def run() -> None:
-        try:
-            answer = tmux_cmd(*tmux.flags, *map(to_os, words))
-            complaints.append(answer.stderr if answer.returncode else [])
-        except (LibTmuxException, OSError) as error:
-            complaints.append([str(error)])
-
-    # libtmux has no timeout of its own.
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-    deadline = clock.now() + TIMEOUT
-    while thread.is_alive() and clock.now() < deadline:
-        thread.join(0.2)
-    problem = " ".join(complaints[0]) if complaints else f"no answer within {TIMEOUT:g}s"
+    problem = control.attempt(tmux, *words)
     if problem and "can't find pane" not in problem and "no such pane" not in problem:
-        raise MamError(f"tmux {words[0]} failed: {one_line(problem)}. Check that it works by hand.")
+        raise MamError(f"tmux {words[0]} failed: {problem}. Check that it works by hand.")

@@ -1,19 +1,31 @@
 """Running many exchanges at once, in one thread, with one tmux call for each step."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from mam_invoke.system import clock
 from mam_invoke.transports.interface import Pause
-from mam_invoke.transports.tmux.server import Tmux
-
-if TYPE_CHECKING:
-    from mam_invoke.transports.tmux.exchange import TmuxExchange
+from mam_invoke.transports.tmux.server import Screen, Tmux, Typing
+from mam_invoke.transports.tmux.sessions import Session
 
 SHORTEST_SLEEP, LONGEST_SLEEP = 0.0002, 0.08
 
 
-def poll(exchanges: "Sequence[TmuxExchange]") -> Pause:
+class Pollable(Protocol):
+    session: Session
+    done: bool
+    next_look: float  # when it wants to see its screen
+    stirred_at: float  # when something last happened
+
+    @property
+    def typing(self) -> Typing | None: ...
+
+    def poll(self, now: float) -> None: ...
+
+    def observe(self, screen: Screen | None, now: float) -> None: ...
+
+
+def poll(exchanges: Sequence[Pollable]) -> Pause:
     """Move every exchange on."""
     now = clock.now()
     for exchange in exchanges:
@@ -29,8 +41,8 @@ def poll(exchanges: "Sequence[TmuxExchange]") -> Pause:
     return Pause(max(min(calm / 8, until_look, LONGEST_SLEEP), SHORTEST_SLEEP))
 
 
-def _look(exchanges: "Sequence[TmuxExchange]", now: float) -> None:
-    servers: dict[Tmux, list[TmuxExchange]] = {}
+def _look(exchanges: Sequence[Pollable], now: float) -> None:
+    servers: dict[Tmux, list[Pollable]] = {}
     for exchange in exchanges:
         # Those that are nearly due come along, so that slow looks share one call.
         slack = min((now - exchange.stirred_at) / 4, 1.0)

@@ -3,17 +3,10 @@
 import re
 from typing import NamedTuple
 
-from mam_invoke.agents.screen import ScreenRules
+from mam_invoke.agents.screen import Activity, ScreenRules
 from mam_invoke.system.text import width
 from mam_invoke.transports.tmux import signs
-from mam_invoke.transports.tmux.screen import (
-    BORDERS,
-    Activity,
-    Doubt,
-    Reading,
-    plain_lines,
-    typed_lines,
-)
+from mam_invoke.transports.tmux.screen import BORDERS, Doubt, Reading, plain_lines, typed_lines
 from mam_invoke.transports.tmux.server import Screen
 
 _LAST_LINES = 12

@@ -6,6 +6,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
+from mam_invoke.agents.screen import Activity
 from mam_invoke.system.text import width
 from mam_invoke.transports.tmux.server import Screen
 
@@ -18,15 +19,6 @@ _FAINT, _ITALIC = "2", "3"
 _ENDS = {"": {_FAINT, _ITALIC}, "0": {_FAINT, _ITALIC}, "22": {_FAINT}, "23": {_ITALIC}}
 _LAYOUT = re.compile(rf"[\s{BORDERS}]+")
 _REMEMBERED_LINES = 1024  # few lines change from one look to the next
-
-
-class Activity(Enum):
-    IDLE = "idle"
-    BUSY = "busy"
-    DIALOG = "dialog"
-    LIMIT = "limit"  # stopped on a usage limit or a passing API error, and ready for input
-    RETRYING = "retrying"  # waiting such an error out by itself
-    UNKNOWN = "unknown"
 
 
 class Doubt(Enum):

@@ -7,11 +7,13 @@ screen must first stand still.
 import re
 from functools import lru_cache, partial
 
+from mam_invoke.agents.catalog import records_of
+from mam_invoke.agents.records import CliStatus
+from mam_invoke.agents.screen import Activity
 from mam_invoke.system import processes
-from mam_invoke.transports.tmux import generic_rules, profile_rules, records
+from mam_invoke.transports.tmux import generic_rules, profile_rules
 from mam_invoke.transports.tmux.generic_rules import SeenDialog
-from mam_invoke.transports.tmux.records.base import Status
-from mam_invoke.transports.tmux.screen import Activity, Doubt, Reading, squeeze
+from mam_invoke.transports.tmux.screen import Doubt, Reading, squeeze
 from mam_invoke.transports.tmux.server import Screen
 from mam_invoke.transports.tmux.sessions import Session
 from mam_invoke.transports.tmux.signs import shows_work
@@ -29,7 +31,7 @@ class ScreenReader:
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        self.records = records.of(session)
+        self.records = records_of(session.profile)(session.process)
         self.stillness = Stillness()
         self.fell_back = False  # the profile's patterns have stopped matching
         self.screen: Screen | None = None
@@ -112,7 +114,7 @@ class ScreenReader:
         terminal = processes.terminal(self.session.pane.tty)
         return generic_rules.read(screen, terminal, self._rules, ours, self._dialog)
 
-    def _seems_busy(self, reading: Reading, status: Status | None, now: float) -> bool:
+    def _seems_busy(self, reading: Reading, status: CliStatus | None, now: float) -> bool:
         if reading.activity is Activity.LIMIT:
             return False
         if reading.background and not self._ignores_background:
@@ -132,7 +134,7 @@ class ScreenReader:
         return self._seen_busy or answered_at_once
 
 
-def _with_status(reading: Reading, status: Status | None) -> Reading:
+def _with_status(reading: Reading, status: CliStatus | None) -> Reading:
     """The screen says more than a status of idle does, and may be a moment ahead of it."""
     if not status or reading.activity in (Activity.DIALOG, Activity.RETRYING):
         return reading

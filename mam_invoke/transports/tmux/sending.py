@@ -4,10 +4,11 @@ import os
 import time
 from enum import Enum
 
+from mam_invoke.agents.screen import Activity
 from mam_invoke.system import processes
 from mam_invoke.system.errors import MamError
 from mam_invoke.transports.interface import Hold
-from mam_invoke.transports.tmux.screen import Activity, Reading, plain_lines, squeeze
+from mam_invoke.transports.tmux.screen import Reading, plain_lines, squeeze
 from mam_invoke.transports.tmux.screen_reader import ScreenReader
 from mam_invoke.transports.tmux.server import Screen, Typing
 

@@ -3,9 +3,9 @@
 import pytest
 
 from mam_invoke.agents.profile import GENERIC
+from mam_invoke.agents.screen import Activity
 from mam_invoke.system.processes import Terminal
 from mam_invoke.transports.tmux import generic_rules
-from mam_invoke.transports.tmux.screen import Activity
 from tests.agents.screens import drawn
 
 LINE = "mam-turn abcd1234 - read /p/.mam/request.md and follow it"

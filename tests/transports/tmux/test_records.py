@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from mam_invoke.agents.claude.records import ClaudeRecords
+from mam_invoke.agents.codex.records import CodexRecords
 from mam_invoke.journal.usage import Usage
-from mam_invoke.transports.tmux.records.claude import ClaudeRecords
-from mam_invoke.transports.tmux.records.codex import CodexRecords
 
 LINE = "mam-turn abc - read /p/request.md and follow it"
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from mam_invoke.agents.catalog import with_user_profiles
-from mam_invoke.transports.tmux.screen import Activity
+from mam_invoke.agents.screen import Activity
 from mam_invoke.transports.tmux.screen_reader import ScreenReader
 from tests.agents.screens import drawn
 

@@ -1,4 +1,4 @@
-"""The questions that a CLI's own files can answer."""
+"""What a CLI writes about its own session. The formats are internal, so any answer may be None."""
 
 import contextlib
 import json
@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mam_invoke.agents.screen import Activity
 from mam_invoke.journal.usage import Usage
 from mam_invoke.system.processes import Process
-from mam_invoke.transports.tmux.screen import Activity
 
 # What reading a file raises once a release has moved it, or has changed its shape.
 UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
 
 
-class Status(NamedTuple):
+class CliStatus(NamedTuple):
     activity: Activity
     detail: str = ""
     background: bool = False  # a command of its runs on
@@ -26,13 +26,13 @@ class Count(NamedTuple):
     final: bool = True  # otherwise the CLI has yet to write the end of the turn
 
 
-class Records:
+class CliRecords:
     """Those of a CLI that keeps none."""
 
     def __init__(self, process: Process) -> None:
         self.process = process
 
-    def status(self) -> Status | None:
+    def status(self) -> CliStatus | None:
         return None
 
     def count(self, turn: str) -> Count:

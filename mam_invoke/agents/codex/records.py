@@ -3,13 +3,13 @@
 import contextlib
 from pathlib import Path
 
+from mam_invoke.agents.records import UNREADABLE, CliRecords, Count, entries
 from mam_invoke.journal.usage import Usage
-from mam_invoke.transports.tmux.records.base import UNREADABLE, Count, Records, entries
 
 _LATEST = 10  # of the conversations on this machine, ours has just been written to
 
 
-class CodexRecords(Records):
+class CodexRecords(CliRecords):
     def count(self, turn: str) -> Count:
         with contextlib.suppress(*UNREADABLE):
             rollouts = self.folder("CODEX_HOME", ".codex").glob("sessions/*/*/*/rollout-*.jsonl")

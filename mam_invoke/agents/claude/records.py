@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from mam_invoke.agents.records import UNREADABLE, CliRecords, CliStatus, Count, entries
+from mam_invoke.agents.screen import Activity
 from mam_invoke.journal.usage import Usage
-from mam_invoke.transports.tmux.records.base import UNREADABLE, Count, Records, Status, entries
-from mam_invoke.transports.tmux.screen import Activity
 
 _ACTIVITIES = {
     "idle": Activity.IDLE,
@@ -20,12 +20,12 @@ _ACTIVITIES = {
 _INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
-class ClaudeRecords(Records):
-    def status(self) -> Status | None:
+class ClaudeRecords(CliRecords):
+    def status(self) -> CliStatus | None:
         with contextlib.suppress(*UNREADABLE):
             facts = self._facts()
             detail = str(facts.get("waitingFor", ""))
-            return Status(_ACTIVITIES[facts["status"]], detail, facts["status"] == "shell")
+            return CliStatus(_ACTIVITIES[facts["status"]], detail, facts["status"] == "shell")
         return None
 
     def count(self, turn: str) -> Count:
