@@ -20,6 +20,7 @@ from mam_invoke.engine.job import Job, Listener, Services
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.signals import signals_interrupt
 from mam_invoke.journal.result import Result
+from mam_invoke.system.text import Say
 from mam_invoke.team.roles import find_team
 from mam_invoke.transports.headless import process
 
@@ -38,13 +39,11 @@ def run_job(
     phases: Phases,
     dry: bool,
     on_result: Callable[[Result], None] | None = None,
-    item: ItemHooks | None = None,
+    hooks_for: Callable[[Job, Say], ItemHooks | None] | None = None,
+    prints_json: bool = True,
     waits_for_answers: bool = True,
 ) -> Ending | None:
-    """`on_result` is called before any cleanup, while the run can still be resumed.
-
-    A queue gives `item`, and then prints the JSON itself.
-    """
+    """`on_result` is called before any cleanup, while the run can still be resumed."""
     options = job.options
     out = Console(options.json)
     for warning in options.warnings:
@@ -59,7 +58,7 @@ def run_job(
 
     notifier = Notifier(options.notify, job.repository.root, out.warn)
     view = LiveView(out)
-    hooks = item or _hooks_by_hand(job, out)
+    hooks = hooks_for(job, out.warn) if hooks_for else None
     listeners: list[Listener] = [view, Progress(out, job.stored.folder, options.verbose), notifier]
     if hooks:
         listeners.append(hooks.guard)
@@ -83,18 +82,10 @@ def run_job(
         ending.clean_up(run)
     summary = summary_lines(run.state, job.stored, unread)
     out.show([line(""), *summary], sys.stderr if result.outcome in _BAD_NEWS else None)
-    if options.json and not item:
+    if options.json and prints_json:
         out.json(result.as_dict())
     notifier.finish(result)
     return Ending(result, exit_code)
-
-
-def _hooks_by_hand(job: Job, out: Console) -> ItemHooks | None:
-    if not (job.earlier and (job.repository.folder / "queues").is_dir()):
-        return None
-    from mam_invoke.queue import by_hand
-
-    return by_hand.hooks_for(job, out.warn)
 
 
 def _say_permissions(run: Run, out: Console) -> None:

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
+from mam_invoke.engine import approval
+from mam_invoke.engine.approval import Kind
 from mam_invoke.journal.round import Round
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
@@ -48,9 +50,18 @@ def obstacles(state: RunState, unread: Collection[str] = ()) -> list[str]:
     """What stands between the run and approval. `unread` is guidance that it has not taken in."""
     if state.end.outcome is Outcome.APPROVED:
         return []
-    from mam_invoke.engine import approval
-
     return [obstacle.text for obstacle in approval.obstacles(state, unread)]
+
+
+def further_obstacles(state: RunState, unread: Collection[str] = ()) -> list[str]:
+    """Without those that the run ended on, which its reason names already."""
+    outcome, named = state.end.outcome, []
+    has_failed_check = state.round and state.round.failed_check
+    if outcome is Outcome.REJECTED or (outcome is Outcome.STALLED and has_failed_check):
+        named = obstacles(state)
+    elif outcome is Outcome.BLOCKED:
+        named = [each.text for each in approval.obstacles(state) if each.kind is Kind.QUESTION]
+    return [text for text in obstacles(state, unread) if text not in named]
 
 
 def answer(state: RunState) -> str:

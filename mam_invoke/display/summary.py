@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -46,7 +47,7 @@ def summary_lines(state: RunState, stored: StoredRun, unread: Sequence[str] = ()
         fit="wrap" if outcome in FINISHED else "whole",  # the others give paths and commands
     )
     lines = [headline]
-    obstacles = [text for text in facts.obstacles(state, unread) if text not in reason]
+    obstacles = facts.further_obstacles(state, unread)
     if obstacles:
         lines.append(_fact("Before approval", "; ".join(obstacles)))
     lines += fact_lines(state, stored)
@@ -167,7 +168,7 @@ def _named(finding: Finding, style: str) -> Part:
 
 def _open_turn_lines(state: RunState) -> list[Line]:
     """A failure, Ctrl-C and `mam.stop` end the agents that the loop started. Sessions go on."""
-    was_stopped = state.end.outcome is Outcome.INTERRUPTED and "SIGHUP" not in state.end.reason
+    was_stopped = state.end.outcome is Outcome.INTERRUPTED and state.end.signal != signal.SIGHUP
     were_ended = was_stopped or state.end.outcome is Outcome.FAILED
     working = [
         turn.session

@@ -65,7 +65,8 @@ def clean_up(run: Run) -> None:
 
 def _interrupted(signalled: Interrupted) -> tuple[RunEnded, int]:
     number = signal.Signals(signalled.signal_number)
-    return RunEnded(outcome=Outcome.INTERRUPTED, reason=f"Stopped by {number.name}."), 128 + number
+    reason = f"Stopped by {number.name}."
+    return RunEnded(outcome=Outcome.INTERRUPTED, reason=reason, signal=number.value), 128 + number
 
 
 def _conclusion(run: Run) -> tuple[Outcome, str]:

@@ -25,7 +25,6 @@ from mam_invoke.system.errors import MamError, did_you_mean
 from mam_invoke.system.patterns import IgnorePatterns
 from mam_invoke.system.text import Say, listed, one_line
 
-LEFT_BEHIND = "The run starts from HEAD, without your uncommitted changes in"
 _LONGEST_SLUG = 40
 # The user may answer these with a file, such as a key in .env.
 _AWAITS_REMEDY = (Outcome.BLOCKED, Outcome.REJECTED, Outcome.STALLED)
@@ -216,7 +215,7 @@ def _tell_left_behind(worktrees: Worktrees, name: str, ignore: Sequence[str], wa
     paths = [path for path in worktrees.left_behind(name) if not ignored.matches(path)]
     paths = ticks.without_ticked_checklists(worktrees.git, paths)
     if paths:
-        warn(f"{LEFT_BEHIND} {listed(paths)}")
+        warn(f"Each worktree starts from HEAD, without your uncommitted changes in {listed(paths)}")
 
 
 def _tell_of_missed_hook(checks: Sequence[str], checkout: Checkout, warn: Say) -> None:

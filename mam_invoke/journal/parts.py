@@ -84,5 +84,6 @@ class CheckState(msgspec.Struct):
 class End(msgspec.Struct):
     outcome: Outcome | None = None  # None while it runs, and after a crash
     reason: str = ""
+    signal: int | None = None  # that interrupted it
     paused_for: PausedFor | None = None  # of the latest ending, also after a resume
     resumed_from: Outcome | None = None  # the outcome before the latest resume

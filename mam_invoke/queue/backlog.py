@@ -3,6 +3,7 @@
 import contextlib
 import difflib
 from collections.abc import Iterable
+from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,12 @@ class Entry(NamedTuple):
 
     item: Item
     record: Record | None  # the latest, whose run is resumed if it has only started
+
+
+class _Standing(Enum):
+    OPEN = auto()
+    DONE = auto()
+    OWED_A_TICK = auto()  # its run is approved, and its box is still open
 
 
 class Backlog:
@@ -61,18 +68,30 @@ class Backlog:
 
     def entries(self) -> list[Entry]:
         """Those that this queue has not started, in the file's order."""
-        records = self.records_by_item()
-        taken = {item.key for item in map(self.checklist.find, self._taken) if item}
-        waiting = (item for item in self._wanted() if item.key not in taken)
-        entries = [Entry(item, records.get(item.key)) for item in waiting]
-        return [entry for entry in entries if not self._is_done(*entry)]
+        return [entry for entry in self._not_taken() if self._standing(*entry) is _Standing.OPEN]
+
+    def tick_approved(self) -> None:
+        """Make up for the ticks that a killed queue did not get to, or that were undone."""
+        for item, record in self._not_taken():
+            if not record or self._standing(item, record) is not _Standing.OWED_A_TICK:
+                continue
+            if record.step == "ticked":
+                self._warn(
+                    f"'{item.title}' has lost its tick, but it landed as "
+                    f"{str(record.landed)[:12]}, so it is done. To have it done again, clear its "
+                    f"box and give --only {item.number}"
+                )
+            if not self._dry:
+                self.tick(record)
+
+    def replace_pointers(self) -> None:
+        """Turn what the first release stored into records."""
+        for pointer, record in self.records.from_pointers(self.checklist).items():
+            self.records.save(record)
+            pointer.unlink(missing_ok=True)
 
     def records_by_item(self) -> dict[str, Record]:
         pointers = self.records.from_pointers(self.checklist)
-        if not self._dry:
-            for pointer, record in pointers.items():
-                self.records.save(record)
-                pointer.unlink(missing_ok=True)
         found: dict[str, Record] = {}
         for record in (*pointers.values(), *self.records.all()):
             item = self.checklist.find(record.identity)
@@ -129,31 +148,33 @@ class Backlog:
         item = self.checklist.find(self.only)
         return [item] if item else []
 
-    def _is_done(self, item: Item, record: Record | None) -> bool:
+    def _not_taken(self) -> list[Entry]:
+        records = self.records_by_item()
+        taken = {item.key for item in map(self.checklist.find, self._taken) if item}
+        waiting = (item for item in self._wanted() if item.key not in taken)
+        return [Entry(item, records.get(item.key)) for item in waiting]
+
+    def _standing(self, item: Item, record: Record | None) -> _Standing:
+        by_its_box = _Standing.DONE if item.done else _Standing.OPEN
         if not record:
-            return item.done
+            return by_its_box
         if record.is_unfinished:
             stored = self.store.get(record.run)
             if stored and item.done:
                 state = stored.read()
-                return not creator_ticks.may_have_ticked(self.repository, self.path, record, state)
+                if creator_ticks.may_have_ticked(self.repository, self.path, record, state):
+                    return _Standing.OPEN
             # The user may have finished its run by hand, with --cleanup.
             if stored or not self._has_commit_of(record.run):
-                return item.done
+                return by_its_box
         if item.done:
-            return True
+            return _Standing.DONE
         if record.step == "ticked":
             if self._is_ticked_by_now(item):
-                return True
+                return _Standing.DONE
             if self.only or not self._is_on_branch(record.landed):
-                return False
-            self._warn(
-                f"'{item.title}' has lost its tick, but it landed as {str(record.landed)[:12]}, so "
-                f"it is done. To have it done again, clear its box and give --only {item.number}"
-            )
-        if not self._dry:
-            self.tick(record)
-        return True
+                return _Standing.OPEN
+        return _Standing.OWED_A_TICK
 
     def _is_ticked_by_now(self, item: Item) -> bool:
         """Another process may have finished it since the file was read."""

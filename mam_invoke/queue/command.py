@@ -66,10 +66,13 @@ def work_through(host: Host, path: Path, choices: Choices, flags: dict[str, Any]
     tally = Tally(by_number=bool(choices.jobs))
     queue = Queue(host, backlog, jobs, passed_over, tally, out, choices.keep_going)
     with _hold_checklist(backlog, needed=not (host.dry or choices.only)):
+        if not host.dry:
+            backlog.replace_pointers()
         passed_over.look()
         if not choices.only:
             _refuse_if_struck_out(backlog)
         _check_items(queue, choices)
+        backlog.tick_approved()
         if not choices.only:
             notices.tell_of_abandoned_runs(backlog, out.warn, remember=not host.dry)
         by_hand.tick_finished(queue)

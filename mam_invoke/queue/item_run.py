@@ -47,7 +47,8 @@ def run_item(
             job,
             phases,
             dry=False,
-            item=ItemHooks(guard, conclude),
+            hooks_for=lambda *_: ItemHooks(guard, conclude),
+            prints_json=False,
             waits_for_answers=waits_for_answers,
         )
         assert ending

@@ -1,7 +1,6 @@
 """Several items at once, each in a process of its own. Headings are stages."""
 
 import contextlib
-import importlib
 import select
 import signal
 import threading
@@ -11,7 +10,6 @@ from collections.abc import Iterator
 from mam_invoke.commands import checkouts
 from mam_invoke.display.queue_board import QueueBoard
 from mam_invoke.display.queue_rows import QUEUED, Row
-from mam_invoke.engine.own_checkout import LEFT_BEHIND
 from mam_invoke.journal import locks
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.store import StoredRun
@@ -67,8 +65,6 @@ class ParallelQueue:
             for (role, name), agent in team.agents.items():
                 if agent.permissions:
                     self._out.say(f"  {name}, as {role}, {agent.permissions}")
-        for module in ("jinja2", "pathspec", "psutil"):  # once, and shared by the forks
-            importlib.import_module(module)
 
     def _step(self) -> bool:
         """False when there is nothing more to wait for."""
@@ -96,6 +92,7 @@ class ParallelQueue:
         self._stamp = self._stamp_of_file()
         try:
             self._backlog.read()
+            self._backlog.tick_approved()
             self._waiting = self._backlog.entries()
             self._queue.passed_over.look()
         except MamError as error:
@@ -197,11 +194,7 @@ class ParallelQueue:
         if text in self._warned:
             return
         self._warned.add(text)
-        if text.startswith(LEFT_BEHIND):
-            text = text.replace("The run", "Each item", 1)
-        elif attempt:
-            text = f"Item {attempt.item.number}: {text}"
-        self._out.warn(text)
+        self._out.warn(f"Item {attempt.item.number}: {text}" if attempt else text)
 
     @contextlib.contextmanager
     def _noting_signals(self) -> Iterator[None]:

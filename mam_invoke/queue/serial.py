@@ -44,6 +44,7 @@ class SerialQueue:
             if not (tally.waiting or self._backlog.path.exists()):
                 return  # the last item has deleted it
             self._backlog.read()
+            self._backlog.tick_approved()
             self._queue.passed_over.look()
         tally.waiting = 0
 

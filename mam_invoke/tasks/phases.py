@@ -94,6 +94,10 @@ def phases_in(c: Context) -> "Phases":
 def run_with_phases(c: Context, job: "Job", **settings: Any) -> "Result | None":
     from mam_invoke.commands.loop import run_job
 
+    if job.earlier:  # it may be the run of a queue's item
+        from mam_invoke.queue.by_hand import hooks_for
+
+        settings["hooks_for"] = hooks_for
     ending = run_job(job, phases_in(c), dry=bool(c.config.run.dry), **settings)
     if ending and ending.exit_code:
         raise RunExit(None, ending.exit_code, ending.result)

@@ -70,7 +70,7 @@ def test_an_item_that_is_landed_by_hand_is_done(team, world, loses_its_tick):
     team.reject("item-a")
     mine = world.write("item-b.txt", "mine")
     first = team.queue("--jobs", "2", "--json", code=2)
-    assert "[!] Each item starts from HEAD" in first.stderr
+    assert first.stderr.count("Each worktree starts from HEAD") == 1
     assert "Open: F1 reviewer: It is wrong." in first.stderr and "Or: to overrule" in first.stderr
     mine.unlink()
     before = {path: path.read_bytes() for path in world.repo.glob(".mam/queues/*/*.json")}

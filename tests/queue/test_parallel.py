@@ -2,20 +2,12 @@ import json
 import os
 import signal
 
-import pytest
-
 from tests.display.terminal import Terminal
 from tests.harness.waiting import until
 from tests.queue.conftest import TEAM
 
 STAGES = "# One\n- [ ] item-a\n- [ ] item-b\n# Two\n- [ ] item-c\n"
 PAIR = "- [ ] item-a\n- [ ] item-b\n"
-# A thread in the user's tasks.py makes a fork unsafe, as macOS does.
-WITH_A_THREAD = """\
-import threading
-from mam_invoke import ns
-threading.Thread(target=threading.Event().wait, daemon=True).start()
-"""
 
 
 def landed(world):
@@ -26,10 +18,7 @@ def hold_builds(team):
     team.on("usual", build='gate go; echo "$item" > "$item.txt"')
 
 
-@pytest.mark.parametrize("tasks", [None, WITH_A_THREAD], ids=["forked", "spawned"])
-def test_items_go_side_by_side_and_headings_in_order(team, world, tasks):
-    if tasks:
-        world.write("tasks.py", tasks)
+def test_items_go_side_by_side_and_headings_in_order(team, world):
     team.checklist(STAGES)
     hold_builds(team)
     team.on(

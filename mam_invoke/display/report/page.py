@@ -53,7 +53,7 @@ def as_html(run: Sighting) -> str:
         clock=clock,
         title=facts.title(state),
         reason=reason,
-        obstacles=[text for text in facts.obstacles(state, unread) if text not in reason],
+        obstacles=facts.further_obstacles(state, unread),
         warnings=state.current_warnings,
         answer=facts.answer(state),
         checked=facts.checked(state),

@@ -30,7 +30,7 @@ def as_markdown(run: Sighting) -> str:
 
     reason = facts.reason(state, run.live)
     unread = run.stored.unread_guidance(state).values()
-    obstacles = [text for text in facts.obstacles(state, unread) if text not in reason]
+    obstacles = facts.further_obstacles(state, unread)
     blocks = [
         f"## {run.status.capitalize()}: {inline(facts.title(state))}",
         f"**Why:** {inline(local(reason), 2000)}",

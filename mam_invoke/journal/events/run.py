@@ -64,6 +64,7 @@ class Resumed(Event, kw_only=True):
         state.end.resumed_from = state.end.outcome
         state.end.outcome = None
         state.end.reason = ""
+        state.end.signal = None
         state.team.replaced = []
         for turn in state.open_turns:
             turn.set_hold(self.at)
@@ -105,10 +106,12 @@ class RunEnded(Event, kw_only=True):
     outcome: Outcome
     reason: str
     paused_for: PausedFor | None = None
+    signal: int | None = None
 
     def apply(self, state: RunState) -> None:
         state.end.outcome = self.outcome
         state.end.reason = self.reason
+        state.end.signal = self.signal
         state.end.paused_for = None
         if self.outcome is Outcome.PAUSED:
             state.end.paused_for = self.paused_for or PausedFor.PLAN
