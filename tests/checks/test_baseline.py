@@ -40,7 +40,7 @@ def test_a_fix_that_changes_nothing_stalls_and_resume_checks_first(world):
 
 def test_a_misspelled_check_stalls_even_a_busy_creator_and_can_be_corrected(world):
     creator = world.headless_agent("creator")
-    result = world.loop("--check", "pytets", "--max-loop", 9, code=2).result
+    result = world.loop("--check", "cat *.txt || true; pytets", "--max-loop", 9, code=2).result
     assert (result["outcome"], creator.kinds) == ("stalled", ["build", "fix"])
     world.resume("--check", "true")
     assert creator.kinds == ["build", "fix", "review"]
