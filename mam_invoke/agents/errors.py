@@ -3,6 +3,7 @@
 import re
 from datetime import datetime, timedelta, tzinfo
 from enum import Enum, auto
+from zoneinfo import ZoneInfo
 
 from mam_invoke.agents.outages import OUTAGE
 
@@ -83,8 +84,6 @@ def reset_time(error: str, now: float) -> float | None:
 
 
 def _zone(name: str | None) -> tzinfo | None:
-    from zoneinfo import ZoneInfo
-
     return ZoneInfo(name) if name else None
 
 

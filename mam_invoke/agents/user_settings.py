@@ -9,6 +9,11 @@ from typing import Any
 from mam_invoke.system import files, limits
 from mam_invoke.system.errors import MamError
 
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
 _STRING = r'"(?:\\.|[^"\\])*"'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?\*/", re.DOTALL)
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[]}}])")
@@ -32,10 +37,6 @@ def parse_json(text: str, source: object) -> dict[str, Any]:
 def read_toml(path: Path) -> dict[str, Any]:
     if not path.is_file():
         return {}
-    if sys.version_info >= (3, 11):
-        import tomllib
-    else:
-        import tomli as tomllib
     try:
         return tomllib.loads(files.read_text(path, limits.YAML_BYTES))
     except ValueError as error:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from mam_invoke.checks.command import CommandGate
 from mam_invoke.checks.gate import Gate, Gates
 from mam_invoke.checks.protect import ProtectGate
+from mam_invoke.checks.prove import ProveGate
 from mam_invoke.config.value import Options
 
 
@@ -19,7 +20,5 @@ def gates_for(options: Options, task_commands: Mapping[str, str]) -> Gates:
     if options.protect:
         on_tree.append(ProtectGate(options.protect))
     if options.prove:
-        from mam_invoke.checks.prove import ProveGate
-
         on_tree.append(ProveGate(commands, options.tests))
     return Gates(commands, on_tree)

@@ -5,6 +5,7 @@ from pathlib import Path
 from mam_invoke.commands.choosing import chosen_run
 from mam_invoke.config import coerce
 from mam_invoke.display.console import Console
+from mam_invoke.display.report import FORMATS
 from mam_invoke.git.repository import Repository
 from mam_invoke.system import files
 from mam_invoke.system.errors import MamError, did_you_mean, os_problem
@@ -18,8 +19,6 @@ def report(
     format: str | None = None,
     out: str | None = None,
 ) -> None:
-    from mam_invoke.display.report import FORMATS
-
     if format is None:
         format = _BY_SUFFIX.get(Path(out or "").suffix.lower(), "html")
     format = format.strip().lower()

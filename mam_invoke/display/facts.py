@@ -11,6 +11,8 @@ from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
 from mam_invoke.journal.words import Outcome, RoundCause, RoundOutcome
 from mam_invoke.protocol.finding import Fate, Finding
+from mam_invoke.protocol.findings import without_commit_message
+from mam_invoke.protocol.reviews import read_review
 from mam_invoke.system.text import one_line
 
 FATES = ("open", "upheld", "fixed", "withdrawn", "superseded", "note", "dismissed")
@@ -78,8 +80,6 @@ def answer(state: RunState) -> str:
     is_as_before = first > 0 and state.round.tree == state.rounds[first - 1].tree
     if state.round.changes and not is_as_before:
         return ""
-    from mam_invoke.protocol.findings import without_commit_message
-
     replies = {r.number: without_commit_message(r.report) for r in state.rounds[first:] if r.report}
     if len(replies) == 1:
         return next(iter(replies.values()))
@@ -88,8 +88,6 @@ def answer(state: RunState) -> str:
 
 def checked(state: RunState) -> list[tuple[Turn, str]]:
     """What reviewers say that they read and ran, in the replies that counted."""
-    from mam_invoke.protocol.reviews import read_review
-
     reviews = (turn for turn in state.turns.values() if turn.verdict)
     found = ((turn, "\n\n".join(read_review(str(turn.reply)).checked)) for turn in reviews)
     return [(turn, text) for turn, text in found if text]

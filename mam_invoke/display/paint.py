@@ -1,4 +1,7 @@
-"""Lines as a terminal shows them. The one module that imports rich, so plain output need not."""
+"""Lines as a terminal shows them.
+
+It is imported at the first drawing: rich would put the first prompt past its target.
+"""
 
 import io
 from functools import lru_cache

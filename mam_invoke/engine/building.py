@@ -8,6 +8,7 @@ from mam_invoke.engine.asking import evidence, requests
 from mam_invoke.engine.asking.turns import ask
 from mam_invoke.engine.asking.under_way import Step
 from mam_invoke.engine.checking import round_gates
+from mam_invoke.engine.delivery import committing
 from mam_invoke.engine.run import Run
 from mam_invoke.journal.events.review import Built
 from mam_invoke.journal.round import Round
@@ -39,8 +40,6 @@ def _ask_creator(run: Run) -> str:
 def _recent_subjects(run: Run) -> list[str]:
     if not run.commits:
         return []
-    from mam_invoke.engine.delivery import committing
-
     return committing.recent_subjects(run)
 
 

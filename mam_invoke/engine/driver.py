@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mam_invoke.engine import approval, people, resuming, rounds
 from mam_invoke.engine.checking import baseline
+from mam_invoke.engine.delivery import committing, landing, moving
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.stops import Blocked, Stopped, TeamChanged
 from mam_invoke.engine.user_work import ownership
@@ -29,8 +30,6 @@ def drive(run: Run, phases: Phases) -> None:
 
 def _drive(run: Run, phases: Phases) -> None:
     if run.job.earlier:
-        from mam_invoke.engine.delivery import moving
-
         moving.finish(run)
         moving.follow_branch(run)
         resuming.resume(run)
@@ -75,8 +74,6 @@ def _finish(run: Run) -> bool:
         return True
     steps = [_heed_guidance]
     if run.commits:
-        from mam_invoke.engine.delivery import committing, landing
-
         steps += [committing.commit, landing.land, _heed_guidance]
     for step in steps:
         step(run)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from mam_invoke.checkouts import missed_hook
 from mam_invoke.checkouts.worktrees import Recipe, Worktrees
 from mam_invoke.checks.setup import recipe_of
 from mam_invoke.engine.job import Job
@@ -219,8 +220,6 @@ def _tell_left_behind(worktrees: Worktrees, name: str, ignore: Sequence[str], wa
 
 
 def _tell_of_missed_hook(checks: Sequence[str], checkout: Checkout, warn: Say) -> None:
-    from mam_invoke.checkouts import missed_hook
-
     for check in checks:
         python = missed_hook.python_of(check, checkout)
         if python:

@@ -4,8 +4,9 @@ from mam_invoke.checkouts.worktrees import Worktrees
 from mam_invoke.engine import file_changes, people, planning, rounds
 from mam_invoke.engine.asking import turns
 from mam_invoke.engine.checking import baseline, round_gates
+from mam_invoke.engine.delivery import moving
 from mam_invoke.engine.run import Run
-from mam_invoke.engine.user_work import ownership
+from mam_invoke.engine.user_work import ownership, set_aside
 from mam_invoke.journal.events.checks import CheckingAgain
 from mam_invoke.journal.events.people import Dismissed, QuestionSkipped
 from mam_invoke.journal.state import RunState
@@ -13,8 +14,6 @@ from mam_invoke.journal.words import Goal, Outcome, TurnKind
 
 
 def resume(run: Run) -> None:
-    from mam_invoke.engine.user_work import set_aside
-
     state, job = run.state, run.job
     _end_leftovers(run)
     set_aside.bring_back(run)
@@ -48,8 +47,6 @@ def resume(run: Run) -> None:
 def after_answer(run: Run) -> None:
     """The user has answered in the run's terminal, and may have changed files first."""
     if run.state.branch:
-        from mam_invoke.engine.delivery import moving
-
         Worktrees(run.repository).refresh_included(run.state.id)
         moving.catch_up(run)
     ownership.after_answer(run)

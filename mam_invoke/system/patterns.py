@@ -8,7 +8,8 @@ import unicodedata
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any
+
+from pathspec import GitIgnoreSpec
 
 from mam_invoke.system.errors import MamError
 
@@ -20,25 +21,14 @@ class Patterns:
         self._lines = [_composed(pattern) for pattern in patterns]
 
     def matches(self, path: str) -> bool:
-        path = _composed(path)
-        # Loading pathspec takes as long as several git calls, and most paths are far from a match.
-        is_near = any(word in f"/{path}/" for word in self._plain_parts)
-        return is_near and bool(self._spec.match_file(path))
+        return self._spec.match_file(_composed(path))
 
     def validate(self) -> None:
         """Refuse a broken pattern now, not when the first path is matched."""
         self._spec.match_file("any")
 
     @cached_property
-    def _plain_parts(self) -> list[str]:
-        """The longest piece of each pattern that a matching path must hold as it is."""
-        starts = (re.split(r"[\[\\]", line)[0].strip() for line in self._lines)
-        return [max(re.split(r"[*?]", start), key=len) for start in starts]
-
-    @cached_property
-    def _spec(self) -> Any:
-        from pathspec import GitIgnoreSpec
-
+    def _spec(self) -> GitIgnoreSpec:
         try:
             return GitIgnoreSpec.from_lines(self._lines)
         except (ValueError, re.error) as error:
@@ -51,7 +41,7 @@ class IgnorePatterns(Patterns):
     """The `ignore` option, whose patterns are shell globs: `*` also matches slashes.
 
     They are matched without pathspec, which has no such syntax: it would read `#*#` as a comment,
-    and stop `build/*.o` at the next slash. Every snapshot asks, so this also saves its import.
+    and stop `build/*.o` at the next slash.
     """
 
     def matches(self, path: str) -> bool:

@@ -3,9 +3,6 @@
 import unicodedata
 
 import pytest
-from hypothesis import assume, given, reject, settings
-from hypothesis import strategies as st
-from pathspec import GitIgnoreSpec
 
 from mam_invoke.config.value import DEFAULT_TESTS
 from mam_invoke.system.patterns import IgnorePatterns, Patterns
@@ -31,18 +28,3 @@ def test_the_usual_test_names():
     tests = ["test_a.py", "p/a_test.go", "a.test.tsx", "src/test/A.java", "ATests.cs", "a_spec.rb"]
     others = ["latest.py", "src/contest.go", "attestation/a.py", "inspect.rb", "Request.java"]
     assert [path for path in tests + others if Patterns(DEFAULT_TESTS).matches(path)] == tests
-
-
-PIECES = st.sampled_from(["a", "b", "/", "*", "**", "?", "[ab]", "\\*", " ", "!", "#", "."])
-PATHS = st.lists(st.text("ab*. !#", min_size=1, max_size=3), min_size=1, max_size=3).map("/".join)
-
-
-@given(st.lists(st.lists(PIECES, max_size=4).map("".join), max_size=3), PATHS)
-@settings(max_examples=500)
-def test_patterns_agree_with_pathspec(lines, path):
-    assume(not path.startswith("./"))
-    try:
-        expected = GitIgnoreSpec.from_lines(lines).match_file(path)
-    except ValueError:
-        reject()
-    assert Patterns(lines).matches(path) == expected

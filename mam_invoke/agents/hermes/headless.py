@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import sqlite3
 from pathlib import Path
 
 from mam_invoke.agents.headless import Call, HeadlessMode, Output
@@ -44,8 +45,6 @@ class HermesOutput(Output):
             self._read_usage(database)
 
     def _read_usage(self, database: Path) -> None:
-        import sqlite3
-
         with contextlib.suppress(sqlite3.Error, TypeError):
             address = f"{database.absolute().as_uri()}?mode=ro"
             with contextlib.closing(sqlite3.connect(address, uri=True, timeout=1)) as connection:

@@ -11,13 +11,11 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import psutil
 
 from mam_invoke.journal import locks
 from mam_invoke.system import processes
-
-if TYPE_CHECKING:
-    import psutil
 
 GRACE = 2.0  # seconds between SIGTERM and SIGKILL
 
@@ -141,9 +139,7 @@ def _session(pid: int) -> int:
         return -1
 
 
-def _processes_of(turn: str, leader: int | None) -> "set[psutil.Process]":
-    import psutil
-
+def _processes_of(turn: str, leader: int | None) -> set[psutil.Process]:
     found: set[psutil.Process] = set()
     for pid in psutil.pids():
         with contextlib.suppress(psutil.Error, OSError):
@@ -154,15 +150,13 @@ def _processes_of(turn: str, leader: int | None) -> "set[psutil.Process]":
     return {each for each in found if each.pid != os.getpid() and processes.find(each.pid)}
 
 
-def _signal(targets: "set[psutil.Process]", number: signal.Signals) -> None:
-    import psutil
-
+def _signal(targets: set[psutil.Process], number: signal.Signals) -> None:
     for process in targets:
         with contextlib.suppress(psutil.Error):
             process.send_signal(number)
 
 
-def _wait_for_end(targets: "set[psutil.Process]") -> "set[psutil.Process]":
+def _wait_for_end(targets: set[psutil.Process]) -> set[psutil.Process]:
     """Those that still run after the grace. Unlike psutil's own wait, a zombie counts as ended."""
     deadline = time.monotonic() + GRACE
     while targets and time.monotonic() < deadline:
