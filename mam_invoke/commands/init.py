@@ -61,7 +61,7 @@ class _Setup(NamedTuple):
         self.report(f"would {verb} " if self.dry else done, path)
 
 
-def init(root: Path, tasks_folder: Path, dashes: bool, force: bool, dry: bool, say: Say) -> None:
+def set_up(root: Path, tasks_folder: Path, dashes: bool, force: bool, dry: bool, say: Say) -> None:
     """`force` never applies to tasks.py or the config, which are only ever added to.
 
     `dashes` is whether Invoke turns the `_` in a task's name into `-`.

@@ -1,8 +1,8 @@
 """`mam.status`: where a run stands."""
 
 from mam_invoke.commands.choosing import chosen_run
-from mam_invoke.display import status as status_view
 from mam_invoke.display.console import Console
+from mam_invoke.display.status import as_json, follow_run, status_lines
 from mam_invoke.git.repository import Repository
 
 
@@ -15,8 +15,8 @@ def status(
     out = Console(bool(json))
     seen = chosen_run(repository, run, out.say if follow else None)
     if follow:
-        seen = status_view.follow(seen.stored, out)
+        seen = follow_run(seen.stored, out)
     if json:
-        out.json(status_view.as_json(seen))
+        out.json(as_json(seen))
     elif not follow:
-        out.show(status_view.status_lines(seen))
+        out.show(status_lines(seen))

@@ -48,7 +48,7 @@ def _watch_here(stored: StoredRun, out: Console) -> None:
     """With no pane to show, the live view says what each agent is doing."""
     seen = sight(stored)
     if seen.live and is_terminal(sys.stdout):
-        status.follow(stored, out)
+        status.follow_run(stored, out)
         return
     out.show(status.status_lines(seen))
     if seen.live:

@@ -71,7 +71,7 @@ def as_json(run: Sighting) -> dict[str, Any]:
     }
 
 
-def follow(stored: StoredRun, console: Console) -> Sighting:
+def follow_run(stored: StoredRun, console: Console) -> Sighting:
     """Show the run as its own terminal does, from its start until it ends or crashes."""
     reader, progress = event_file.Reader(stored.journal), Progress(console, stored.folder)
     with contextlib.closing(LiveView(console)) as view:

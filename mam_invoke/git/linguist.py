@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from mam_invoke.git.command import Git
-from mam_invoke.git.snapshots import scratch_index
+from mam_invoke.git.trees import scratch_index
 
 _GENERATED_NAME = re.compile(
     r"""

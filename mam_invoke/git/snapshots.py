@@ -13,8 +13,7 @@ from mam_invoke.checkouts import local_files
 from mam_invoke.git import hidden_text
 from mam_invoke.git.command import Git, nul_separated
 from mam_invoke.git.status import Status
-from mam_invoke.git.trees import DIFF_TREE, SUBMODULE, Entry, differences, is_ours
-from mam_invoke.git.trees import scratch_index as scratch_index
+from mam_invoke.git.trees import DIFF_TREE, SUBMODULE, Entry, differences, is_ours, scratch_index
 from mam_invoke.in_place.private_files import PrivateFiles
 from mam_invoke.system import limits
 from mam_invoke.system.patterns import IgnorePatterns

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mam_invoke.git import ticks
 from mam_invoke.git.command import Git, nul_separated
-from mam_invoke.git.snapshots import scratch_index
+from mam_invoke.git.trees import scratch_index
 from mam_invoke.landing.commit_text import split_trailers
 from mam_invoke.landing.commits import RUN_TRAILER, CannotCommit
 from mam_invoke.system.errors import MamError

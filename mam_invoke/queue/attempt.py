@@ -15,20 +15,20 @@ from mam_invoke.journal.turn import NEEDS_USER
 from mam_invoke.journal.words import Outcome
 from mam_invoke.queue.backlog import Backlog
 from mam_invoke.queue.checklist import Item
-from mam_invoke.queue.item_process import Report, take_report
+from mam_invoke.queue.item_process import ItemReport, take_report
 from mam_invoke.queue.workers import Worker
 from mam_invoke.system.errors import MamError
 
 _WAITS_FOR_USER = (Outcome.BLOCKED, Outcome.PAUSED, Outcome.UNLANDED, Outcome.UNCOMMITTED)
 
 
-class Attempt:
+class ItemAttempt:
     def __init__(self, backlog: Backlog, item: Item, stored: StoredRun) -> None:
         self.item, self.stored = item, stored
         self.worker: Worker | None = None
         self.is_ours = False
         self.live = True
-        self.report = Report(stored.id)
+        self.report = ItemReport(stored.id)
         self._records = backlog.records
         self._lock = backlog.records.lock_name(item.key)
         self._reader = event_file.Reader(stored.journal)
@@ -82,7 +82,7 @@ class Attempt:
         if self.live or not (was_live or has_moved):
             return False
         self._known_until = self.state.clock.updated_at
-        self.report = take_report(self._records, self.stored.id) or Report(self.stored.id)
+        self.report = take_report(self._records, self.stored.id) or ItemReport(self.stored.id)
         if not self.result and self.state.end.outcome and (has_moved or not self.is_ours):
             self.report.result = result_of(self.state, self.stored.folder)
         return True

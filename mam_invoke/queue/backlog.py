@@ -14,18 +14,18 @@ from mam_invoke.journal.store import Store
 from mam_invoke.landing.commits import has_commit_of
 from mam_invoke.queue import checklist, creator_ticks
 from mam_invoke.queue.checklist import Identity, Item
-from mam_invoke.queue.records import Record, Records
+from mam_invoke.queue.records import ItemRecord, QueueRecords
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import Say
 
 _MOST_TITLES = 20  # by which a checklist is found again
 
 
-class Entry(NamedTuple):
+class OpenItem(NamedTuple):
     """An item that is not done."""
 
     item: Item
-    record: Record | None  # the latest, whose run is resumed if it has only started
+    record: ItemRecord | None  # the latest, whose run is resumed if it has only started
 
 
 class _Standing(Enum):
@@ -39,7 +39,7 @@ class Backlog:
         self, repository: Repository, path: Path, by_heading: bool, warn: Say, dry: bool = False
     ) -> None:
         self.repository, self.path, self._warn, self._dry = repository, path, warn, dry
-        self.records = Records(repository, path)
+        self.records = QueueRecords(repository, path)
         self.store = Store(repository.folder)
         self.checklist = checklist.load(path, by_heading)
         self.only: Identity | None = None  # the one item that the user asked for
@@ -66,7 +66,7 @@ class Backlog:
     def give_back(self, item: Item) -> None:
         self._taken.remove(item.identity)
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[OpenItem]:
         """Those that this queue has not started, in the file's order."""
         return [entry for entry in self._not_taken() if self._standing(*entry) is _Standing.OPEN]
 
@@ -90,9 +90,9 @@ class Backlog:
             self.records.save(record)
             pointer.unlink(missing_ok=True)
 
-    def records_by_item(self) -> dict[str, Record]:
+    def records_by_item(self) -> dict[str, ItemRecord]:
         pointers = self.records.from_pointers(self.checklist)
-        found: dict[str, Record] = {}
+        found: dict[str, ItemRecord] = {}
         for record in (*pointers.values(), *self.records.all()):
             item = self.checklist.find(record.identity)
             if not item or not (record.is_unfinished or _has_same_twins(record, item)):
@@ -101,7 +101,7 @@ class Backlog:
                 found[item.key] = record
         return found
 
-    def tick(self, record: Record) -> bool:
+    def tick(self, record: ItemRecord) -> bool:
         """False when the item is no longer in the file."""
         with creator_ticks.editing(self.repository):
             if not self.path.exists():
@@ -148,13 +148,13 @@ class Backlog:
         item = self.checklist.find(self.only)
         return [item] if item else []
 
-    def _not_taken(self) -> list[Entry]:
+    def _not_taken(self) -> list[OpenItem]:
         records = self.records_by_item()
         taken = {item.key for item in map(self.checklist.find, self._taken) if item}
         waiting = (item for item in self._wanted() if item.key not in taken)
-        return [Entry(item, records.get(item.key)) for item in waiting]
+        return [OpenItem(item, records.get(item.key)) for item in waiting]
 
-    def _standing(self, item: Item, record: Record | None) -> _Standing:
+    def _standing(self, item: Item, record: ItemRecord | None) -> _Standing:
         by_its_box = _Standing.DONE if item.done else _Standing.OPEN
         if not record:
             return by_its_box
@@ -211,6 +211,6 @@ class Backlog:
                     self.take(new)
 
 
-def _has_same_twins(record: Record, item: Item) -> bool:
+def _has_same_twins(record: ItemRecord, item: Item) -> bool:
     """Which of several twins was finished cannot be told once their number has changed."""
     return record.identity.twins == item.identity.twins

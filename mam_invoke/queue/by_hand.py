@@ -11,7 +11,7 @@ from mam_invoke.queue.backlog import Backlog
 from mam_invoke.queue.creator_ticks import Guard
 from mam_invoke.queue.jobs import is_complete, need_of
 from mam_invoke.queue.parts import Queue
-from mam_invoke.queue.records import Records, record_of_run
+from mam_invoke.queue.records import QueueRecords, record_of_run
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import Say
 
@@ -32,7 +32,9 @@ def hooks_for(job: Job, warn: Say) -> ItemHooks | None:
             except (MamError, OSError) as error:
                 warn(f"'{record.title}' is not ticked: {error}")
 
-    return ItemHooks(Guard(repository, path, Records(repository, path), record, warn), conclude)
+    return ItemHooks(
+        Guard(repository, path, QueueRecords(repository, path), record, warn), conclude
+    )
 
 
 def tick_finished(queue: Queue) -> None:

@@ -14,7 +14,7 @@ from mam_invoke.journal.words import RoundOutcome, TurnKind
 from mam_invoke.queue import checklist
 from mam_invoke.queue.checklist import Checklist
 from mam_invoke.queue.outline import Box
-from mam_invoke.queue.records import Record, Records
+from mam_invoke.queue.records import ItemRecord, QueueRecords
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import Say, listed
 
@@ -25,7 +25,12 @@ class Guard:
     """A listener. It acts as each turn of the creator ends, before the files are checked."""
 
     def __init__(
-        self, repository: Repository, path: Path, records: Records, record: Record, warn: Say
+        self,
+        repository: Repository,
+        path: Path,
+        records: QueueRecords,
+        record: ItemRecord,
+        warn: Say,
     ) -> None:
         self._repository, self._path, self._warn = repository, path, warn
         self._records, self._record = records, record
@@ -101,7 +106,9 @@ class Guard:
         return None
 
 
-def may_have_ticked(repository: Repository, path: Path, record: Record, state: RunState) -> bool:
+def may_have_ticked(
+    repository: Repository, path: Path, record: ItemRecord, state: RunState
+) -> bool:
     """Whether an item's tick may be from a turn that no guard saw to its end."""
     turn, round_ = _latest_turn(state), state.round
     if not (turn and round_) or turn.id == record.examined_turn:

@@ -12,15 +12,15 @@ from mam_invoke.engine.driver import Phases
 from mam_invoke.engine.job import Job
 from mam_invoke.journal import locks
 from mam_invoke.journal.result import Result
-from mam_invoke.queue.backlog import Backlog, Entry
+from mam_invoke.queue.backlog import Backlog, OpenItem
 from mam_invoke.queue.item_run import run_item
-from mam_invoke.queue.records import Records
+from mam_invoke.queue.records import QueueRecords
 from mam_invoke.system import files
 from mam_invoke.system.errors import Interrupted, MamError, os_problem
 
 
 @dataclass
-class Report:
+class ItemReport:
     """It outlasts --cleanup, and a queue that was killed."""
 
     run: str
@@ -34,12 +34,12 @@ class Report:
 @dataclass
 class ItemProcess:
     path: Path
-    entry: Entry
+    entry: OpenItem
     job: Job
 
     def __call__(self) -> int:
-        out, report = Console(), Report(self.job.stored.id)
-        records = Records(self.job.repository, self.path)
+        out, report = Console(), ItemReport(self.job.stored.id)
+        records = QueueRecords(self.job.repository, self.path)
 
         def save() -> None:
             records.make_folder()
@@ -70,10 +70,10 @@ class ItemProcess:
             save()
 
 
-def take_report(records: Records, run: str) -> Report | None:
+def take_report(records: QueueRecords, run: str) -> ItemReport | None:
     path = records.report_file(run)
     try:
-        report = msgspec.convert(json.loads(path.read_bytes()), Report)
+        report = msgspec.convert(json.loads(path.read_bytes()), ItemReport)
     except FileNotFoundError:
         return None
     path.unlink(missing_ok=True)

@@ -12,15 +12,15 @@ from mam_invoke.journal import locks
 from mam_invoke.journal.result import Result, result_of
 from mam_invoke.journal.words import Outcome
 from mam_invoke.queue import creator_ticks
-from mam_invoke.queue.backlog import Backlog, Entry
+from mam_invoke.queue.backlog import Backlog, OpenItem
 from mam_invoke.queue.jobs import is_complete, need_of
-from mam_invoke.queue.records import Record
+from mam_invoke.queue.records import ItemRecord
 from mam_invoke.system.text import Say
 
 
 def run_item(
     backlog: Backlog,
-    entry: Entry,
+    entry: OpenItem,
     job: Job,
     phases: Phases,
     warn: Say,
@@ -55,7 +55,7 @@ def run_item(
         return ending
 
 
-def tick(backlog: Backlog, record: Record, result: Result, warn: Say) -> None:
+def tick(backlog: Backlog, record: ItemRecord, result: Result, warn: Say) -> None:
     record.step, record.landed = "approved", result.landed
     backlog.records.save(record)
     backlog.follow_move([result])
@@ -67,11 +67,11 @@ def tick(backlog: Backlog, record: Record, result: Result, warn: Say) -> None:
         warn(f"{backlog.path} is gone, so '{record.title}' is not ticked")
 
 
-def _begin_record(backlog: Backlog, entry: Entry, job: Job) -> Record:
+def _begin_record(backlog: Backlog, entry: OpenItem, job: Job) -> ItemRecord:
     item, known = entry
     if backlog.records.get((known or item).identity.key) != known:
         raise locks.InUse(f"Another queue has just worked on '{item.title}'. Run this one again.")
-    record = Record(item.identity, item.title, job.stored.id, item.is_heading)
+    record = ItemRecord(item.identity, item.title, job.stored.id, item.is_heading)
     if known and job.earlier:
         record = msgspec.structs.replace(known, identity=item.identity, told_of=False)
     record.checklist, record.needs = backlog.records.name, need_of(job.options)

@@ -9,7 +9,7 @@ from mam_invoke.engine.job import Job
 from mam_invoke.git.command import Git
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Outcome, RoundOutcome
-from mam_invoke.queue.backlog import Backlog, Entry
+from mam_invoke.queue.backlog import Backlog, OpenItem
 from mam_invoke.queue.context import task_for
 from mam_invoke.queue.host import Host
 from mam_invoke.queue.records import Need
@@ -24,7 +24,7 @@ class Jobs:
         self._host, self._backlog, self._warn = host, backlog, warn
         self._flags = {**flags, "plan_file": ""}  # one plan cannot serve every item
 
-    def job_for(self, entry: Entry) -> Job:
+    def job_for(self, entry: OpenItem) -> Job:
         record = entry.record
         stored = self._backlog.store.get(record.run) if record and record.is_unfinished else None
         if not stored:
@@ -45,7 +45,7 @@ class Jobs:
         job = self._host.make_job("An item", **self._flags)
         return dataclasses.replace(job, land_on=self._backlog.land_on)
 
-    def _new_job(self, entry: Entry) -> Job:
+    def _new_job(self, entry: OpenItem) -> Job:
         backlog, options = self._backlog, self.first_job.options
         task = task_for(backlog.checklist, entry.item, backlog.name)
         options = dataclasses.replace(options, task=task)

@@ -4,7 +4,7 @@ from mam_invoke.git.command import Git
 from mam_invoke.journal.words import Outcome
 from mam_invoke.queue.backlog import Backlog
 from mam_invoke.queue.creator_ticks import path_in_git
-from mam_invoke.queue.records import Record
+from mam_invoke.queue.records import ItemRecord
 from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import Say, one_line
 
@@ -61,7 +61,7 @@ def tell_of_abandoned_runs(backlog: Backlog, warn: Say, remember: bool) -> None:
             backlog.records.save(record)
 
 
-def struck_out_runs(backlog: Backlog) -> list[Record]:
+def struck_out_runs(backlog: Backlog) -> list[ItemRecord]:
     """Unapproved runs in which the item itself was reworded or deleted, as a creator may do.
 
     That counts for nothing until the user commits the checklist, or edits it again.
@@ -83,7 +83,7 @@ def struck_out_runs(backlog: Backlog) -> list[Record]:
     return found
 
 
-def _abandoned(backlog: Backlog, record: Record) -> str:
+def _abandoned(backlog: Backlog, record: ItemRecord) -> str:
     stored = backlog.store.get(record.run)
     if not stored or stored.is_live or stored.read().end.outcome is Outcome.APPROVED:
         return ""

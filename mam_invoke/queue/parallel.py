@@ -14,8 +14,8 @@ from mam_invoke.journal import locks
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.store import StoredRun
 from mam_invoke.queue import item_run
-from mam_invoke.queue.attempt import Attempt
-from mam_invoke.queue.backlog import Entry
+from mam_invoke.queue.attempt import ItemAttempt
+from mam_invoke.queue.backlog import OpenItem
 from mam_invoke.queue.checklist import Item
 from mam_invoke.queue.dry_run import rehearse
 from mam_invoke.queue.item_process import ItemProcess, take_report
@@ -31,8 +31,8 @@ class ParallelQueue:
     def __init__(self, queue: Queue, jobs: int) -> None:
         self._queue, self._jobs = queue, jobs
         self._backlog, self._out = queue.backlog, queue.out
-        self._attempts: list[Attempt] = []
-        self._waiting: list[Entry] = []
+        self._attempts: list[ItemAttempt] = []
+        self._waiting: list[OpenItem] = []
         self._restarts: Counter[str] = Counter()
         self._signals: list[int] = []
         self._signals_passed_on = 0
@@ -84,7 +84,7 @@ class ParallelQueue:
         return bool(self._live)
 
     @property
-    def _live(self) -> list[Attempt]:
+    def _live(self) -> list[ItemAttempt]:
         return [attempt for attempt in self._attempts if attempt.live]
 
     def _read(self) -> None:
@@ -114,13 +114,13 @@ class ParallelQueue:
             if record and record.is_unfinished:
                 stored = self._stored(record.run)
                 if locks.holder_pid(self._backlog.records.lock_name(item.key)) or stored.is_live:
-                    self._add(entry, Attempt(self._backlog, item, stored))
+                    self._add(entry, ItemAttempt(self._backlog, item, stored))
 
     def _stored(self, run: str) -> StoredRun:
         store = self._backlog.store
         return store.get(run) or StoredRun(store.folder / run)
 
-    def _next(self) -> Entry | None:
+    def _next(self) -> OpenItem | None:
         if not self._waiting or len(self._live) >= self._jobs or self._signals:
             return None
         entry = self._waiting[0]
@@ -150,29 +150,29 @@ class ParallelQueue:
             return f"they wait for the items under '{above[0].title or checklist.path.name}'"
         return ""
 
-    def _start(self, entry: Entry) -> None:
+    def _start(self, entry: OpenItem) -> None:
         records = self._backlog.records
         try:
             job = self._queue.jobs.job_for(entry)
         except MamError as error:
             run = entry.record.run if entry.record else ""
-            attempt = Attempt(self._backlog, entry.item, self._stored(run))
+            attempt = ItemAttempt(self._backlog, entry.item, self._stored(run))
             attempt.live, attempt.report.problem = False, str(error)
             self._add(entry, attempt)
             return
         records.make_folder()
         take_report(records, job.stored.id)  # of an earlier try, if its queue was killed
-        attempt = Attempt(self._backlog, entry.item, job.stored)
+        attempt = ItemAttempt(self._backlog, entry.item, job.stored)
         work = ItemProcess(self._backlog.path, entry, job)
         attempt.begin(Worker(work, records.log_file(job.stored.id)))
         self._add(entry, attempt)
 
-    def _add(self, entry: Entry, attempt: Attempt) -> None:
+    def _add(self, entry: OpenItem, attempt: ItemAttempt) -> None:
         self._backlog.take(entry.item)
         self._waiting.remove(entry)
         self._attempts.append(attempt)
 
-    def _conclude(self, attempt: Attempt) -> None:
+    def _conclude(self, attempt: ItemAttempt) -> None:
         item, report, records = attempt.item, attempt.report, self._backlog.records
         for warning in report.warnings:
             self._warn_once(warning, attempt)
@@ -189,7 +189,7 @@ class ParallelQueue:
             self._attempts.remove(attempt)
             self._backlog.give_back(item)
 
-    def _warn_once(self, text: str, attempt: Attempt | None = None) -> None:
+    def _warn_once(self, text: str, attempt: ItemAttempt | None = None) -> None:
         """Most warnings are about the repository, and come from every item."""
         if text in self._warned:
             return

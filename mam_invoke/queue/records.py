@@ -18,7 +18,7 @@ from mam_invoke.system.errors import MamError
 Need = Literal["approval", "commit", "landing"]
 
 
-class Record(msgspec.Struct, omit_defaults=True):
+class ItemRecord(msgspec.Struct, omit_defaults=True):
     identity: Identity
     title: str
     run: str
@@ -36,7 +36,7 @@ class Record(msgspec.Struct, omit_defaults=True):
         return self.step == "started"
 
 
-class Records:
+class QueueRecords:
     def __init__(self, repository: Repository, checklist: Path) -> None:
         self._repository = repository
         self._checklist = checklist.resolve()
@@ -57,19 +57,19 @@ class Records:
     def report_file(self, run: str) -> Path:
         return self.folder / f"{run}.report"
 
-    def all(self) -> Iterator[Record]:
+    def all(self) -> Iterator[ItemRecord]:
         for path in sorted(self.folder.glob("*.json")):
             if record := self.get(path.stem):
                 yield record
 
-    def get(self, key: str) -> Record | None:
+    def get(self, key: str) -> ItemRecord | None:
         return _read(self.folder / f"{key}.json")
 
-    def save(self, record: Record) -> None:
+    def save(self, record: ItemRecord) -> None:
         self.make_folder()
         files.replace_file(self.folder / f"{record.identity.key}.json", msgspec.json.encode(record))
 
-    def delete(self, record: Record) -> None:
+    def delete(self, record: ItemRecord) -> None:
         (self.folder / f"{record.identity.key}.json").unlink(missing_ok=True)
 
     def make_folder(self) -> None:
@@ -77,7 +77,7 @@ class Records:
         self.folder.parent.mkdir(mode=0o700, exist_ok=True)
         self.folder.mkdir(exist_ok=True)
 
-    def from_pointers(self, checklist: Checklist) -> dict[Path, Record]:
+    def from_pointers(self, checklist: Checklist) -> dict[Path, ItemRecord]:
         """Version 0.1.0 kept a run's id in a file named after the checklist, a twin and a task."""
         store = Store(self._repository.folder)
         found = {}
@@ -91,11 +91,11 @@ class Records:
             for twin, item in enumerate(alike):
                 key = os.fsencode(f"{self._checklist} {twin} ") + task.encode()
                 if pointer.name == f"queue-{hashlib.sha256(key).hexdigest()[:16]}":
-                    found[pointer] = Record(item.identity, item.title, stored.id)
+                    found[pointer] = ItemRecord(item.identity, item.title, stored.id)
         return found
 
 
-def record_of_run(repository: Repository, run: str) -> Record | None:
+def record_of_run(repository: Repository, run: str) -> ItemRecord | None:
     """In whichever checklist's records."""
     for path in repository.folder.glob("queues/*/*.json"):
         with contextlib.suppress(MamError):  # its own queue tells of that
@@ -105,9 +105,9 @@ def record_of_run(repository: Repository, run: str) -> Record | None:
     return None
 
 
-def _read(path: Path) -> Record | None:
+def _read(path: Path) -> ItemRecord | None:
     try:
-        return msgspec.json.decode(path.read_bytes(), type=Record)
+        return msgspec.json.decode(path.read_bytes(), type=ItemRecord)
     except FileNotFoundError:
         return None
     except msgspec.DecodeError:

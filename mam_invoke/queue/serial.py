@@ -8,7 +8,7 @@ from mam_invoke.engine.user_work import set_aside
 from mam_invoke.journal.result import EXIT_CODES
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Outcome, PausedFor
-from mam_invoke.queue.backlog import Entry
+from mam_invoke.queue.backlog import OpenItem
 from mam_invoke.queue.creator_ticks import path_in_git
 from mam_invoke.queue.item_run import run_item
 from mam_invoke.queue.parts import Queue
@@ -48,7 +48,7 @@ class SerialQueue:
             self._queue.passed_over.look()
         tally.waiting = 0
 
-    def _prepare(self, entry: Entry) -> Job:
+    def _prepare(self, entry: OpenItem) -> Job:
         job = self._queue.jobs.job_for(entry)
         if job.options.worktree:
             return job
@@ -59,7 +59,7 @@ class SerialQueue:
             return dataclasses.replace(job, earlier=job.stored.read())
         return job
 
-    def _run(self, entry: Entry, job: Job) -> int:
+    def _run(self, entry: OpenItem, job: Job) -> int:
         try:
             ending = run_item(
                 self._backlog, entry, job, self._queue.host.phases, self._out.warn,
@@ -78,7 +78,7 @@ class SerialQueue:
         state = job.stored.read()
         return state.end.outcome is Outcome.PAUSED and state.end.paused_for is PausedFor.PLAN
 
-    def _clear_the_tree(self, entry: Entry) -> None:
+    def _clear_the_tree(self, entry: OpenItem) -> None:
         """No item is built on another's unapproved changes, also after a crash or with --only."""
         checklist = self._backlog.checklist
         for key, record in self._backlog.records_by_item().items():

@@ -30,17 +30,15 @@ def land(
     """Bring an approved run or a branch onto the current branch."""
     import dataclasses
 
-    from mam_invoke.commands import land as command
+    from mam_invoke.commands.land import current_branch, run_to_land
 
     if branch and run is not None:
         raise MamError("mam.land takes --run or --branch, not both. Land one after the other.")
     if branch:
         return _land_branches(c, [branch] if isinstance(branch, str) else branch, flags)
     repository = repository_of(c.config)
-    onto = command.current_branch(repository)
-    job = normalize(
-        c, goal="resume", run=command.run_to_land(repository, run, onto), land=True, **flags
-    )
+    onto = current_branch(repository)
+    job = normalize(c, goal="resume", run=run_to_land(repository, run, onto), land=True, **flags)
     return run_with_phases(c, dataclasses.replace(job, land_on=onto))
 
 

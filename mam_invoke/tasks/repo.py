@@ -10,7 +10,7 @@ from mam_invoke.tasks.task import console, mam_task
 @mam_task(Switch("force", "Replace files of the skill and the commands that differ from ours."))
 def init(c: Context, force: bool | None = None) -> None:
     """Write tasks.py, invoke.yaml and a skill for agents."""
-    from mam_invoke.commands.init import init as set_up
+    from mam_invoke.commands.init import set_up
 
     root = repository_of(c.config).root
     folder = tasks_folder(c.config) or root

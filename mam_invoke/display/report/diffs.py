@@ -21,7 +21,7 @@ _WORTH_SAYING = ("new file", "deleted file", "new mode", "rename from", "Binary 
 _KINDS = {"+": "add", "-": "del", " ": "same"}
 
 
-class Row(NamedTuple):
+class DiffRow(NamedTuple):
     kind: str  # add, del, same, or hunk for git's own remarks
     number: int | None  # in the new file; for a deleted row, in the old one
     code: Markup
@@ -30,7 +30,7 @@ class Row(NamedTuple):
 class File(NamedTuple):
     name: str
     remark: str
-    rows: list[Row]
+    rows: list[DiffRow]
 
     def count_of(self, kind: str) -> int:
         return sum(row.kind == kind for row in self.rows)
@@ -87,7 +87,7 @@ def _remark(row: str) -> str:
     return row.partition(" file mode")[0].replace("rename from", "renamed from", 1)
 
 
-def _rows(hunk: list[str], file_name: str, highlighter: Highlighter) -> list[Row]:
+def _rows(hunk: list[str], file_name: str, highlighter: Highlighter) -> list[DiffRow]:
     title, *body = hunk
     start = _HUNK.match(title)
     old, new = (int(start[1]), int(start[2])) if start else (0, 0)
@@ -96,15 +96,15 @@ def _rows(hunk: list[str], file_name: str, highlighter: Highlighter) -> list[Row
         iter(highlighter.lines(code, file_name=file_name) if code else ())
         for code in ([row[1:] for row in body if row[:1] in (" ", sign)] for sign in "-+")
     )
-    rows = [Row("hunk", None, escape(title))]
+    rows = [DiffRow("hunk", None, escape(title))]
     for row in body:
         kind = _KINDS.get(row[:1])
         if kind == "del":
-            rows.append(Row(kind, old, next(before)))
+            rows.append(DiffRow(kind, old, next(before)))
         elif kind:
-            rows.append(Row(kind, new, next(after)))
+            rows.append(DiffRow(kind, new, next(after)))
         else:
-            rows.append(Row("hunk", None, escape(row)))
+            rows.append(DiffRow("hunk", None, escape(row)))
         if kind == "same":
             next(before)
         old, new = old + (kind in ("del", "same")), new + (kind in ("add", "same"))

@@ -15,7 +15,7 @@ from mam_invoke.transports.tmux.holds import SETTLED_AFTER, Holds
 from mam_invoke.transports.tmux.reminders import IDLE_AFTER, Reminders
 from mam_invoke.transports.tmux.screen import Doubt, Reading, last_lines
 from mam_invoke.transports.tmux.screen_reader import DOUBTED_FOR, PATIENCE, ScreenReader
-from mam_invoke.transports.tmux.sending import ECHO_PATIENCE, Delivery, Stage, Undeliverable
+from mam_invoke.transports.tmux.sending import ECHO_PATIENCE, Sending, SendingStage, Undeliverable
 from mam_invoke.transports.tmux.server import Screen, Typing
 
 COUNT_PATIENCE = 0.5  # a CLI writes the end of its transcript a moment after it goes idle
@@ -43,9 +43,9 @@ class TmuxExchange:
         self._text = text_to_type(
             self.session.profile, assignment.turn, assignment.request_file, assignment.request
         )
-        self._deliveries = [Delivery(reader, self._text, self._turn)]
+        self._deliveries = [Sending(reader, self._text, self._turn)]
         if assignment.fresh and self.session.profile.clear:
-            self._deliveries.insert(0, Delivery(reader, self.session.profile.clear, "clear"))
+            self._deliveries.insert(0, Sending(reader, self.session.profile.clear, "clear"))
         self._picking_up = taken_up
         self._delivered = assignment.delivered
         self._holds = Holds(assignment.timeouts, listener, self.stirred_at)
@@ -61,7 +61,7 @@ class TmuxExchange:
     def finish_delivery(self) -> None:
         """A line that we left in the input box would hold up the agent's next turn as a draft."""
         deadline = clock.now() + ECHO_PATIENCE
-        while self._deliveries and self._deliveries[0].stage is not Stage.WAITING:
+        while self._deliveries and self._deliveries[0].stage is not SendingStage.WAITING:
             if self.done or self._holds.told or clock.now() > deadline:
                 return
             poll([self])
@@ -155,7 +155,7 @@ class TmuxExchange:
         except Undeliverable as problem:
             self._fail(str(problem))
             return None
-        if self._deliveries[0].stage is Stage.TAKEN:
+        if self._deliveries[0].stage is SendingStage.TAKEN:
             self._deliveries.pop(0)
             self.stirred_at = now
             if not self._deliveries:
@@ -191,7 +191,7 @@ class TmuxExchange:
         return None
 
     def _send_again(self, now: float) -> None:
-        self._deliveries = [Delivery(self._reader, self._text, self._turn)]
+        self._deliveries = [Sending(self._reader, self._text, self._turn)]
         self.stirred_at = now
 
     def _pause(self, now: float) -> float:

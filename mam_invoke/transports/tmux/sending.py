@@ -24,19 +24,19 @@ class Undeliverable(MamError):
     """The agent does not take what is typed."""
 
 
-class Stage(Enum):
+class SendingStage(Enum):
     WAITING = "waiting"
     PASTED = "pasted"
     ENTERED = "entered"
     TAKEN = "taken"
 
 
-class Delivery:
+class Sending:
     """Fed one look at a time; `typing` is what it wants typed before the next."""
 
     def __init__(self, reader: ScreenReader, text: str, label: str) -> None:
         self.text = text
-        self.stage = Stage.WAITING
+        self.stage = SendingStage.WAITING
         self.typing: Typing | None = None
         self._reader = reader
         self._label = label
@@ -48,7 +48,7 @@ class Delivery:
         """Go on from what an earlier process typed, which the pane itself remembers."""
         label, _, rest = screen.typed.partition(":")
         if label == self._label:
-            self.stage, self._typed_at = Stage(rest.partition(":")[0]), now
+            self.stage, self._typed_at = SendingStage(rest.partition(":")[0]), now
             self._disturbed_by = "user"
         return label == self._label
 
@@ -56,17 +56,17 @@ class Delivery:
         if self.typing and screen.typed == self.typing.note:
             self._typed_at = now
             if self.typing.text == "\r":
-                self.stage = Stage.ENTERED
+                self.stage = SendingStage.ENTERED
                 self._enters += 1
             else:
-                self.stage = Stage.PASTED
+                self.stage = SendingStage.PASTED
                 self._pastes += 1
         self.typing = None
         if reading.activity is Activity.DIALOG:
             self._disturbed_by = "dialog"
             return Hold("dialog", reading.detail)
         ours = self._reader.holds(reading, self.text)
-        if self.stage is Stage.ENTERED and not ours:
+        if self.stage is SendingStage.ENTERED and not ours:
             return self._after_enter(reading)
         if screen.input_off:
             return Hold("locked")
@@ -76,14 +76,16 @@ class Delivery:
             return Hold("busy")
         if reading.box is None:
             return Hold("screen")
-        if ours and (self.stage is not Stage.WAITING or squeeze(reading.box) == squeeze(self.text)):
+        if ours and (
+            self.stage is not SendingStage.WAITING or squeeze(reading.box) == squeeze(self.text)
+        ):
             return self._enter(now)
         if reading.box:
             is_arriving = squeeze(self.text).startswith(squeeze(reading.box))
-            if self.stage is Stage.PASTED and not is_arriving:
+            if self.stage is SendingStage.PASTED and not is_arriving:
                 self._disturbed_by = "user"
             return Hold("draft", reading.box)
-        if self.stage is Stage.PASTED:
+        if self.stage is SendingStage.PASTED:
             return self._unseen(screen, now)
         return self._paste(now)
 
@@ -91,7 +93,7 @@ class Delivery:
         if reading.box and squeeze(self.text) in squeeze(reading.box):
             return Hold("draft", reading.box)
         if reading.box is not None or reading.activity is not Activity.UNKNOWN:
-            self.stage = Stage.TAKEN
+            self.stage = SendingStage.TAKEN
         return None
 
     def _paste(self, now: float) -> Hold | None:
@@ -107,23 +109,23 @@ class Delivery:
             flat = " ".join(self.text.split()).encode()[:_LINE_MODE_BYTES]
             self.text = flat.decode(errors="ignore")
         self._disturbed_by = ""
-        return self._type(self.text, Stage.PASTED)
+        return self._type(self.text, SendingStage.PASTED)
 
     def _enter(self, now: float) -> Hold | None:
-        if self.stage is Stage.ENTERED:
+        if self.stage is SendingStage.ENTERED:
             waited = now - self._typed_at
             is_deaf = self._enters >= MOST_ENTERS
             if is_deaf and self._reader.session.profile.screen.tells_state:
                 if waited < LATER_TRIES_EVERY:
                     return Hold("deaf")
-                return self._type("\r", Stage.ENTERED)
+                return self._type("\r", SendingStage.ENTERED)
             if waited < ENTER_RETRY * 2 ** max(self._enters - 1, 0):
                 return None
             if processes.terminal(self._reader.session.pane.tty).unread:
                 return None  # it has yet to read the last one
             if is_deaf:
                 raise Undeliverable(f"left the line in its input box after {MOST_ENTERS} Enters")
-        return self._type("\r", Stage.ENTERED)
+        return self._type("\r", SendingStage.ENTERED)
 
     def _unseen(self, screen: Screen, now: float) -> Hold | None:
         """The line was pasted, and yet the box is empty."""
@@ -137,7 +139,7 @@ class Delivery:
         if terminal.line_mode and (on_screen or waited > ENTER_RETRY):
             return self._enter(now)  # the kernel holds the line; output has only moved it up
         if self._disturbed_by:
-            self.stage = Stage.TAKEN  # the user has sent it
+            self.stage = SendingStage.TAKEN  # the user has sent it
             return None
         if waited > ECHO_PATIENCE and self._reader.session.profile.screen.tells_state:
             return self._paste(now)  # a CLI that is starting or clearing drops input
@@ -145,7 +147,7 @@ class Delivery:
             raise Undeliverable("never showed the pasted line, so Enter was not pressed")
         return None
 
-    def _type(self, text: str, stage: Stage) -> Hold | None:
+    def _type(self, text: str, stage: SendingStage) -> Hold | None:
         session = self._reader.session
         if not session.process.takes_input():
             return Hold("suspended")
