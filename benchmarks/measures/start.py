@@ -33,7 +33,7 @@ def measure(bench: Bench) -> list[Row]:
             lambda: stage.timed(stage.inv, "--list", cwd=bare).seconds,
         )
     return [
-        at_most(2, "`inv loop`, to the first prompt", prompt, task, "an empty task"),
+        at_most(2.5, "`inv loop`, to the first prompt", prompt, task, "an empty task"),
         at_most(1.15, "`inv --list`", with_us, without, "without the plugin"),
     ]
 

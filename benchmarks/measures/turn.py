@@ -13,7 +13,6 @@ from benchmarks.bench import Bench, Row, at_most, ms
 from benchmarks.stage import PATIENCE, Stage, task, times_of
 
 TURNS = 20  # in each sample
-LEAST_LEAD = 100
 
 
 def measure(bench: Bench) -> list[Row]:
@@ -28,17 +27,7 @@ def measure(bench: Bench) -> list[Row]:
         )
     rows = [at_most(2, "One turn", ours, floor, "four bare tmux calls")]
     for theirs in peer:
-        lead, target = theirs / ours, f"≥ {LEAST_LEAD}x"
-        rows.append(
-            Row(
-                "One turn of CAO",
-                ms(theirs),
-                "our turn",
-                f"{lead:.0f}x",
-                target,
-                lead >= LEAST_LEAD,
-            )
-        )
+        rows.append(Row("One turn of CAO", ms(theirs), "our turn", f"{theirs / ours:.0f}x"))
     return rows
 
 

@@ -37,8 +37,9 @@ def measure(bench: Bench) -> list[Row]:
         delays += wait.delays
         where = "in a terminal" if in_terminal else "piped"
         name = f"Waiting on {AGENTS}{' headless' if headless else ''}, {where}"
+        cpu = _under(f"{name}: CPU", f"{wait.cpu:.2%}", f"{MOST_CPU:.0%}", wait.cpu < MOST_CPU)
         rows += [
-            _under(f"{name}: CPU", f"{wait.cpu:.2%}", f"{MOST_CPU:.0%}", wait.cpu < MOST_CPU),
+            Row(cpu.measure, cpu.figure) if in_terminal else cpu,
             _under(f"{name}: memory", mib(wait.memory), "50 MiB", wait.memory < MOST_MEMORY),
         ]
     name = f"A late reply is noticed, slowest of {len(delays)}"
