@@ -4,11 +4,15 @@ from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
+from mam_invoke.engine import approval
+from mam_invoke.engine.approval import Kind
 from mam_invoke.journal.round import Round
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
 from mam_invoke.journal.words import Outcome, RoundCause, RoundOutcome
 from mam_invoke.protocol.finding import Fate, Finding
+from mam_invoke.protocol.findings import without_commit_message
+from mam_invoke.protocol.reviews import read_review
 from mam_invoke.system.text import one_line
 
 FATES = ("open", "upheld", "fixed", "withdrawn", "superseded", "note", "dismissed")
@@ -48,9 +52,18 @@ def obstacles(state: RunState, unread: Collection[str] = ()) -> list[str]:
     """What stands between the run and approval. `unread` is guidance that it has not taken in."""
     if state.end.outcome is Outcome.APPROVED:
         return []
-    from mam_invoke.engine import approval
-
     return [obstacle.text for obstacle in approval.obstacles(state, unread)]
+
+
+def further_obstacles(state: RunState, unread: Collection[str] = ()) -> list[str]:
+    """Without those that the run ended on, which its reason names already."""
+    outcome, named = state.end.outcome, []
+    has_failed_check = state.round and state.round.failed_check
+    if outcome is Outcome.REJECTED or (outcome is Outcome.STALLED and has_failed_check):
+        named = obstacles(state)
+    elif outcome is Outcome.BLOCKED:
+        named = [each.text for each in approval.obstacles(state) if each.kind is Kind.QUESTION]
+    return [text for text in obstacles(state, unread) if text not in named]
 
 
 def answer(state: RunState) -> str:
@@ -67,8 +80,6 @@ def answer(state: RunState) -> str:
     is_as_before = first > 0 and state.round.tree == state.rounds[first - 1].tree
     if state.round.changes and not is_as_before:
         return ""
-    from mam_invoke.protocol.findings import without_commit_message
-
     replies = {r.number: without_commit_message(r.report) for r in state.rounds[first:] if r.report}
     if len(replies) == 1:
         return next(iter(replies.values()))
@@ -77,8 +88,6 @@ def answer(state: RunState) -> str:
 
 def checked(state: RunState) -> list[tuple[Turn, str]]:
     """What reviewers say that they read and ran, in the replies that counted."""
-    from mam_invoke.protocol.reviews import read_review
-
     reviews = (turn for turn in state.turns.values() if turn.verdict)
     found = ((turn, "\n\n".join(read_review(str(turn.reply)).checked)) for turn in reviews)
     return [(turn, text) for turn, text in found if text]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mam_invoke.engine import approval, people, resuming, rounds
 from mam_invoke.engine.checking import baseline
-from mam_invoke.engine.delivery import moving
+from mam_invoke.engine.delivery import committing, landing, moving
 from mam_invoke.engine.place import users_files
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.stops import Blocked, Stopped, TeamChanged
@@ -76,8 +76,6 @@ def _finish(run: Run) -> bool:
         return True
     steps = [_heed_guidance]
     if run.commits:
-        from mam_invoke.engine.delivery import committing, landing
-
         steps += [committing.commit, landing.land, _heed_guidance]
     for step in steps:
         step(run)

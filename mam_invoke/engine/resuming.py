@@ -6,7 +6,7 @@ from mam_invoke.engine.checking import baseline, round_gates
 from mam_invoke.engine.delivery import moving
 from mam_invoke.engine.place import users_files
 from mam_invoke.engine.run import Run
-from mam_invoke.engine.user_work import ownership
+from mam_invoke.engine.user_work import ownership, set_aside
 from mam_invoke.journal.events.checks import CheckingAgain
 from mam_invoke.journal.events.people import Dismissed, QuestionSkipped
 from mam_invoke.journal.state import RunState
@@ -14,8 +14,6 @@ from mam_invoke.journal.words import Goal, Outcome, TurnKind
 
 
 def resume(run: Run) -> None:
-    from mam_invoke.engine.user_work import set_aside
-
     state, job = run.state, run.job
     _end_leftovers(run)
     set_aside.bring_back(run)

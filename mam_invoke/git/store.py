@@ -5,10 +5,9 @@ user's objects, and hard-links them too, so that their `git gc` takes nothing fr
 """
 
 import contextlib
-import fcntl
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -88,13 +87,9 @@ class SnapshotStore:
                 self._own.attempt("prune", "--expire=now")
                 self.take_in(Git(self.top))
 
-    @contextlib.contextmanager
-    def in_use(self) -> Iterator[None]:
+    def in_use(self) -> contextlib.AbstractContextManager[None]:
         """Meanwhile, trees that have no name yet stay."""
-        self._lock.parent.mkdir(exist_ok=True)
-        with self._lock.open("ab") as lock:
-            fcntl.flock(lock, fcntl.LOCK_SH)
-            yield
+        return locks.hold(self._lock, shared=True)
 
     @cached_property
     def _own(self) -> Git:

@@ -17,8 +17,6 @@ from mam_invoke.system.errors import MamError
 from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import Say, listed
 
-LEFT_BEHIND = "The run starts from HEAD, without your uncommitted changes in"
-
 
 class Beginning(NamedTuple):
     point: StartingPoint
@@ -58,7 +56,7 @@ def _from_commit(job: Job, uncommitted: list[str], warn: Say) -> Beginning:
         start = Start(git.tree_of(head), head, None, ())
         return Beginning(StartingPoint(start, git.tree_of(fork), []), head=head)
     if left := ticks.without_ticked_checklists(git, uncommitted):
-        warn(f"{LEFT_BEHIND} {listed(left)}")
+        warn(f"Each worktree starts from HEAD, without your uncommitted changes in {listed(left)}")
     branch = start_commit.new_branch(git, job)
     start = Start(git.tree_of(branch.commit), branch.commit, branch.name, ())
     return Beginning(StartingPoint(start, start.tree, []), branch.name, branch.target)
