@@ -17,6 +17,7 @@ class MadeCommit(NamedTuple):
     commit: str
     approved: str | None  # the tree, with the user's uncommitted work
     start: str | None  # the run's start then; a follow-up may begin from a later commit
+    base: str | None
 
 
 class Move(NamedTuple):
@@ -37,13 +38,14 @@ class Delivery(msgspec.Struct):
     first_round: int = 1  # of the change that the next commit holds
     last_commit: MadeCommit | None = None
     fork: str | None = None  # the commit that the run's commits are on top of
-    beside_built_files: bool = False  # the run's checkout held what no commit does
     hooks_round: int = 0  # the round whose approved files the hooks may have changed
     refused_messages: list[RefusedMessage] = []
     tries_from_round: int = 0  # the bounds count the rounds after this one
     tries_from_message: int = 0
     conflicts: list[str] = []  # from changes that were brought back
     by_hand: bool = False  # the last refusal was one that only the user's own commit gets past
+    is_in_conflict: bool = False  # it stopped at a conflict with the user's files
+    merged: str | None = None  # the approved tree that the user's files have got since the start
 
     merged: str | None = None  # the approved tree that the user's files were given
     branch: str | None = None  # where it is to land

@@ -33,6 +33,7 @@ class Attempt:
         self._git = git
         self._folder = git.common / "mam" / f"commit-{run}"
         self.index = self._folder / "index"
+        self.config = self._folder / "config"  # for a checkout: the user's settings
         self._intent = self._folder / "intent.json"
         self._message = self._folder / "message"  # locked for as long as git runs
         self._output = self._folder / "output"
@@ -51,7 +52,7 @@ class Attempt:
 
     def begin(self) -> None:
         self.forget()
-        self._folder.mkdir(parents=True)
+        self._folder.mkdir(mode=0o700, parents=True)
 
     def forget(self) -> None:
         self._intent.unlink(missing_ok=True)
@@ -62,7 +63,7 @@ class Attempt:
         intent: Intent,
         message: str,
         variables: dict[str, str],
-        during_post_commit: Callable[[], None],
+        during_post_commit: Callable[[], None] = lambda: None,
     ) -> None:
         """Commit `self.index`."""
         self._message.write_bytes(message.encode())

@@ -1,17 +1,21 @@
-"""What a new commit does to a checkout that may hold the user's work, and what is in its way."""
+"""What a change does to the files and the index of the user's checkout, and what is in its way.
+
+Nothing here changes either. The number of git processes does not depend on the number of files.
+"""
 
 import contextlib
 import os
-from collections.abc import Iterable, Sequence
+import shutil
+import stat
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from mam_invoke.git import ticks, trees
 from mam_invoke.git.command import Git, nul_separated
-from mam_invoke.git.trees import DIFF_TREE, SUBMODULE, Entry, scratch_index
-from mam_invoke.system import files
-
-_PLAIN_FILES = ("100644", "100755")
+from mam_invoke.git.trees import DIFF_TREE, LINK, SUBMODULE, Entry, scratch_index
+from mam_invoke.landing import merges, staging
+from mam_invoke.landing.swaps import Stamp, Swap, stamp
 
 
 class Update(NamedTuple):
@@ -21,12 +25,14 @@ class Update(NamedTuple):
 
 
 class Plan(NamedTuple):
-    entries: dict[str, Entry | None]  # for the index
-    sparse: list[str]  # of those, the ones that the user keeps out of the working tree
+    tree: str
+    stamps: dict[str, Stamp | None]  # of the user's files, from before they were read
     remove: list[str]
-    write: list[str]
+    write: list[Update]
     ticked: dict[str, bytes]  # checklists, with the user's marks carried over
-    in_the_way: dict[str, str]  # for a path of the commit, the path of the user's work
+    with_crlf: set[str]  # git would write these with other line ends than they have
+    submodules: list[str]  # new ones, which get an empty folder
+    in_the_way: dict[str, str]  # for a path of the change, the path of the user's work
 
 
 def updates(git: Git, old: str, new: str) -> list[Update]:
@@ -39,162 +45,165 @@ def updates(git: Git, old: str, new: str) -> list[Update]:
     return found
 
 
-def plan(git: Git, wanted: Sequence[Update], cut_short: bool = False) -> Plan:
-    """What is left to do. `cut_short`: it was begun, so a missing file is our own doing."""
-    staged, sparse = _read_index(git, {update.path for update in wanted})
-    as_old = _on_disk(git, {update.path: update.old for update in wanted if update.old})
-    as_new = _on_disk(git, {u.path: u.new for u in wanted if u.new and u.path not in as_old})
-    going = {update.path for update in wanted if not update.new}
-    made = Plan({}, [], [], [], {}, {})
+def in_the_way(git: Git, old: str, new: str) -> dict[str, str]:
+    """What would keep the checkout from following its branch from one commit to another."""
+    with scratch_index() as index:
+        sparse = sparse_paths(git)
+        staged = write_index(git, old, new, sparse, index)
+    return {**dict(zip(staged, staged, strict=True)), **plan(git, old, new, sparse).in_the_way}
+
+
+def sparse_paths(git: Git) -> set[str]:
+    """Those that the user keeps out of the working tree."""
+    return {line[2:] for line in git("ls-files", "-z", "-t").split("\0") if line.startswith("S")}
+
+
+def write_index(git: Git, old: str, new: str, sparse: Collection[str], index: Path) -> list[str]:
+    """Write the user's index as it is after HEAD has moved. Or give the paths that conflict."""
+    with contextlib.suppress(FileNotFoundError):
+        shutil.copy2(git.path("index"), index)
+    unmerged = git("ls-files", "-z", "--unmerged", index=index).split("\0")[:-1]
+    if unmerged:
+        return sorted({record.split("\t", 1)[1] for record in unmerged})
+    staged = git("write-tree", index=index)
+    merge = merges.merge(git, git.tree_of(old), staged, new)
+    if merge.conflicts:
+        return merge.conflicts
+    entries = {update.path: update.new for update in updates(git, staged, merge.tree)}
+    staging.stage(git, entries, index)
+    hidden = [path for path, entry in entries.items() if entry and path in sparse]
+    if hidden:
+        mark = ("update-index", "--skip-worktree", "-z", "--stdin")
+        git(*mark, index=index, stdin=nul_separated(hidden))
+    return []
+
+
+def plan(git: Git, old_tree: str, new_tree: str, sparse: Collection[str]) -> Plan:
+    changed = updates(git, old_tree, new_tree)
+    wanted = [Update(path, _as_file(old), _as_file(new)) for path, old, new in changed]
+    blockers = _files_above(git.top, [update.path for update in wanted])
+    stamps = {u.path: None if u.path in blockers else stamp(git.top / u.path) for u in wanted}
+    present = [update for update in wanted if stamps[update.path]]
+    as_old, with_crlf = _on_disk(git, {u.path: u.old for u in present if u.old})
+    as_new, _ = _on_disk(git, {u.path: u.new for u in present if u.new and u.path not in as_old})
+    remove = [update.path for update in wanted if update.path in as_old and not update.new]
+    going = set(remove)
+    # On a file system that ignores case, the old name's file also answers to the new name.
+    old_names = {(path.casefold(), stamps[path]) for path in remove}
+    submodules = [u.path for u in changed if u.new and u.new.mode == SUBMODULE]
+    made = Plan(new_tree, stamps, remove, [], {}, with_crlf, submodules, {})
+    edited = []
     for update in wanted:
         path, old, new = update
-        if staged.get(path) not in (old, new):
-            ticked_entry = _ticked_entry(git, update, staged.get(path))
-            if not ticked_entry:
-                made.in_the_way[path] = path
-                continue
-            made.entries[path] = ticked_entry
-        else:
-            made.entries[path] = new
-        present = _is_file(git.top, path)
-        if path in sparse and new:
-            made.sparse.append(path)
-        if new and not old and present and _is_renamed_by_case(git.top, path, going & as_old):
-            made.write.append(path)
-            continue
-        if path in as_new or (path in sparse and not present):
-            continue
-        if path in as_old and not new:
-            made.remove.append(path)
-        elif path in as_old:
-            made.write.append(path)
-        elif present:
-            _carry_ticks(git, update, made)
-        elif old and new and old.mode != SUBMODULE and not cut_short:
+        if not old and (path.casefold(), stamps[path]) in old_names:
+            stamps[path] = None
+        if stamps[path]:
+            if path in as_old and new:
+                made.write.append(update)
+            elif path not in as_old and path not in as_new:
+                edited.append(update)
+        elif new and old and path not in sparse:
             made.in_the_way[path] = path  # the user has deleted it
-        elif new:
-            made.write.append(path)
-    writing = set(made.write)
-    for path, old, new in wanted:
-        stays_submodule = old and new and old.mode == new.mode == SUBMODULE
-        if path in writing and not stays_submodule:
-            buried = [name for name in _beneath(git.top, path, staged) if name not in going]
+        elif new and not old:
+            others = [blockers[path]] if path in blockers else _files_below(git.top, path)
+            buried = next((name for name in others if name not in going), None)
             if buried:
-                made.write.remove(path)
-                made.in_the_way[path] = buried[0]
+                made.in_the_way[path] = buried
+            else:
+                made.write.append(update)
+    _carry_ticks(git, old_tree, edited, made)
     return made
 
 
-def update_index(git: Git, made: Plan, index: Path) -> None:
-    _set_entries(git, made.entries, index)
-
-
-def update_files(git: Git, made: Plan, index: Path) -> None:
-    """`index` already holds the new entries."""
-    for path in made.remove:
-        (git.top / path).unlink(missing_ok=True)
-        with contextlib.suppress(OSError):
-            for folder in Path(path).parents[:-1]:
-                (git.top / folder).rmdir()
+def prepare(git: Git, made: Plan, slots: Path) -> list[Swap]:
+    """Write the new versions into `slots`, as the user's filters and permissions have them."""
+    swaps = [
+        Swap(f"{git.top}/{path}", f"{slots}/{number}", made.stamps[path], None)
+        for number, path in enumerate(made.remove)
+    ]
     if made.write:
-        command = ("checkout-index", "-f", "-u", "-z", "--stdin")
-        git(*command, index=index, stdin=nul_separated(made.write))
-    if made.sparse:
-        mark = ("update-index", "--skip-worktree", "-z", "--stdin")
-        git(*mark, index=index, stdin=nul_separated(made.sparse))
-    for path, content in made.ticked.items():
-        files.replace_file(git.top / path, content)
+        paths = [update.path for update in made.write]
+        trees.check_out(git, made.tree, paths, f"--prefix={slots}/files/")
+    for update in made.write:
+        slot, before = slots / "files" / update.path, made.stamps[update.path]
+        if before and stat.S_ISREG(before.mode) and not slot.is_symlink():
+            _keep_form(made, update, slot, stat.S_IMODE(before.mode))
+        swaps.append(Swap(f"{git.top}/{update.path}", str(slot), before, stamp(slot)))
+    return swaps
 
 
-def _read_index(git: Git, paths: set[str]) -> tuple[dict[str, Entry], set[str]]:
-    """The entries at, above and below `paths`, and those of them marked skip-worktree."""
-    above = {str(folder) for path in paths for folder in Path(path).parents}
-    below = tuple(f"{path}/" for path in paths)
-    entries, sparse = {}, set()
-    for record in git("ls-files", "-z", "--stage", "-t").split("\0")[:-1]:
-        details, path = record.split("\t", 1)
-        if path in paths or path in above or path.startswith(below):
-            tag, mode, blob, stage = details.split(" ")
-            entries[path] = Entry(mode if stage == "0" else "unmerged", blob)
-            if tag == "S":
-                sparse.add(path)
-    return entries, sparse
-
-
-def _on_disk(git: Git, entries: dict[str, Entry]) -> set[str]:
-    """The paths whose files are as given. The user's index may overlook edits; this one cannot."""
-    present = {
-        path: entry
-        for path, entry in entries.items()
-        if entry.mode != SUBMODULE and _is_file(git.top, path)
-    }
-    if not present:
-        return set()
-    with scratch_index() as index:
-        _set_entries(git, dict(present), index)
-        git.attempt("update-index", "-q", "--refresh", index=index)
-        return set(present) - set(git("diff-files", "-z", "--name-only", index=index).split("\0"))
-
-
-def _set_entries(git: Git, entries: dict[str, Entry | None], index: Path) -> None:
-    no_blob = "0" * len(git.tree_of(None)) if None in entries.values() else ""
-    lines = [f"0 {no_blob}\t{path}" for path, entry in entries.items() if not entry]
-    lines += [f"{entry.mode} {entry.blob}\t{path}" for path, entry in entries.items() if entry]
-    git("update-index", "--replace", "-z", "--index-info", index=index, stdin=nul_separated(lines))
-
-
-def _carry_ticks(git: Git, update: Update, made: Plan) -> None:
+def _keep_form(made: Plan, update: Update, file: Path, permissions: int) -> None:
     path, old, new = update
-    merged = None
-    if old and new and _are_plain(old, new) and not (git.top / path).is_symlink():
-        before = git.data("cat-file", "--filters", f"--path={path}", old.blob)
-        after = git.data("cat-file", "--filters", f"--path={path}", new.blob)
-        merged = ticks.merge(before, (git.top / path).read_bytes(), after)
-    if merged is None:
-        made.in_the_way[path] = path
-    else:
-        made.ticked[path] = merged
+    assert old and new
+    if path in made.ticked:
+        file.write_bytes(made.ticked[path])
+    elif path in made.with_crlf:
+        content = file.read_bytes()
+        if b"\r" not in content and b"\0" not in content:
+            file.write_bytes(content.replace(b"\n", b"\r\n"))
+    if new.mode != old.mode:
+        executable = (permissions & 0o444) >> 2 if new.mode == "100755" else 0
+        permissions = permissions & ~0o111 | executable
+    file.chmod(permissions)
 
 
-def _ticked_entry(git: Git, update: Update, staged: Entry | None) -> Entry | None:
-    """The same for a checklist that the user has staged."""
-    if not (update.old and update.new and staged and _are_plain(update.old, update.new, staged)):
-        return None
-    versions = (git.data("cat-file", "blob", e.blob) for e in (update.old, staged, update.new))
-    merged = ticks.merge(*versions)
-    if merged is None:
-        return None
-    return Entry(staged.mode, git("hash-object", "-w", "--stdin", stdin=merged))
+def _as_file(entry: Entry | None) -> Entry | None:
+    return None if entry and entry.mode == SUBMODULE else entry
 
 
-def _are_plain(*entries: Entry) -> bool:
-    modes = {entry.mode for entry in entries}
-    return len(modes) == 1 and modes.pop() in _PLAIN_FILES
+def _on_disk(git: Git, entries: Mapping[str, Entry]) -> tuple[set[str], set[str]]:
+    """The paths whose files are as given, and those of them that have CRLF only on disk.
+
+    The user's index may overlook edits; this one cannot.
+    """
+    if not entries:
+        return set(), set()
+    with scratch_index() as index:
+        staging.stage(git, entries, index)
+        git.attempt("update-index", "-q", "--refresh", index=index)
+        differ = git("diff-files", "-z", "--name-only", index=index).split("\0")
+        listing = git("ls-files", "-z", "--eol", index=index).split("\0")[:-1]
+    crlf = {line.split("\t", 1)[1] for line in listing if line.split()[:2] == ["i/lf", "w/crlf"]}
+    return set(entries).difference(differ), crlf
 
 
-def _is_renamed_by_case(top: Path, path: str, removed: set[str]) -> bool:
-    """On a file system that ignores case, the old name's file also answers to the new name."""
-    return any(
-        name.casefold() == path.casefold()
-        and os.path.samestat((top / name).lstat(), (top / path).lstat())
-        for name in removed
-    )
+def _carry_ticks(git: Git, old_tree: str, edited: list[Update], made: Plan) -> None:
+    """An edit of the user's is in the way, unless it only ticks boxes."""
+    made.in_the_way.update({update.path: update.path for update in edited})
+    plain = [
+        Update(path, old, new)
+        for path, old, new in edited
+        if old and new and old.mode == new.mode != LINK and not (git.top / path).is_symlink()
+    ]
+    if not plain:
+        return
+    with scratch_index() as scratch:
+        before, after = scratch.with_name("before"), scratch.with_name("after")
+        for tree, folder in ((old_tree, before), (made.tree, after)):
+            trees.check_out(git, tree, [update.path for update in plain], f"--prefix={folder}/")
+        for update in plain:
+            versions = ((side / update.path).read_bytes() for side in (before, git.top, after))
+            merged = ticks.merge(*versions)
+            if merged is not None:
+                made.write.append(update)
+                made.ticked[update.path] = merged
+                del made.in_the_way[update.path]
 
 
-def _is_file(top: Path, path: str) -> bool:
-    """As git sees it: a link is a file, and nothing is beyond one."""
-    if any((top / folder).is_symlink() for folder in Path(path).parents[:-1]):
-        return False
-    return os.path.lexists(top / path) and ((top / path).is_symlink() or not (top / path).is_dir())
+def _files_above(top: Path, paths: list[str]) -> dict[str, str]:
+    """For each path that leads through a file or a link, that one."""
+    known: dict[str, str] = {"": ""}
+
+    def first_file(name: str) -> str:
+        if name not in known:
+            known[name] = first_file(os.path.dirname(name)) or (name if stamp(top / name) else "")
+        return known[name]
+
+    return {path: name for path in paths if (name := first_file(os.path.dirname(path)))}
 
 
-def _beneath(top: Path, path: str, staged: Iterable[str]) -> list[str]:
-    """The other files, also ignored or staged ones, that git would delete to write `path`."""
-    above = [str(folder) for folder in Path(path).parents[:-1]]
-    found = [name for name in staged if name in above or name.startswith(f"{path}/")]
-    found += [name for name in above if _is_file(top, name)]
-    if not _is_file(top, path) and not any(_is_file(top, name) for name in above):
-        for folder, folders, names in os.walk(top / path):
-            inside = (os.path.relpath(os.path.join(folder, name), top) for name in folders + names)
-            found += [name for name in inside if _is_file(top, name)]
-    return found
+def _files_below(top: Path, path: str) -> Iterator[str]:
+    """Also ignored ones."""
+    for folder, folders, names in os.walk(top / path):
+        inside = (os.path.join(folder, name) for name in folders + names)
+        yield from (os.path.relpath(file, top) for file in inside if stamp(file))

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from mam_invoke.git.command import Git
-from mam_invoke.landing import fast_forward, incoming, merges
+from mam_invoke.landing import branch_moves, folder_update, incoming, merges
+from mam_invoke.landing.folder_update import Busy, InTheWay, Overtaken
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import Say, listed
 
@@ -18,12 +19,14 @@ class Offer(NamedTuple):
     base: str
     commit: str
     passed: str | None = None  # a tree that is known to pass the checks
+    checkout: str | None = None  # the run's own, which has the dependencies that it needs
 
 
 class Failure(NamedTuple):
     summary: str  # "the check `make test` exited with 2"
     output: str = ""
     only_rewrote: bool = False  # the checks passed, and changed files
+    log: str = ""
 
 
 class Answer(NamedTuple):
@@ -40,7 +43,7 @@ class Askers(Protocol):
     def answer(self, offer: Offer, answer: Answer) -> None: ...
 
 
-Check = Callable[[str], Failure | None]  # is given a commit
+Check = Callable[[str, Offer], Failure | None]  # is given a commit, and the last offer in it
 
 
 class _Stacked(NamedTuple):
@@ -67,12 +70,13 @@ class Batch:
         self._open = list(offers)
         self._results.update({offer.passed: None for offer in offers if offer.passed})
         try:
-            self._warn_if(fast_forward.heal(self._git))
+            checkout = branch_moves.checkout_on(self._git, self._branch)
+            folder_update.heal(checkout or self._git, self._warn)
             self._land_some(offers)
             # One of the others may have been the fix for a red branch.
             while again := [offer for offer in self._open if self._red_tip(offer) != self._tip()]:
                 self._land_some(again)
-        except fast_forward.Busy as busy:
+        except Busy as busy:
             self._hold(self._open, str(busy))
         for offer in list(self._open):
             self._answer(offer, self._on_red[offer][1])
@@ -85,7 +89,7 @@ class Batch:
             if not stack:
                 continue
             stacked = [each.offer for each in stack]
-            failure = self._failure_of(stack[-1].commit, stack[-1].tree)
+            failure = self._failure_of(*stack[-1])
             if failure and len(stack) > 1:
                 self._land_some(stacked[: len(stack) // 2])
                 self._land_some(stacked[len(stack) // 2 :])
@@ -102,7 +106,7 @@ class Batch:
     def _stack(self, offers: Sequence[Offer], tip: str) -> list[_Stacked]:
         """Those that fit on the tip together. One that clashes with another waits for its fate."""
         git = self._git
-        checkout = fast_forward.checkout_on(git, self._branch)
+        checkout = branch_moves.checkout_on(git, self._branch)
         stack: list[_Stacked] = []
         top, top_tree = tip, git.tree_of(tip)
         for offer in offers:
@@ -131,23 +135,25 @@ class Batch:
         return Answer("conflict", tip, reason, merge.account)
 
     def _hold_those_in_the_way(self, checkout: Git, stack: Sequence[_Stacked], tip: str) -> bool:
-        wanted = incoming.updates(checkout, tip, stack[-1].commit)
-        in_the_way = incoming.plan(checkout, wanted).in_the_way
+        in_the_way = incoming.in_the_way(checkout, tip, stack[-1].commit)
         # A commit that the user has made just now would look like uncommitted work.
         if not in_the_way or self._tip() != tip or checkout.branch() != self._branch:
             return False
+        theirs = {}
         for each in stack:
             paths = [u.path for u in incoming.updates(checkout, f"{each.commit}^", each.commit)]
-            theirs = sorted({in_the_way[path] for path in paths if path in in_the_way})
-            if theirs:
-                reason = f"it would overwrite your uncommitted work in {listed(theirs)}"
-                self._hold([each.offer], f"{reason}. Commit that, or move it away")
+            theirs[each.offer] = sorted({in_the_way[path] for path in paths if path in in_the_way})
+        if not any(theirs.values()):  # as with a conflict that the user has yet to resolve
+            theirs = dict.fromkeys(theirs, sorted(in_the_way))
+        for offer, paths in theirs.items():
+            if paths:
+                self._hold([offer], f"{InTheWay(paths)}. Commit that, or move it away")
         return True
 
     def _blame(self, offer: Offer, tip: str, failure: Failure) -> None:
         red = None
         if not failure.only_rewrote:
-            red = self._failure_of(tip, self._git.tree_of(tip))
+            red = self._failure_of(offer, tip, self._git.tree_of(tip))
         if red and not red.only_rewrote:
             reason = f"in a fresh checkout of {self._branch} itself, {red.summary}. Fix that first"
             self._on_red[offer] = (tip, Answer("held", tip, reason, red.output))
@@ -158,24 +164,23 @@ class Batch:
     def _move(self, stack: Sequence[_Stacked], tip: str) -> bool:
         if not all(self._askers.is_waiting(each.offer) for each in stack):
             return False
-        moved = fast_forward.move(self._git, self._branch, tip, stack[-1].commit)
-        self._warn_if(moved.warning)
-        if moved.obstacle:
-            raise fast_forward.Busy(moved.obstacle)
-        if moved.done:
-            for each in stack:
-                self._answer(each.offer, Answer("landed", each.commit))
-        return moved.done
+        try:
+            branch_moves.move_branch(self._git.top, self._branch, tip, stack[-1].commit, self._warn)
+        except (Overtaken, InTheWay):
+            return False
+        for each in stack:
+            self._answer(each.offer, Answer("landed", each.commit))
+        return True
 
-    def _failure_of(self, commit: str, tree: str) -> Failure | None:
+    def _failure_of(self, offer: Offer, commit: str, tree: str) -> Failure | None:
         if tree not in self._results:
-            self._results[tree] = self._check(commit)
+            self._results[tree] = self._check(commit, offer)
         return self._results[tree]
 
     def _tip(self) -> str:
         tip = self._git.resolve(f"refs/heads/{self._branch}")
         if not tip:
-            raise fast_forward.Busy(f"there is no branch {self._branch} any more")
+            raise Busy(f"there is no branch {self._branch} any more")
         return tip
 
     def _red_tip(self, offer: Offer) -> str | None:
@@ -193,7 +198,3 @@ class Batch:
         if offer in self._open:
             self._open.remove(offer)
             self._askers.answer(offer, answer)
-
-    def _warn_if(self, warning: str) -> None:
-        if warning:
-            self._warn(warning)

@@ -10,17 +10,13 @@ from mam_invoke.git import ticks
 from mam_invoke.git.command import Git, nul_separated
 from mam_invoke.git.trees import scratch_index
 from mam_invoke.landing.commit_text import split_trailers
-from mam_invoke.landing.commits import RUN_TRAILER, CannotCommit
+from mam_invoke.landing.commits import RUN_TRAILER
 from mam_invoke.system.errors import MamError
 
 SOURCE_TRAILER = "Mam-Source"  # the commit that a landed commit was made from
 BRANCH_LABEL, CHANGE_LABEL = "already-landed", "this-change"  # beside conflict markers
 _LOG = ("log", "-z", "--no-show-signature", "--encoding=UTF-8")
 _SOURCE = re.compile(rf"^{SOURCE_TRAILER}: ([0-9a-f]+)$", re.MULTILINE)
-
-
-class MarkersLeft(CannotCommit):
-    """A conflict was approved without being resolved."""
 
 
 class Merge(NamedTuple):
@@ -58,15 +54,17 @@ def progress(git: Git, base: str, commit: str, tip: str) -> Progress:
 
 
 def merge(git: Git, base: str, onto: str, commit: str) -> Merge:
-    """Apply `base..commit` to `onto`."""
+    """Apply `base..commit` to `onto`. Each is a commit or a tree."""
     if base == onto:
         return Merge(git.tree_of(commit), [], "")
+    if commit in (base, onto):
+        return Merge(git.tree_of(onto), [], "")
     # `merge-tree --write-tree` needs git 2.40 for this. In an empty working tree,
     # merge-recursive writes just the files that it has to.
     with scratch_index() as index:
         folder = index.with_name("files")
         folder.mkdir()
-        apart = Git(folder)
+        apart = Git(folder, git.variables)
         variables = {
             "GIT_DIR": str(git.folder),
             "GIT_WORK_TREE": str(folder),
@@ -127,6 +125,16 @@ def with_markers(git: Git, tree: str, paths: Sequence[str]) -> list[str]:
     command = ("--literal-pathspecs", "grep", "--no-color", "-lzE", marker, tree, "--", *paths)
     names = os.fsdecode(git.attempt(*command).stdout).split("\0")[:-1]
     return [name.removeprefix(f"{tree}:") for name in names]
+
+
+def overlap(ours: set[str], theirs: set[str]) -> list[str]:
+    """Their paths that are ours too, or that are a file where we have a folder, or the reverse."""
+    folders = {str(parent) for path in ours for parent in Path(path).parents}
+    return sorted(
+        path
+        for path in theirs
+        if path in ours or path in folders or any(str(up) in ours for up in Path(path).parents)
+    )
 
 
 def _log(git: Git, *revisions: str) -> list[_Commit]:

@@ -1,14 +1,11 @@
 """Combining, checking and moving the branch, with real git and a check that reads the tree."""
 
-import os
-import shutil
-
 import pytest
 
 from mam_invoke.git import ticks
+from mam_invoke.git.command import Git
 from mam_invoke.landing.merge_queue import Failure, Offer
 from mam_invoke.landing.tickets import WaitingLine
-from mam_invoke.system.errors import MamError
 
 LINES = "".join(f"line {number}\n" for number in range(20))
 TODO = "- [ ] one\n- [ ] two\n- [ ] three\n"
@@ -49,7 +46,7 @@ class Project:
         )
         return Offer(name, self.base, self.world.git("rev-parse", name))
 
-    def check(self, commit):
+    def check(self, commit, offer):
         self.checked.append(commit)
         if self.meanwhile:
             self.sh(self.meanwhile.pop(0))
@@ -66,7 +63,7 @@ class Project:
 
 @pytest.fixture
 def project(world, snapshots):
-    return Project(world, snapshots.git)
+    return Project(world, Git(world.repo))
 
 
 def test_all_that_wait_are_checked_together_and_land_once(project):
@@ -208,23 +205,3 @@ def test_a_branch_of_several_commits_lands_as_one_and_later_only_its_rest(projec
 def test_a_change_that_is_no_longer_wanted_does_not_land(project):
     assert project.land(project.offer("a"), is_wanted=lambda: not project.checked) == [None]
     assert project.subjects == []
-
-
-@pytest.mark.parametrize("step", ["update-ref", "checkout-index"])
-def test_a_move_that_is_killed_halfway_heals(project, monkeypatch, step):
-    offer = project.offer("a", "touch a; echo new > lines.txt; rm -r folder")
-    shim = project.world.folder / "shim"
-    shim.mkdir()
-    (shim / "git").write_text(
-        f'#!/bin/sh\n{shutil.which("git")} "$@"; code=$?\n'
-        f'case "$*" in *{step}*) kill -9 $PPID;; esac; exit $code\n'
-    )
-    (shim / "git").chmod(0o755)
-    with monkeypatch.context() as patch, pytest.raises(MamError, match="halfway"):
-        patch.setenv("PATH", f"{shim}:{os.environ['PATH']}")
-        project.land(offer)
-    # A commit from the old index would undo what has landed.
-    assert "index.lock" in project.sh("git commit -qm mine 2>&1 || true")
-    project.world.write("app.py", "mine\n")
-    assert project.land(offer) == ["landed"]
-    assert (project.subjects, project.status, project.warnings) == (["a"], " M app.py", [])

@@ -5,10 +5,9 @@ from typing import NoReturn
 from mam_invoke.engine import approval, people
 from mam_invoke.engine.delivery import landing_checks, moving, refusals
 from mam_invoke.engine.run import Run
-from mam_invoke.engine.stops import Stopped
 from mam_invoke.git.command import Git
+from mam_invoke.git.store import SnapshotStore
 from mam_invoke.journal.events.commits import (
-    DeliveryStopped,
     Landed,
     LandingSkipped,
     LandingStarted,
@@ -76,14 +75,14 @@ def _target(run: Run) -> str:
 
 def _offer(run: Run, commit: str) -> Offer:
     state = run.state
-    passed = run.round.tree
-    # It may have passed in its own checkout only thanks to a file that no commit holds.
-    # What --setup made there is of the code before the change.
-    has_other_files = state.own_work_notes or state.delivery.beside_built_files or run.options.setup
-    has_other_files = has_other_files or run.round.blind_spots
-    if has_other_files or any(each.cause is RoundCause.COMBINATION for each in state.rounds):
-        passed = None
-    return Offer(state.id, str(state.delivery.fork), commit, passed)
+    # Its checks saw only the snapshot, but for files that no commit holds: copied ones, which the
+    # creator may have edited, and what --setup made of the code before the change.
+    has_other_files = (
+        run.options.setup or (run.repository.checkout.tree / ".worktreeinclude").exists()
+    )
+    has_failed = any(each.cause is RoundCause.COMBINATION for each in state.rounds)
+    passed = None if has_other_files or has_failed or run.round.blind_spots else run.round.tree
+    return Offer(state.id, str(state.delivery.fork), commit, passed, str(run.checkout.tree))
 
 
 def _has_mail(run: Run) -> bool:
@@ -104,7 +103,7 @@ def _send_back(run: Run, git: Git, line: WaitingLine, offer: Offer, answer: Answ
     if git.resolve(f"refs/heads/{state.branch}") != offer.commit:
         _give_up(run, f"{answer.reason}, and its branch has commits that are not the run's")
     base = merges.progress(git, offer.base, offer.commit, tip).base
-    merge = merges.merge(git, base, tip, offer.commit)
+    merge = merges.merge(SnapshotStore(git.top).git(), base, tip, offer.commit)
     if merge.conflicts:
         run.resolving.close()
         run.resolving.enter_context(line.turn_to_resolve(merge.conflicts))
@@ -144,9 +143,5 @@ def _of_move(branch: str) -> str:
 
 
 def _give_up(run: Run, why: str) -> NoReturn:
-    state = run.state
-    run.record(DeliveryStopped())
-    reason = (
-        f"{approval.why_approved(state)} It is committed on {state.branch}, but not landed: {why}."
-    )
-    raise Stopped(Outcome.UNLANDED, reason)
+    text = f"It is committed on {run.state.branch}, but not landed: {why}"
+    refusals.give_up(run, Outcome.UNLANDED, text)

@@ -9,7 +9,13 @@ from mam_invoke.engine.stops import Stopped
 from mam_invoke.journal.events.commits import DeliveryStopped
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Goal, Outcome, RoundCause
-from mam_invoke.landing import commits, merges
+from mam_invoke.landing.commit_refusals import (
+    CannotCommit,
+    HookRefused,
+    HookRewrote,
+    MarkersLeft,
+    MixedWithUsers,
+)
 from mam_invoke.system.text import listed
 
 MOST_ROUNDS = 2  # for each cause
@@ -24,27 +30,38 @@ def times_sent_back(state: RunState, causes: Collection[RoundCause]) -> int:
     return sum(each.cause in causes for each in state.rounds[state.delivery.tries_from_round :])
 
 
-def send_back_or_give_up(run: Run, refusal: commits.CannotCommit) -> None:
+def send_back(run: Run, refusal: CannotCommit) -> bool:
+    """Start a round if that may help, and say whether it did."""
     state = run.state
-    rewrote = isinstance(refusal, commits.HookRewrote)
-    if isinstance(refusal, commits.HookRewrote):
+    if isinstance(refusal, HookRewrote):
         if times_sent_back(state, [RoundCause.HOOK_REWROTE]) < MOST_ROUNDS:
             text = f"After the last approval, a git hook rewrote {listed(refusal.paths)}."
             rounds.send_back(run, RoundCause.HOOK_REWROTE, text, creator_turn=False)
-            return
-        if refusal.refused and _can_ask_for_fix(state, RoundCause.HOOK_REFUSED):
-            rounds.send_back(run, RoundCause.HOOK_REFUSED, _hook_said("pre-commit", refusal.output))
-            return
-    elif isinstance(refusal, commits.HookRefused):
-        if refusal.hook not in MESSAGE_HOOKS and _can_ask_for_fix(state, RoundCause.HOOK_REFUSED):
-            rounds.send_back(run, RoundCause.HOOK_REFUSED, _hook_said(refusal.hook, refusal.output))
-            return
-    elif isinstance(refusal, merges.MarkersLeft):
-        text = f"It cannot be committed: {refusal}. Resolve them."
-        if _can_ask_for_fix(state, RoundCause.MARKERS_LEFT):
-            rounds.send_back(run, RoundCause.MARKERS_LEFT, text)
-            return
-    _give_up(run, refusal, rewrote)
+            return True
+        if refusal.refused:
+            refusal = HookRefused("pre-commit", refusal.output)
+    if isinstance(refusal, HookRefused) and refusal.hook not in MESSAGE_HOOKS:
+        cause, text = RoundCause.HOOK_REFUSED, _hook_said(refusal.hook, refusal.output)
+    elif isinstance(refusal, MarkersLeft):
+        cause, text = RoundCause.MARKERS_LEFT, f"It cannot be delivered: {refusal}. Resolve them."
+    else:
+        return False
+    if not _can_ask_for_fix(state, cause):
+        return False
+    rounds.send_back(run, cause, text)
+    return True
+
+
+def give_up(
+    run: Run,
+    outcome: Outcome,
+    why: str,
+    refusal: CannotCommit | None = None,
+    conflicts: bool = False,
+) -> NoReturn:
+    rewrote, by_hand = isinstance(refusal, HookRewrote), isinstance(refusal, MixedWithUsers)
+    run.record(DeliveryStopped(files_rewritten=rewrote, by_hand=by_hand, conflicts=conflicts))
+    raise Stopped(outcome, f"{approval.why_approved(run.state)} {why}.")
 
 
 def _can_ask_for_fix(state: RunState, cause: RoundCause) -> bool:
@@ -61,10 +78,3 @@ def _hook_said(hook: str, output: str) -> str:
         "Fix what it reports. Do not change or bypass the hook, and do not commit.\n\n"
         f"{output or '(no output)'}"
     )
-
-
-def _give_up(run: Run, refusal: commits.CannotCommit, files_rewritten: bool) -> NoReturn:
-    by_hand = isinstance(refusal, commits.MixedWithUsers)
-    run.record(DeliveryStopped(files_rewritten=files_rewritten, by_hand=by_hand))
-    reason = f"{approval.why_approved(run.state)} It was not committed: {refusal}."
-    raise Stopped(Outcome.UNCOMMITTED, reason)

@@ -1,4 +1,4 @@
-"""Events of committing and landing."""
+"""Events of merging, committing and landing."""
 
 from mam_invoke.journal.delivery import MadeCommit, Move, RefusedMessage
 from mam_invoke.journal.events.event import Event
@@ -23,7 +23,6 @@ class MessageRefused(Event, kw_only=True):
 
 class Committed(Event, kw_only=True):
     commit: str
-    beside_built_files: bool = False
 
     def apply(self, state: RunState) -> None:
         delivery = state.delivery
@@ -32,9 +31,17 @@ class Committed(Event, kw_only=True):
         delivery.hooks_round = 0
         delivery.tries_from_message = len(delivery.refused_messages)
         start = state.start.head if state.start else None
-        delivery.last_commit = MadeCommit(self.commit, state.rounds[-1].tree, start)
+        delivery.last_commit = MadeCommit(self.commit, state.rounds[-1].tree, start, state.base)
         delivery.fork = delivery.fork or start
-        delivery.beside_built_files = self.beside_built_files
+
+
+class Merged(Event, kw_only=True):
+    """The user's files have got the change, up to this approved tree."""
+
+    tree: str
+
+    def apply(self, state: RunState) -> None:
+        state.delivery.merged = self.tree
 
 
 class DeliveryStopped(Event, kw_only=True):
@@ -42,10 +49,12 @@ class DeliveryStopped(Event, kw_only=True):
 
     files_rewritten: bool = False
     by_hand: bool = False
+    conflicts: bool = False
 
     def apply(self, state: RunState) -> None:
         delivery = state.delivery
         delivery.by_hand = self.by_hand
+        delivery.is_in_conflict = self.conflicts
         delivery.tries_from_round = len(state.rounds)
         delivery.tries_from_message = len(delivery.refused_messages)
         if not self.files_rewritten:
@@ -86,7 +95,7 @@ class MovedOnto(Event, kw_only=True):
             self.cause, self.text, self.creator_turn,
         )  # fmt: skip
         delivery.first_round = delivery.landed_round + 1
-        delivery.last_commit = None
+        delivery.last_commit = delivery.merged = None
         delivery.fork = self.commit
         state.files = self.files
         state.start = Start(self.tree, self.commit, state.start.branch if state.start else None, ())

@@ -1,0 +1,97 @@
+"""Merging an approved change into the user's files, once."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from typing import NoReturn
+
+from mam_invoke.engine.delivery import refusals
+from mam_invoke.engine.run import Run
+from mam_invoke.git.command import Git
+from mam_invoke.git.snapshots import Snapshots
+from mam_invoke.git.store import SnapshotStore
+from mam_invoke.journal import locks
+from mam_invoke.journal.events.commits import Committed, Merged
+from mam_invoke.journal.words import Outcome, Place
+from mam_invoke.landing import folder_update, merge_back, submodule_commits
+from mam_invoke.landing.commit_attempt import Attempt
+from mam_invoke.landing.folder_update import Busy, InTheWay, Step
+from mam_invoke.landing.merge_back import Conflict, MergeBack
+
+
+def recover(run: Run) -> None:
+    """First on a resume: learn what a process that was killed had done, or left running."""
+    if run.state.place is not Place.FOLDER:
+        Attempt(Git(run.checkout.tree), run.state.id).wait_for_earlier()
+        folder_update.heal(_users(run), run.warn)
+        _record_what_is_done(run)
+
+
+def merge(run: Run) -> None:
+    """With no commit."""
+    if run.state.delivery.merged == run.round.tree:
+        return
+    if _ancestor(run) == run.round.tree:
+        run.record(Merged(tree=_ancestor(run)))
+        return
+    with or_unlanded(run):
+        make(run, prepared(run))
+
+
+def prepared(run: Run) -> MergeBack:
+    assert run.state.start and run.round.tree
+    top = run.repository.checkout.tree
+    snapshots = Snapshots(SnapshotStore(top), top, run.options.ignore)
+    change = Step(_ancestor(run), run.round.tree)
+    change = merge_back.without_untracking(snapshots.git, change, run.checkout.tree)
+    return MergeBack(snapshots, run.state.start.branch, change, run.warn)
+
+
+def make(run: Run, merge: MergeBack, head: Step | None = None) -> None:
+    state, users, approved = run.state, _users(run), str(run.round.tree)
+    if locks.holder_pid(f"tree {users.top}") not in (None, os.getpid()):
+        raise Busy("another run is working in your folder. Wait for it, or stop it")
+    checkout = SnapshotStore(users.top).git(run.checkout.tree)
+    submodule_commits.keep(checkout, users, _ancestor(run), approved, state.id, run.warn)
+    merge.make(head, state.id, approved)
+    _record_what_is_done(run)
+
+
+@contextlib.contextmanager
+def or_unlanded(run: Run) -> Iterator[None]:
+    try:
+        yield
+    except Conflict as conflict:
+        give_up(run, str(conflict), conflicts=True)
+    except InTheWay as obstacle:
+        give_up(run, f"{obstacle}. Move that away")
+    except Busy as busy:
+        give_up(run, str(busy))
+
+
+def give_up(run: Run, why: str, conflicts: bool = False) -> NoReturn:
+    text = f"It was not merged into your files: {why}"
+    refusals.give_up(run, Outcome.UNLANDED, text, conflicts=conflicts)
+
+
+def _record_what_is_done(run: Run) -> None:
+    state, users = run.state, _users(run)
+    order = folder_update.done(users, state.id)
+    if not order:
+        return
+    if state.delivery.merged != order.tree:
+        git = SnapshotStore(users.top).git()
+        submodule_commits.check_out(git, _ancestor(run), order.tree, run.warn)
+        run.record(Merged(tree=order.tree))
+    if order.head and state.delivery.commit != order.head.new:
+        run.record(Committed(commit=order.head.new))
+    folder_update.forget(users, state.id)
+
+
+def _ancestor(run: Run) -> str:
+    assert run.state.start
+    return run.state.delivery.merged or run.state.start.tree
+
+
+def _users(run: Run) -> Git:
+    return Git(run.repository.checkout.tree)

@@ -1,0 +1,73 @@
+"""Committing in a checkout of ours, with the user's hooks and settings.
+
+Whatever a hook refuses or rewrites, it does so before the user's repository is touched.
+"""
+
+import contextlib
+import shutil
+from collections.abc import Iterator, Mapping
+
+from mam_invoke.git.command import Git
+from mam_invoke.git.snapshots import Snapshots
+from mam_invoke.landing import commit_refusals, user_config
+from mam_invoke.landing.commit_attempt import Attempt, Intent
+from mam_invoke.landing.commit_refusals import HookRefused
+from mam_invoke.system.text import Say, listed
+
+
+def commit(
+    snapshots: Snapshots,
+    tree: str,
+    run: str,
+    message: str,
+    variables: Mapping[str, str],
+    warn: Say,
+) -> str:
+    """Commit `tree` on the checkout's HEAD. The user's repository gets the commit, but no ref."""
+    git, store = Git(snapshots.git.top), snapshots.store
+    with _attempt(snapshots, tree, run, message, variables) as (attempt, intent):
+        made = attempt.made()
+        if not made:
+            raise commit_refusals.of_failure(snapshots, attempt, intent)
+        head = git("rev-parse", "HEAD")
+        store.take_in(git)
+        refusal = commit_refusals.of_rewriting(snapshots, attempt, intent, made)
+    if refusal:
+        raise refusal
+    if head != made and git.resolve("HEAD^") == intent.parent and git.tree_of(head) == tree:
+        made = head  # a hook has amended only the message
+    elif head != made:
+        warn("A post-commit hook made or amended a commit. Nobody reviewed that, so it is left out")
+    store.publish(made)
+    return made
+
+
+def judge(snapshots: Snapshots, tree: str, run: str, variables: Mapping[str, str]) -> None:
+    """Raise `HookRefused` unless the pre-commit hook takes `tree` as it is."""
+    # With an empty message, git gives up after the hooks that judge.
+    with _attempt(snapshots, tree, run, "", variables) as (attempt, intent):
+        if attempt.failed_hook() == "pre-commit":
+            raise HookRefused("pre-commit", attempt.output())
+        rewritten = commit_refusals.rewritten_files(snapshots, intent)
+    if rewritten:
+        raise HookRefused("pre-commit", f"It would rewrite {listed(rewritten)}.")
+
+
+@contextlib.contextmanager
+def _attempt(
+    snapshots: Snapshots, tree: str, run: str, message: str, variables: Mapping[str, str]
+) -> Iterator[tuple[Attempt, Intent]]:
+    git = Git(snapshots.git.top)
+    attempt = Attempt(git, run)
+    attempt.begin()
+    try:
+        now = snapshots.take()
+        intent = Intent(now.tree, now.head, tree, now.tree)
+        shutil.copy2(git.path("index"), attempt.index)  # or git would read every file again
+        git("read-tree", "--reset", "--no-recurse-submodules", tree, index=attempt.index)
+        user_config.lend(Git(snapshots.store.top), git, attempt.config)
+        attempt.run(intent, message, dict(variables))
+        attempt.config.unlink()
+        yield attempt, intent
+    finally:
+        attempt.forget()
