@@ -69,14 +69,6 @@ def _listed(top: Path) -> dict[str, str]:
     return {path: details.split(" ")[1] for details, _, path in links}
 
 
-def keep_commit(top: Path, origin: Path, path: str, commit: str, run: str) -> bool:
-    """Fetch a commit that only the checkout has into the user's own copy. Says whether it did."""
-    if not (origin / path / ".git").exists() or has_commit(origin / path, commit):
-        return False
-    fetch = ("fetch", "--quiet", "--no-tags", str(top / path), f"+{commit}:refs/mam/{run}")
-    return Git(origin / path).attempt(*fetch).status == 0
-
-
 def has_commit(folder: Path, commit: str) -> bool:
     return (folder / ".git").exists() and bool(Git(folder).resolve(f"{commit}^{{commit}}"))
 

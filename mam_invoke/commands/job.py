@@ -82,9 +82,8 @@ def _goal_on_resume(earlier: RunState, has_more_to_say: bool) -> Goal:
         return Goal.LOOP
     if has_more_to_say and earlier.round and earlier.round.outcome:
         return Goal.LOOP
-    if (
-        earlier.branch and earlier.delivery.commit
-    ):  # landing may need its creator, also after `mam.review`
+    # Landing may need its creator, also after `mam.review`.
+    if (earlier.branch and earlier.delivery.commit) or earlier.delivery.is_in_conflict:
         return Goal.LOOP
     return earlier.goal
 

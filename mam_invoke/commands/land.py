@@ -1,4 +1,4 @@
-"""The work of `mam.land`: an approved worktree run, or any branches, onto the current branch."""
+"""The work of `mam.land`: an approved run, or any branches, into the user's folder."""
 
 import os
 import shlex
@@ -15,7 +15,7 @@ from mam_invoke.git.repository import Repository
 from mam_invoke.journal.result import EXIT_CODES
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.store import Store
-from mam_invoke.journal.words import LANDING_CAUSES, Outcome, RoundOutcome
+from mam_invoke.journal.words import LANDING_CAUSES, Outcome, Place, RoundOutcome
 from mam_invoke.landing.commits import RUN_TRAILER, has_commit_of
 from mam_invoke.landing.merge_queue import Answer, Offer
 from mam_invoke.system.errors import MamError
@@ -40,21 +40,23 @@ def current_branch(repository: Repository) -> str:
     return branch
 
 
-def run_to_land(repository: Repository, wanted: str | None, onto: str) -> str:
-    """The id of the run that the user named, or else of the latest that can land."""
+def run_to_land(repository: Repository, wanted: str | None) -> RunState:
+    """The run that the user named, or else the latest that can land."""
     store = Store(repository.folder)
     if wanted is None:
         states = (stored.read() for stored in store.newest_first())
-        state = next((each for each in states if each.branch and _has_been_approved(each)), None)
-        _refuse_if_latest_is_gone(Git(repository.checkout.tree), store, state, onto)
+        state = next((each for each in states if _can_land(each)), None)
+        if not state or state.branch:
+            onto = current_branch(repository)
+            _refuse_if_latest_is_gone(Git(repository.checkout.tree), store, state, onto)
         if not state:
             raise MamError(
-                "There is no approved --worktree run to land. "
+                "There is no approved --worktree run to land, and none waits to be merged. "
                 f"`{invocation('runs')}` lists the runs; to land a branch, give --branch NAME."
             )
     else:
         state = store.find(wanted).read()
-    if not state.branch:
+    if not (state.branch or state.place is Place.COPY):
         raise MamError(
             f"Run {state.id} had no checkout of its own, so there is nothing to land. "
             "To land a branch, give --branch NAME."
@@ -63,9 +65,16 @@ def run_to_land(repository: Repository, wanted: str | None, onto: str) -> str:
         raise MamError(
             f"Run {state.id} is not approved. First: {invocation('resume')} --run {state.id}"
         )
+    return state
+
+
+def branch_to_land_on(repository: Repository, state: RunState) -> str:
+    if not state.branch:  # it goes into the files that it started from
+        return (state.start and state.start.branch) or "HEAD"
+    onto = current_branch(repository)
     if state.branch == onto:
         raise MamError(f"{onto} is the run's own branch. Switch to the branch to land on.")
-    return state.id
+    return onto
 
 
 def land_branches(
@@ -130,6 +139,14 @@ def _refuse_if_latest_is_gone(git: Git, store: Store, found: RunState | None, on
     if found:
         advice += f". To land an earlier run: {invocation('land')} --run {found.id}"
     raise MamError(f"The latest approved run, {run}, has been cleaned up. {advice}")
+
+
+def _can_land(state: RunState) -> bool:
+    if state.place is Place.COPY:
+        return state.end.outcome is Outcome.UNLANDED or (
+            _has_been_approved(state) and state.delivery.merged is None
+        )
+    return bool(state.branch) and _has_been_approved(state)
 
 
 def _has_been_approved(state: RunState) -> bool:

@@ -43,6 +43,9 @@ def next_steps(state: RunState, has_unread: bool = False) -> list[Step]:
             return [Step("git status", "commit the work yourself. To see it")]
         case Outcome.UNCOMMITTED:
             return [Step(resume, "commit the work yourself, or fix the cause and run")]
+        case Outcome.UNLANDED if state.delivery.is_in_conflict and not state.review_only:
+            land = Step(_command("land", state), "or take back your edits there, then")
+            return [Step(resume, "to have the creator resolve it"), land]
         case Outcome.UNLANDED:
             return [Step(_command("land", state), "fix the cause, then")]
         case Outcome.REJECTED | Outcome.STALLED if state.head:

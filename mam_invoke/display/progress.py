@@ -159,6 +159,8 @@ def _delivery_lines(event: Event, state: RunState) -> list[Line]:
         return [line("  commit: ", Part("a git hook refused the message", WAITING))]
     if isinstance(event, commits.Committed) and state.branch:
         return [line("  commit: ", f"{event.commit[:12]} on {state.branch}")]
+    if isinstance(event, commits.Merged) and state.start and event.tree != state.start.tree:
+        return [line("  ", Part("merged", GOOD), " into your files")]
     if isinstance(event, commits.LandingStarted):
         return [line(Part(f"Landing on {event.branch}", STRONG))]
     if isinstance(event, commits.MovedOnto):

@@ -1,14 +1,12 @@
-"""The steps of a run, in order. Each first looks whether the state already has its result.
-
-Committing and landing are imported only when needed, to keep the first turn prompt.
-"""
+"""The steps of a run, in order. Each first looks whether the state already has its result."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 from mam_invoke.engine import approval, people, resuming, rounds
 from mam_invoke.engine.checking import baseline
-from mam_invoke.engine.delivery import committing, landing, moving
+from mam_invoke.engine.delivery import merging, moving
+from mam_invoke.engine.delivery.deliver import deliver
 from mam_invoke.engine.place import users_files
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.stops import Blocked, Stopped, TeamChanged
@@ -31,6 +29,7 @@ def drive(run: Run, phases: Phases) -> None:
 
 def _drive(run: Run, phases: Phases) -> None:
     if run.job.earlier:
+        merging.recover(run)
         moving.finish(run)
         moving.follow_branch(run)
         users_files.take_in(run)
@@ -74,10 +73,7 @@ def _finish(run: Run) -> bool:
     """Take the steps that follow approval. False when the work was sent back."""
     if run.round.outcome is not RoundOutcome.APPROVED:
         return True
-    steps = [_heed_guidance]
-    if run.commits:
-        steps += [committing.commit, landing.land, _heed_guidance]
-    for step in steps:
+    for step in (_heed_guidance, deliver, _heed_guidance):
         step(run)
         if run.round.outcome is not RoundOutcome.APPROVED:
             return False

@@ -45,7 +45,6 @@ class Delivery(msgspec.Struct):
     conflicts: list[str] = []  # from changes that were brought back
     by_hand: bool = False  # the last refusal was one that only the user's own commit gets past
     is_in_conflict: bool = False  # it stopped at a conflict with the user's files
-    merged: str | None = None  # the approved tree that the user's files have got since the start
 
     merged: str | None = None  # the approved tree that the user's files were given
     branch: str | None = None  # where it is to land

@@ -17,15 +17,15 @@ from mam_invoke.system.text import Say, listed
 
 def commit(
     snapshots: Snapshots,
-    tree: str,
+    intent: Intent,
     run: str,
     message: str,
     variables: Mapping[str, str],
     warn: Say,
 ) -> str:
-    """Commit `tree` on the checkout's HEAD. The user's repository gets the commit, but no ref."""
+    """The checkout's HEAD is the parent. The user's repository gets the commit, but no ref."""
     git, store = Git(snapshots.git.top), snapshots.store
-    with _attempt(snapshots, tree, run, message, variables) as (attempt, intent):
+    with _attempt(snapshots, intent, run, message, variables) as attempt:
         made = attempt.made()
         if not made:
             raise commit_refusals.of_failure(snapshots, attempt, intent)
@@ -34,7 +34,8 @@ def commit(
         refusal = commit_refusals.of_rewriting(snapshots, attempt, intent, made)
     if refusal:
         raise refusal
-    if head != made and git.resolve("HEAD^") == intent.parent and git.tree_of(head) == tree:
+    is_same = head != made and git.tree_of(head) == intent.expected
+    if is_same and git.resolve("HEAD^") == intent.parent:
         made = head  # a hook has amended only the message
     elif head != made:
         warn("A post-commit hook made or amended a commit. Nobody reviewed that, so it is left out")
@@ -44,8 +45,9 @@ def commit(
 
 def judge(snapshots: Snapshots, tree: str, run: str, variables: Mapping[str, str]) -> None:
     """Raise `HookRefused` unless the pre-commit hook takes `tree` as it is."""
+    intent = Intent(tree, None, tree, snapshots.take().tree)
     # With an empty message, git gives up after the hooks that judge.
-    with _attempt(snapshots, tree, run, "", variables) as (attempt, intent):
+    with _attempt(snapshots, intent, run, "", variables) as attempt:
         if attempt.failed_hook() == "pre-commit":
             raise HookRefused("pre-commit", attempt.output())
         rewritten = commit_refusals.rewritten_files(snapshots, intent)
@@ -55,19 +57,17 @@ def judge(snapshots: Snapshots, tree: str, run: str, variables: Mapping[str, str
 
 @contextlib.contextmanager
 def _attempt(
-    snapshots: Snapshots, tree: str, run: str, message: str, variables: Mapping[str, str]
-) -> Iterator[tuple[Attempt, Intent]]:
+    snapshots: Snapshots, intent: Intent, run: str, message: str, variables: Mapping[str, str]
+) -> Iterator[Attempt]:
     git = Git(snapshots.git.top)
     attempt = Attempt(git, run)
     attempt.begin()
     try:
-        now = snapshots.take()
-        intent = Intent(now.tree, now.head, tree, now.tree)
         shutil.copy2(git.path("index"), attempt.index)  # or git would read every file again
-        git("read-tree", "--reset", "--no-recurse-submodules", tree, index=attempt.index)
+        git("read-tree", "--reset", "--no-recurse-submodules", intent.expected, index=attempt.index)
         user_config.lend(Git(snapshots.store.top), git, attempt.config)
         attempt.run(intent, message, dict(variables))
         attempt.config.unlink()
-        yield attempt, intent
+        yield attempt
     finally:
         attempt.forget()

@@ -20,7 +20,7 @@ _OPTIONS = ("check", "check_timeout", "check_retries", "setup", "json")
 
 
 @mam_task(
-    Value("run", "The approved --worktree run to land (default: the latest)."),
+    Value("run", "The approved run to land (default: the latest)."),
     Values("branch", "Land this branch instead of a run. Repeatable."),
     *(flag for name in _OPTIONS for flag in flags_for(OPTIONS[name])),
 )
@@ -30,15 +30,18 @@ def land(
     """Bring an approved run or a branch onto the current branch."""
     import dataclasses
 
-    from mam_invoke.commands.land import current_branch, run_to_land
+    from mam_invoke.commands.land import branch_to_land_on, run_to_land
 
     if branch and run is not None:
         raise MamError("mam.land takes --run or --branch, not both. Land one after the other.")
     if branch:
         return _land_branches(c, [branch] if isinstance(branch, str) else branch, flags)
     repository = repository_of(c.config)
-    onto = current_branch(repository)
-    job = normalize(c, goal="resume", run=run_to_land(repository, run, onto), land=True, **flags)
+    state = run_to_land(repository, run)
+    onto = branch_to_land_on(repository, state)
+    if state.branch:
+        flags["land"] = True
+    job = normalize(c, goal="resume", run=state.id, **flags)
     return run_with_phases(c, dataclasses.replace(job, land_on=onto))
 
 

@@ -63,7 +63,9 @@ class Folder:
 
     def state(self):
         paths = (path for path in self.top.rglob("*") if ".git" not in path.parts)
-        files = {path: (path.stat().st_mode, path.is_file() and path.read_bytes()) for path in paths}
+        files = {
+            path: (path.stat().st_mode, path.is_file() and path.read_bytes()) for path in paths
+        }
         return files, self.sh("git ls-files --stage; git for-each-ref; ls .git/*.lock || true")
 
     def again_and_again(self):
@@ -87,10 +89,10 @@ def before_step(number, action):
 
     def counted(function):
         def step(*args, **settings):
-            if "mam-index-" not in os.path.dirname(str(args[0])) and not settings.get("dir_fd"):
-                if next(steps) == number:
-                    reached.append(number)
-                    action()
+            is_scratch = "mam-index-" in os.path.dirname(str(args[0])) or settings.get("dir_fd")
+            if not is_scratch and next(steps) == number:
+                reached.append(number)
+                action()
             return function(*args, **settings)
 
         return step

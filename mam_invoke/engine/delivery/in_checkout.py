@@ -10,6 +10,7 @@ from mam_invoke.journal.delivery import MadeCommit
 from mam_invoke.journal.events.commits import Committed
 from mam_invoke.journal.words import Place
 from mam_invoke.landing import branch_moves, checkout_commits, commits, merges, submodule_commits
+from mam_invoke.landing.commit_attempt import Intent
 from mam_invoke.landing.commit_refusals import CannotCommit, MixedWithUsers
 from mam_invoke.landing.folder_update import Busy, InTheWay, Overtaken, StagedInTheWay, Step
 from mam_invoke.system import locks
@@ -90,15 +91,19 @@ def _commit_on(run: Run, parent: str, message: str) -> str:
         return parent
     if merge.tree != approved:
         committing.check_in_checkout(run, parent, merge.tree)
-    run.checkouts.set_head(run.checkout, parent, branch)
+    now = snapshots.take()
+    if (now.head, now.branch) != (parent, branch) or snapshots.git.operation_in_progress():
+        run.checkouts.set_head(run.checkout, parent, branch)
+    intent = Intent(approved, parent, merge.tree, now.tree)
     try:
         made = checkout_commits.commit(
-            snapshots, merge.tree, state.id, message, run.checkout.variables, run.warn
+            snapshots, intent, state.id, message, run.checkout.variables, run.warn
         )
-    finally:
+    except CannotCommit:
         run.checkouts.set_head(run.checkout, _own_parent(run), branch)
-    if run.tree_now() != approved:  # what else a hook has written is nobody's work
-        run.checkouts.set_files(run.checkout, approved)
+        raise
+    if snapshots.take().tree != now.tree:  # what else a hook has written is nobody's work
+        run.checkouts.set_files(run.checkout, now.tree)
     return made
 
 

@@ -1,7 +1,5 @@
 """The commit of a run that works in the user's folder."""
 
-from mam_invoke.checkouts.checkouts import Source
-from mam_invoke.checks.setup import recipe_of
 from mam_invoke.engine.delivery import committing
 from mam_invoke.engine.run import Run
 from mam_invoke.git import branches, trees
@@ -70,9 +68,9 @@ def _have_hook_judge(run: Run, snapshots: Snapshots, work: commits.Work, tree: s
     git, store = snapshots.git, snapshots.store
     if not user_config.has_pre_commit_hook(Git(git.top)):
         return
-    head = work.head or branches.scratch_commit(git, git.tree_of(None))
-    recipe = recipe_of(run.options, run.repository.tasks_folder, run.warn)
-    with run.checkouts.scratch(Source(head, work.branch, tree), recipe) as checkout:
+    with run.scratch(tree) as checkout:
+        head = work.head or branches.scratch_commit(git, git.tree_of(None))
+        run.checkouts.set_head(checkout, head, work.branch)
         scratch = Snapshots(store, checkout.tree, run.options.ignore)
         checkout_commits.judge(scratch, tree, run.state.id, checkout.variables)
 

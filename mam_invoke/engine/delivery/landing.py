@@ -2,6 +2,7 @@
 
 from typing import NoReturn
 
+from mam_invoke.checkouts.local_files import INCLUDE_FILE
 from mam_invoke.engine import approval, people
 from mam_invoke.engine.delivery import landing_checks, moving, refusals
 from mam_invoke.engine.run import Run
@@ -77,9 +78,7 @@ def _offer(run: Run, commit: str) -> Offer:
     state = run.state
     # Its checks saw only the snapshot, but for files that no commit holds: copied ones, which the
     # creator may have edited, and what --setup made of the code before the change.
-    has_other_files = (
-        run.options.setup or (run.repository.checkout.tree / ".worktreeinclude").exists()
-    )
+    has_other_files = run.options.setup or (run.repository.checkout.tree / INCLUDE_FILE).exists()
     has_failed = any(each.cause is RoundCause.COMBINATION for each in state.rounds)
     passed = None if has_other_files or has_failed or run.round.blind_spots else run.round.tree
     return Offer(state.id, str(state.delivery.fork), commit, passed, str(run.checkout.tree))

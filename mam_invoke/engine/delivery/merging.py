@@ -49,7 +49,7 @@ def prepared(run: Run) -> MergeBack:
 
 def make(run: Run, merge: MergeBack, head: Step | None = None) -> None:
     state, users, approved = run.state, _users(run), str(run.round.tree)
-    if locks.holder_pid(f"tree {users.top}") not in (None, os.getpid()):
+    if locks.tree_holder(users.top) not in (None, os.getpid()):
         raise Busy("another run is working in your folder. Wait for it, or stop it")
     checkout = SnapshotStore(users.top).git(run.checkout.tree)
     submodule_commits.keep(checkout, users, _ancestor(run), approved, state.id, run.warn)

@@ -9,7 +9,7 @@ from mam_invoke.git.store import SnapshotStore
 from mam_invoke.journal.events.commits import CaughtUp, MovedOnto
 from mam_invoke.journal.events.review import ReviewVoided
 from mam_invoke.journal.words import RoundCause
-from mam_invoke.landing import merges
+from mam_invoke.landing import branch_moves, merges
 from mam_invoke.system.text import listed
 
 
@@ -106,8 +106,10 @@ def _users_git(run: Run) -> Git:
 
 
 def _move_branch(run: Run, branch: str, commit: str) -> None:
-    git = Git(run.repository.checkout.tree)
-    git("update-ref", "-m", "mam: move onto the landing branch", f"refs/heads/{branch}", commit)
+    top = run.repository.checkout.tree
+    tip = Git(top).resolve(f"refs/heads/{branch}")
+    if tip != commit:
+        branch_moves.move_branch(top, branch, tip, commit, run.warn)
 
 
 def _branch(run: Run) -> str | None:
