@@ -11,6 +11,7 @@ pytest.register_assert_rewrite("tests.harness")
 
 from mam_invoke.git.command import Git  # noqa: E402
 from mam_invoke.git.snapshots import Snapshots  # noqa: E402
+from tests.harness.clock import Clock  # noqa: E402
 from tests.harness.world import World  # noqa: E402
 
 # These run when they are named, as tox's `soak` does.
@@ -57,6 +58,11 @@ def make_world(tmp_path_factory, request):
 @pytest.fixture
 def world(make_world):
     return make_world()
+
+
+@pytest.fixture
+def clock(world):
+    return Clock(world)
 
 
 @pytest.fixture

@@ -61,16 +61,16 @@ def test_a_turn_outlives_a_killed_loop(world, finished):
 
 
 @pytest.mark.parametrize("how", ["ctrl-c", "timeout"])
-def test_all_descendants_are_ended_and_resume_carries_the_turn_on(world, how):
+def test_all_descendants_are_ended_and_resume_carries_the_turn_on(world, clock, how):
     creator = world.headless_agent("creator", build=[[["sh", SPAWN], ["gate", "never"]], "Built."])
-    loop = world.start_loop(*(["--turn-timeout", "5s"] if how == "timeout" else []))
+    loop = world.start_loop("--turn-timeout", "1h")
     creator.wait_for("gate")
     until(lambda: len(world.read(".mam/pids").split()) == 2)
     pids = [creator.logged("ready")[0]["pid"], *world.read(".mam/pids").split()]
     if how == "ctrl-c":
         loop.stop(signal.SIGINT, code=130)
     else:
-        assert "--turn-timeout" in loop.finish(3).output
+        assert "--turn-timeout" in clock.run_out(loop).finish(3).output
 
     assert [pid for pid in pids if is_running(pid)] == []
     assert world.resume("--turn-timeout", "1m").result["outcome"] == "approved"

@@ -140,9 +140,11 @@ def test_a_dialog_during_work_gets_no_key_and_spends_no_turn_time(world, agent):
     assert len(reviewer.lines) == 1
 
 
-def test_time_at_a_dialog_counts_towards_the_wait_timeout_alone(world):
+def test_time_at_a_dialog_counts_towards_the_wait_timeout_alone(world, clock):
     creator = world.agent("creator", known=True, build=[[["dialog", DIALOG]]])
-    done = world.loop("--turn-timeout", "3s", "--wait-timeout", "4s", code=3)
+    loop = world.start_loop("--turn-timeout", "10m", "--wait-timeout", "1h")
+    loop.wait_for("it shows a dialog")
+    done = clock.run_out(loop).finish(3)
     assert "--wait-timeout" in done.result["reason"]
     assert keys_at_dialog(creator) == []
 

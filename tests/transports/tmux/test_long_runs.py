@@ -68,10 +68,15 @@ def test_a_menu_after_the_reply_holds_up_only_the_next_turn(world, menu):
     assert keys_after_enter(creator) == []
 
 
-def test_a_complete_reply_counts_at_the_timeout_when_work_is_only_guessed(world):
-    world.agent("creator", known=True, build=[[["status", "pondering"], ["reply", "Done."]]])
+def test_a_complete_reply_counts_at_the_timeout_when_work_is_only_guessed(world, clock):
+    ponders = [["status", "pondering"], ["reply", "Done."]]
+    creator = world.agent("creator", known=True, build=[ponders])
     world.agent("reviewer")
-    assert world.loop("--turn-timeout", "8s").result["outcome"] == "approved"
+    loop = world.start_loop("--turn-timeout", "1h")
+    creator.wait_for("done")
+    world.wait_for_event("turn_delivered")
+    clock.skip(3600)
+    assert loop.finish().result["outcome"] == "approved"
 
 
 def keys_after_enter(agent):
@@ -123,8 +128,8 @@ def test_a_screen_that_no_pattern_knows_gets_no_key(world):
 
 
 def test_a_cli_that_ignores_enter_for_now_is_waited_for(world):
-    quick = "from mam_invoke import ns\nfrom mam_invoke.transports.tmux import delivery\n"
-    world.write("tasks.py", f"{quick}delivery.MOST_ENTERS, delivery.LATER_TRIES_EVERY = 1, 3\n")
+    quick = "from mam_invoke import ns\nfrom mam_invoke.transports.tmux import sending\n"
+    world.write("tasks.py", f"{quick}sending.MOST_ENTERS, sending.LATER_TRIES_EVERY = 1, 3\n")
     creator = world.agent("creator", style="screen", known=True, deaf_for=2)
     done = world.inv("mam.build", "--creator", "creator", "--task", "Do the work")
     assert "it does not take what is typed" in done.output
