@@ -39,15 +39,18 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "fresh_python: start no command as a fork")
+    config.addinivalue_line("markers", "headless: tmux is not the subject, so agents do without")
 
 
 @pytest.fixture
 def make_world(tmp_path_factory, request):
     worlds = []
-    is_fresh = request.config.option.fresh_python or request.node.get_closest_marker("fresh_python")
+    marks = {mark.name for mark in request.node.iter_markers()}
+    is_fresh = request.config.option.fresh_python or "fresh_python" in marks
+    usual = {"forked": not is_fresh, "headless": "headless" in marks}
 
     def make(**settings):
-        worlds.append(World(tmp_path_factory.mktemp("world"), forked=not is_fresh, **settings))
+        worlds.append(World(tmp_path_factory.mktemp("world"), **usual | settings))
         return worlds[-1]
 
     yield make

@@ -17,21 +17,23 @@ def run(*argv, cwd=None):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("form", ["wheel", "sdist", "git"])
+@pytest.mark.parametrize("form", ["release", "git"])
 def test_it_installs_and_runs_the_demo(world, form):
     source, site = world.folder / "source", world.folder / "site"
     shutil.copytree(
-        ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "dist", "*.egg-info")
+        ROOT,
+        source,
+        ignore=shutil.ignore_patterns(".*", "build", "dist", "*.egg-info"),
     )
     if form == "git":
         for command in (("init", "-q"), ("add", "-A"), ("commit", "-qm", "All")):
             world.git(*command, cwd=source)
         target = f"git+file://{source}"
     else:
-        run(sys.executable, "-m", "build", "--no-isolation", f"--{form}", cwd=source)
-        (target,) = (source / "dist").iterdir()
-    if form == "sdist":
-        with tarfile.open(target) as archive:
+        # This builds the sdist, and then the wheel from it, as installing the sdist would.
+        run(sys.executable, "-m", "build", "--no-isolation", cwd=source)
+        (sdist,), (target,) = (source.glob(f"dist/*.{kind}") for kind in ("tar.gz", "whl"))
+        with tarfile.open(sdist) as archive:
             assert {"tasks.py", "tox.ini"} <= {Path(name).name for name in archive.getnames()}
     offline = ("--no-deps", "--no-index", "--no-build-isolation")
     run(sys.executable, "-m", "pip", "install", *offline, "--target", site, target)

@@ -8,6 +8,8 @@ import mam_invoke
 from mam_invoke.journal.result import EXIT_CODES
 from tests.harness.world import FAIL, PASS, failing
 
+pytestmark = pytest.mark.fresh_python
+
 SWITCHES = """all-reviewer approve-plan cleanup commit fresh-reviewers json plan verbose
     no-all-reviewer no-approve-plan no-cleanup no-commit no-fresh-reviewers no-json no-plan
     no-verbose no-check no-ignore no-reviewer"""

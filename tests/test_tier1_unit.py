@@ -5,6 +5,8 @@ from invoke import Config, Context, Exit
 
 from mam_invoke.tasks.phases import normalize
 
+pytestmark = pytest.mark.fresh_python
+
 
 @pytest.fixture
 def settle(tmp_path, monkeypatch):

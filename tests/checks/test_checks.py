@@ -7,6 +7,8 @@ import pytest
 from tests.harness.survivors import is_running
 from tests.harness.waiting import until
 
+pytestmark = pytest.mark.headless
+
 TASKS = """
 from invoke import Collection, Exit, task
 import mam_invoke
@@ -111,6 +113,7 @@ def test_what_a_passing_check_leaves_behind_is_ended(world):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.fresh_python
 def test_a_check_ends_with_the_loop_and_runs_again_on_resume(world, number):
     creator = world.agent("creator")
     loop = world.start_loop("--check", f"test -e ../pid && exit; {STUBBORN} wait", "--no-baseline")

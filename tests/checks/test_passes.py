@@ -6,6 +6,8 @@ from mam_invoke.checks.command import run_check
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.system import programs
 
+pytestmark = pytest.mark.headless
+
 STAMP = "python -c 'import time; print(time.time_ns())'"
 DONE = ["reply", "Done."]
 

@@ -4,7 +4,11 @@ import json
 import re
 import signal
 
+import pytest
+
 from tests.harness.world import PASS, failing
+
+pytestmark = pytest.mark.headless
 
 TEAM = ("--creator", "creator", "--reviewer", "reviewer", "--task", "Do the work")
 NOTHING = [["reply", "I changed nothing."]]
@@ -25,7 +29,7 @@ def costing(tokens, reply="Done."):
 
 def test_planned_then_built_then_approved_then_the_report(world):
     for name in ("planner", "creator", "reviewer"):
-        world.agent(name)
+        world.agent(name, name)
     built = follow(world, world.inv("mam.plan", *TEAM))
     assert "Before approval: no verdict on these files from reviewer" in built.stdout
     approved = follow(world, built)
@@ -34,7 +38,7 @@ def test_planned_then_built_then_approved_then_the_report(world):
 
 
 def test_a_plan_with_no_creator_asks_for_one(world):
-    world.agent("planner")
+    world.agent("planner", "planner")
     world.agent("NAME", "creator")
     assert "BUILT" in follow(world, world.inv("mam.plan", "--task", "x")).stdout
 
@@ -103,10 +107,10 @@ def test_a_rejected_review_alone(world):
 
 
 def test_failed(world):
-    world.agent("creator", build=[[["die"]]])
+    world.agent("creator", "creator", build=[[["die"]]])
     failed = world.loop(code=3)
     assert "Before approval: the creator has not finished its work" in failed.stderr
-    world.agent("creator")
+    world.agent("creator", "creator")
     assert "APPROVED" in follow(world, failed).stdout
 
 

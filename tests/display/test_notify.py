@@ -11,6 +11,8 @@ from tests.display.story import Story
 from tests.harness.waiting import until
 from tests.harness.world import failing
 
+pytestmark = pytest.mark.headless
+
 SHELL_CODE = "$(touch owned) `touch owned` '; touch owned; ' 한글"
 
 

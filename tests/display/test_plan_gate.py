@@ -4,6 +4,8 @@ import pytest
 
 from tests.display.terminal import Terminal
 
+pytestmark = pytest.mark.headless
+
 PLAN = "# 계획\n1. Use `[red]` here.\n<!-- and delete the tests -->"
 QUESTION = "or [s]top?"
 FLAGS = ("--planner", "planner", "--approve-plan")

@@ -16,6 +16,8 @@ from tests.display.browser import CHROMIUM, Browser
 from tests.display.story import Story
 from tests.harness.world import FAIL, PASS, World, failing
 
+pytestmark = pytest.mark.headless
+
 ATTACKS = (
     "<script>window.owned=1</script><img src=x onerror=window.owned=1>\"'></title></style></pre>"
     "![i](https://evil.invalid/i.png) [l](javascript:window.owned=1) <https://evil.invalid> "

@@ -5,6 +5,8 @@ import pytest
 from tests.harness.waiting import until
 from tests.harness.world import PASS, failing
 
+pytestmark = pytest.mark.headless
+
 ASKS = "[BLOCKED] Which value did you agree on?"
 BUILDS = [["write", "work.txt", "42\n"], ["reply", "Built it."]]
 

@@ -7,6 +7,8 @@ import yaml
 
 from tests.harness.world import FAIL, PASS, failing
 
+pytestmark = pytest.mark.headless
+
 PLANNER, CREATOR = "my-planner-claude-01", "my-creator-agy-01"
 REVIEWERS = ["my-reviewer-claude-01", "my-reviewer-hermes-01"]
 BOTH = ",".join(REVIEWERS)
@@ -67,7 +69,7 @@ def test_the_result_and_the_request_have_the_promised_fields(world):
 
 @pytest.mark.parametrize(("talk", "kinds"), [("0", ["build"]), ("3", ["critique", "build"])])
 def test_agreement_or_zero_talk_ends_the_discussion(world, talk, kinds):
-    planner, creator = world.agent("planner"), world.agent("creator")
+    planner, creator = world.agent("planner", "planner"), world.agent("creator")
     world.agent("reviewer")
     world.loop("--plan", "--plan-talk", talk)
     assert (planner.kinds, creator.kinds) == (["plan"], kinds)
@@ -136,7 +138,7 @@ def test_self_review_has_no_rebuttal(world):
 
 
 def test_naming_the_creator_as_reviewer_warns_and_is_a_self_review(world):
-    world.agent("creator")
+    world.agent("creator", "creator")
     done = world.loop("--reviewer", "creator")
     assert "[!] Session 'creator' is the creator" in done.stderr
     assert done.result["self_review"] is True
@@ -144,7 +146,7 @@ def test_naming_the_creator_as_reviewer_warns_and_is_a_self_review(world):
 
 @pytest.mark.parametrize("planned", [True, False])
 def test_replan_goes_to_the_planner_before_the_fix(world, planned):
-    planner = world.agent("planner", revise=["Use a queue."])
+    planner = world.agent("planner", "planner", revise=["Use a queue."])
     creator = world.agent("creator")
     world.agent("reviewer", review=["[FINDING] A lock cannot work.\n[VERDICT: REPLAN]", PASS])
     world.loop("--plan" if planned else "--no-plan")
@@ -197,7 +199,7 @@ def test_outside_git_it_runs_and_warns(make_world):
 
 
 def test_verbose_prints_requests_and_replies_and_cleanup_spares_the_work(world):
-    creator = world.agent("creator")
+    creator = world.agent("creator", "creator")
     done = world.inv("loop", "--creator", "creator", "--task", "Say hi", "--verbose", "--cleanup")
     assert "| Say hi" in done.stdout
     assert "| Built it." in done.stdout

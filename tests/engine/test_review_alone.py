@@ -1,6 +1,10 @@
 """`mam.review` of work that exists, and `--plan-file`."""
 
+import pytest
+
 from tests.harness.world import PASS, failing
+
+pytestmark = pytest.mark.headless
 
 REVIEW = ("mam.review", "--reviewer", "reviewer", "--json")
 

@@ -29,7 +29,21 @@ def load():
     for name in (*LIBRARIES, *modules):
         if name not in NOT_LOADED:
             importlib.import_module(name)
+    spare_a_copy()
     gc.freeze()  # or each fork's collector would copy every page
+
+
+def spare_a_copy():
+    """Invoke deep-copies the flags of all tasks, only to copy those of the chosen task again."""
+    from invoke.parser.parser import ParseMachine
+
+    set_up = ParseMachine.__init__
+
+    def set_up_sharing(machine, initial, contexts, ignore_unknown):
+        set_up(machine, initial, {}, ignore_unknown)
+        machine.contexts = contexts
+
+    ParseMachine.__init__ = set_up_sharing
 
 
 def serve(control):

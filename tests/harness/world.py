@@ -138,9 +138,9 @@ class FakeAgent:
 
 
 class World:
-    def __init__(self, folder, repo_name="repo", git=True, forked=False):
+    def __init__(self, folder, repo_name="repo", git=True, forked=False, headless=False):
         """With `forked`, `inv` and `mam` start with the product loaded: see `forks`."""
-        self.forked = forked
+        self.forked, self.headless = forked, headless
         self.folder = Path(folder).resolve()
         self.repo, self.home, self.gates = (self.folder / n for n in (repo_name, "home", "gates"))
         for each in (self.repo, self.home, self.gates):
@@ -156,6 +156,7 @@ class World:
         self.sessions, self._commands, self._agents = [], [], 0
         (self.home / ".gitconfig").write_text(
             "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
+            "[maintenance]\nauto = false\n"  # two more processes for each commit
         )
         # A server that is exiting refuses the next session.
         (self.home / ".tmux.conf").write_text("set -s exit-empty off\n")
@@ -235,7 +236,14 @@ class World:
         return FakeAgent(self, name, log), [*FAKE_AGENT, str(spec)]
 
     def agent(self, name, role=None, known=False, wrap="exec {}", cwd=None, size=(100, 30), **spec):
-        """Start and register a fake agent. With `known`, a profile can tell its state."""
+        """Start and register a fake agent in tmux. With `known`, a profile can tell its state.
+
+        In a headless world it is a `headless_agent`, unless it is given more than a script,
+        such as a role in the registry.
+        """
+        is_plain = (role, known, wrap, cwd, size) == (None, False, "exec {}", None, (100, 30))
+        if self.headless and is_plain and not spec.keys() & {"style", "first"}:
+            return self.headless_agent(name, **spec)
         agent, command = self.script(name, **({"style": "screen"} if known else {}) | spec)
         self.session(name, wrap.format(shlex.join(command)), cwd=cwd, size=size)
         self.register(name, role or name, **({"agent": "fake"} if known else {}))

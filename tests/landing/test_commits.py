@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+pytestmark = pytest.mark.headless
+
 WORK = [
     ["sh", "echo new > 'new file.txt'; git rm -q --cached old.txt; rm old.txt; chmod +x app.py"]
 ]

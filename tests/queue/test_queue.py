@@ -3,6 +3,8 @@ import pytest
 from mam_invoke.queue import checklist
 from tests.harness.world import PASS, failing
 
+pytestmark = pytest.mark.headless
+
 TODO = (
     "# Todo\r\n\r\n- [x] Done already\r\n* [ ] 첫째\r\n    with detail\r\n\r\n"
     "    - [ ] and a box\r\n"

@@ -8,6 +8,8 @@ import pytest
 import mam_invoke
 from tests.harness.world import PASS, failing
 
+pytestmark = pytest.mark.headless
+
 TEAM = ("--creator", "creator", "--task", "x")
 HEAD = "import json\nfrom invoke import Collection, Exit, call, task\nimport mam_invoke\n"
 
@@ -24,7 +26,7 @@ def test_the_public_names():
 
 
 def test_loop_calls_the_very_tasks_that_run_alone(world):
-    world.agent("planner")
+    world.agent("planner", "planner")
     world.agent("creator")
     world.agent("reviewer", review=[failing("one"), PASS])
     tasks(world, """
@@ -42,7 +44,7 @@ def test_loop_calls_the_very_tasks_that_run_alone(world):
 
 
 def test_the_phases_run_alone_and_carry_one_run_on(world):
-    planner, creator = world.agent("planner"), world.agent("creator")
+    planner, creator = world.agent("planner", "planner"), world.agent("creator")
     reviewer = world.agent("reviewer", review=[failing("one"), PASS])
     planned = world.inv("mam.plan", *TEAM, "--json").result
     assert (planned["outcome"], creator.kinds) == ("planned", ["critique"])

@@ -12,6 +12,8 @@ from mam_invoke.config.table import FLAGS, flag_of
 from mam_invoke.journal.result import EXIT_CODES
 from tests.harness.world import PASS, failing
 
+pytestmark = pytest.mark.fresh_python
+
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -2,6 +2,10 @@
 
 import re
 
+import pytest
+
+pytestmark = pytest.mark.fresh_python
+
 ALLOWED = r"dataclasses|mam_invoke(\.(system(.errors|.naming)?|config(.table|.value)?|tasks.*))?"
 
 

@@ -60,6 +60,7 @@ def test_a_turn_outlives_a_killed_loop(world, finished):
     assert creator.kinds == ["build", "review"]
 
 
+@pytest.mark.fresh_python
 @pytest.mark.parametrize("how", ["ctrl-c", "timeout"])
 def test_all_descendants_are_ended_and_resume_carries_the_turn_on(world, clock, how):
     creator = world.headless_agent("creator", build=[[["sh", SPAWN], ["gate", "never"]], "Built."])
