@@ -11,6 +11,7 @@ pytest.register_assert_rewrite("tests.harness")
 
 from mam_invoke.git.snapshots import Snapshots  # noqa: E402
 from mam_invoke.git.store import SnapshotStore  # noqa: E402
+from tests.harness.clock import Clock  # noqa: E402
 from tests.harness.world import World  # noqa: E402
 
 # These run when they are named, as tox's `soak` does.
@@ -38,15 +39,18 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "fresh_python: start no command as a fork")
+    config.addinivalue_line("markers", "headless: tmux is not the subject, so agents do without")
 
 
 @pytest.fixture
 def make_world(tmp_path_factory, request):
     worlds = []
-    is_fresh = request.config.option.fresh_python or request.node.get_closest_marker("fresh_python")
+    marks = {mark.name for mark in request.node.iter_markers()}
+    is_fresh = request.config.option.fresh_python or "fresh_python" in marks
+    usual = {"forked": not is_fresh, "headless": "headless" in marks}
 
     def make(**settings):
-        worlds.append(World(tmp_path_factory.mktemp("world"), forked=not is_fresh, **settings))
+        worlds.append(World(tmp_path_factory.mktemp("world"), **usual | settings))
         return worlds[-1]
 
     yield make
@@ -57,6 +61,11 @@ def make_world(tmp_path_factory, request):
 @pytest.fixture
 def world(make_world):
     return make_world()
+
+
+@pytest.fixture
+def clock(world):
+    return Clock(world)
 
 
 @pytest.fixture
