@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mam_invoke.git.snapshots import Change
-from mam_invoke.in_place.workspace import LineChanges, Workspace
+from mam_invoke.git.workspace import LineChanges, Workspace
 from mam_invoke.system.patterns import Patterns
 
 _MOST_FILES_READ = 60

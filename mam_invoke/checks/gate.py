@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.repository import Repository
-from mam_invoke.in_place.workspace import Workspace
+from mam_invoke.git.workspace import Workspace
 from mam_invoke.system import keys
 
 # How a shell says that a command cannot be run, or that there is none of that name.

@@ -6,7 +6,7 @@ from pathlib import Path
 from mam_invoke.checks.gate import Candidate, GateResult
 from mam_invoke.git import trees
 from mam_invoke.git.repository import Repository
-from mam_invoke.git.snapshots import Change
+from mam_invoke.in_place.folder import Folder
 from mam_invoke.system import files
 from mam_invoke.system.patterns import Patterns
 from mam_invoke.system.text import listed, one_line
@@ -29,9 +29,9 @@ class ProtectGate:
             for change in candidate.workspace.changes(candidate.start, candidate.tree)
             if is_protected(change.path)
         ]
-        ignored = candidate.workspace.ownership(candidate.run).left_out_changes()
-        for status, paths in (("A", ignored.added), ("M", ignored.changed)):
-            changes += [Change(status, path, "", "") for path in filter(is_protected, paths)]
+        folder = Folder.recall(candidate.workspace, candidate.run)
+        ignored = folder.changes_to_ignored() if folder else []
+        changes += [change for change in ignored if is_protected(change.path)]
         lines = [f"{_WORDS.get(c.status, 'changed')}: {one_line(c.path, 1000)}" for c in changes]
         files.write_private(log, "".join(f"{line}\n" for line in lines))
         if not changes:
@@ -45,8 +45,8 @@ class ProtectGate:
             "The user protects these paths. Put them back as they were, and delete the added ones "
             f"(`git show {candidate.start[:12]}:PATH` prints a file as it was)."
         )
-        if any(map(is_protected, ignored.changed)):
-            advice += f" Copies of the files that git ignores are in {ignored.copies}"
+        if folder and any(folder.copies.has(change.path) for change in changes):
+            advice += f" Copies of the files that git ignores are in {folder.copies.folder}"
         return GateResult(
             passed=False,
             status=f"found changes to protected files ({listed([c.path for c in changes], 3)})",

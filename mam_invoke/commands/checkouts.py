@@ -1,12 +1,9 @@
 """The checkouts of ours as pruning, the doctor and `mam.restore` see them."""
 
-import contextlib
 import shlex
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from mam_invoke.checkouts.worktrees import Recipe, Worktrees
-from mam_invoke.git.checkout import Checkout
+from mam_invoke.checkouts.worktrees import Worktrees
 from mam_invoke.git.repository import Repository
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.store import Store, StoredRun
@@ -73,22 +70,6 @@ def why_kept(top: str, unsaved: list[str]) -> str:
         f"it holds unsaved work: {listed(unsaved, 5)}. Commit that there, or give it up with "
         f"`git worktree remove --force {shlex.quote(top)}`"
     )
-
-
-@contextlib.contextmanager
-def for_restoring(
-    repository: Repository, stored: StoredRun, state: RunState, will_write: bool, warn: Say
-) -> Iterator[Checkout]:
-    """The run's own checkout. One that was removed is made again: for good if `will_write`."""
-    repository = repository.as_seen_from(stored.root)
-    worktrees = Worktrees(repository)
-    checkout = worktrees.reopen(state.id) if state.worktree else None
-    if checkout:
-        yield checkout
-    else:
-        assert state.start and state.start.head
-        with worktrees.scratch(state.delivery.commit or state.start.head, Recipe()) as checkout:
-            yield checkout
 
 
 def _is_needed(stored: StoredRun | None) -> bool:

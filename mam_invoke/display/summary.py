@@ -118,7 +118,7 @@ def _file_lines(state: RunState) -> list[Line]:
     if round_ and state.base:
         lines.append(_fact("Files changed", listed([path for _, path in round_.changes]) or "none"))
     if round_ and round_.unreviewed:
-        label = Part("Unreviewed, since they appeared during review: ", WAITING)
+        label = Part("No part of the change, since they changed during review: ", WAITING)
         lines.append(line("  ", label, listed(round_.unreviewed)))
     if state.delivery.commit:
         lines.append(_fact("Commit", state.delivery.commit[:12]))

@@ -23,7 +23,7 @@ class Phases(NamedTuple):
 
 def drive(run: Run, phases: Phases) -> None:
     """Work towards the run's goal, from wherever it stands."""
-    with run.resolving, ownership.watching_for_death(run):
+    with run.resolving:
         _drive(run, phases)
 
 

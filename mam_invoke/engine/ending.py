@@ -47,7 +47,7 @@ def run_to_end(run: Run, phases: Phases) -> Ending:
         if ended.outcome is Outcome.FAILED:
             turns.cancel_all(run)  # no timeout would end the other reviewers
             headless_were_ended = True
-        ownership.conclude(run, headless_were_ended)
+        ownership.conclude(run, ended.outcome, headless_were_ended)
         own_checkout.give_up(run, ended.outcome)
     except Interrupted as signalled:
         ended, exit_code = _interrupted(signalled)

@@ -1,12 +1,13 @@
 """A verdict belongs to a tree: noticing when the files are no longer the ones under review."""
 
+import shlex
 import time
 from collections.abc import Sequence
 
 from mam_invoke.engine.judging import weigh
 from mam_invoke.engine.run import Run
 from mam_invoke.journal.events.review import ReviewVoided
-from mam_invoke.journal.words import TurnKind, Until
+from mam_invoke.journal.words import Place, TurnKind, Until
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import listed
@@ -38,7 +39,7 @@ class Watch:
         was_touched = run.workspace.was_touched(tree, since)
         gap = (time.thread_time() - started) * _IDLE_FOR_EACH_LOOK
         self._due = time.monotonic() + min(max(gap, SHORTEST_GAP), LONGEST_GAP)
-        if was_touched and (paths := _altered(run, run.tree_now())):
+        if was_touched and (paths := altered(run, run.tree_now())):
             self._has_warned = True
             run.warn(
                 f"Files changed during the review of round {run.round.number}: {listed(paths)}",
@@ -47,11 +48,11 @@ class Watch:
 
 
 def verify(run: Run) -> tuple[str | None, list[str]]:
-    """The tree now, and the files that have merely appeared. Anything else voids the review."""
+    """The tree now, and the files that differ beside the change. Anything else voids the review."""
     now = run.tree_now()
-    if altered := _altered(run, now):
-        _void(run, altered, under_review=True)
-        raise _voided(run, altered)
+    if paths := altered(run, now):
+        _void(run, paths, under_review=True)
+        raise _voided(run, paths)
     return now, run.changed_paths(run.round.tree, now)
 
 
@@ -111,7 +112,7 @@ def refuse_dismissal_without_work(run: Run) -> None:
     gone = [path for _, path in last.changes if path not in present]
     if not gone:
         return
-    if set(gone).intersection(run.workspace.stashed_since(state.clock.started_at)):
+    if run.workspace.stashed_since(state.clock.started_at).intersection(gone):
         remedy = "git stash pop"
     elif len(gone) == len(last.changes):
         remedy = f"{invocation('restore')} --run {state.id} --to {last.snapshot}"
@@ -124,11 +125,20 @@ def refuse_dismissal_without_work(run: Run) -> None:
 
 
 def restore_command(run: Run) -> str:
+    """It puts the files that the run works on back to those of its round."""
+    if run.state.place is not Place.FOLDER:
+        top, tree = shlex.quote(str(run.checkout.tree)), run.round.tree or run.round.voided_tree
+        return f"git -C {top} restore --source={str(tree)[:12]} ."
     return f"{invocation('restore')} --run {run.state.id} --to {run.round.snapshot}"
 
 
-def _altered(run: Run, tree: str | None) -> list[str]:
-    return [change.path for change in run.changes(run.round.tree, tree) if change.status != "A"]
+def altered(run: Run, tree: str | None) -> list[str]:
+    """The files of `tree` for which the round's verdicts do not hold."""
+    changes = run.changes(run.round.tree, tree)
+    if not run.folder:
+        return [change.path for change in changes if change.status != "A"]
+    own = {path for _, path in run.round.changes}  # the user goes on working in the other files
+    return [change.path for change in changes if change.path in own]
 
 
 def _void(run: Run, paths: list[str], under_review: bool = False) -> None:

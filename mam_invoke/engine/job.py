@@ -10,8 +10,7 @@ from mam_invoke.checks.table import gates_for
 from mam_invoke.config.value import Options
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.repository import Repository
-from mam_invoke.in_place.git_workspace import open_workspace
-from mam_invoke.in_place.workspace import Workspace
+from mam_invoke.git.workspace import Workspace, open_workspace
 from mam_invoke.journal.event_file import Writer
 from mam_invoke.journal.events.event import Event
 from mam_invoke.journal.state import RunState

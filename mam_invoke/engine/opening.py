@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from mam_invoke.config.value import Options
-from mam_invoke.engine import file_changes, resuming, rounds, starting
+from mam_invoke.engine import file_changes, resuming, rounds
 from mam_invoke.engine.job import Job, Services, Team
 from mam_invoke.engine.masking import Masking
 from mam_invoke.engine.place import beginning, choosing, own_checkout, users_files
@@ -104,9 +104,6 @@ def open_run(job: Job, services: Services) -> Iterator[Run]:
         _warn_of_options(run)
         for warning in warnings:
             run.warn(warning)
-        ownership.tell_of_earlier_runs(run)
-        if not job.earlier and place is Place.FOLDER:
-            starting.warn_of_uncommitted_work(run)
         yield run
         own_checkout.remove_if_given_up(run)
 
@@ -237,8 +234,10 @@ def _check_can_go_on(run: Run) -> None:
 
 def _check_files_are_as_approved(run: Run) -> None:
     state = run.state
-    changed = run.changed_paths(run.round.tree, run.tree_now())
-    paths = [path for path in changed if path not in run.round.unreviewed]
+    paths = file_changes.altered(run, run.tree_now())
+    if state.place is not Place.FOLDER or state.review_only:
+        changed = run.changed_paths(run.round.tree, run.tree_now())
+        paths = [path for path in changed if path not in run.round.unreviewed]
     if not paths:
         return
     advice = (

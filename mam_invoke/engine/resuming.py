@@ -50,7 +50,7 @@ def after_answer(run: Run) -> None:
         run.checkouts.refresh_included(run.checkout)
     moving.catch_up(run)
     users_files.take_in(run)
-    ownership.after_answer(run)
+    ownership.look(run)
     baseline.refresh_failure(run)
     file_changes.catch_up(run, user_was_told=True)
 

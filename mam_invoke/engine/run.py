@@ -15,7 +15,8 @@ from mam_invoke.engine.job import Job, Services, Team
 from mam_invoke.git import branches
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.snapshots import Change, Snapshot
-from mam_invoke.in_place.workspace import Workspace
+from mam_invoke.git.workspace import Workspace
+from mam_invoke.in_place.folder import Folder
 from mam_invoke.journal.event_file import Writer
 from mam_invoke.journal.events.event import Event
 from mam_invoke.journal.events.run import Noted, PhaseStarted
@@ -53,6 +54,7 @@ class Run:
         self.workspace = services.open_workspace(
             job.repository, checkout, job.options.ignore, self.warn
         )
+        self.folder: Folder | None = None  # whose each file is, if it works among the user's
         self.under_way: dict[str, UnderWay] = {}  # by turn
         self.resolving = contextlib.ExitStack()  # its turn to resolve a conflict, until it lands
         self.using_snapshots = contextlib.ExitStack()

@@ -4,20 +4,18 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mam_invoke.engine.job import Job
-from mam_invoke.engine.run import Run
-from mam_invoke.engine.user_work import ownership_notes
-from mam_invoke.engine.user_work.history import StoredHistory
-from mam_invoke.git import branches, ticks
+from mam_invoke.engine.user_work import earlier_runs, notes
+from mam_invoke.git import branches
 from mam_invoke.git.command import Git
 from mam_invoke.git.snapshots import Snapshot, Snapshots
-from mam_invoke.in_place import generated
+from mam_invoke.git.workspace import Workspace
+from mam_invoke.in_place import ignored
+from mam_invoke.in_place.folder import Folder
 from mam_invoke.in_place.leftovers import Leftover
-from mam_invoke.in_place.workspace import Workspace
+from mam_invoke.in_place.records import BASE, START, FolderRecords
 from mam_invoke.journal.parts import Start
-from mam_invoke.journal.words import Until
 from mam_invoke.protocol.finding import Finding
 from mam_invoke.system.errors import MamError
-from mam_invoke.system.text import listed
 
 NO_GIT = "This folder is not in git: reviewers get no diff, and no approval is tied to the files"
 
@@ -34,50 +32,54 @@ class StartingPoint(NamedTuple):
 def starting_point(
     job: Job, workspace: Workspace | None, end_turn: Callable[[str], object], in_place: bool
 ) -> StartingPoint:
+    """`workspace` is the user's folder. Unless `in_place`, the run works in a copy of its files."""
     if not workspace:
         return StartingPoint(None, None, [NO_GIT])
-    ownership = workspace.ownership(job.stored.id)
-    history = None if job.options.worktree else StoredHistory(job.repository.folder, end_turn)
-    found = ownership.examine(history)
-    first, base, branch = found.first, found.base, found.first.branch
-    warnings = [*first.blind_spots, *workspace.hidden_from_git(found.overlooked)]
-    leftovers = [leftover for leftover in found.leftovers if leftover.paths]
+    run = job.stored.id
+    earlier_runs.end_agents(job.repository, workspace, end_turn, but=run)
+    found = earlier_runs.find(job.repository, workspace)
+    first, split, _ = found
+    earlier_runs.refuse_unapproved_config(job.repository, workspace, split)
+    base, branch, leftovers = split.base, first.branch, split.leftovers
+    warnings = [*first.blind_spots, *workspace.hidden_from_git()]
+    findings = _open_findings(job, workspace, leftovers, first.tree)
     if job.review_only:
-        base = _base_of_review(job, workspace.snapshots, first)
-        found = found._replace(base=first.tree, origin=None)  # its diff has the leftovers anyway
-        if job.base and workspace.changes(workspace.snapshots.git.tree_of(first.head), first.tree):
+        base, leftovers = _base_of_review(job, workspace.snapshots, first), []  # its diff has them
+        if job.base and workspace.changed(first.head, first.tree):
             warnings.append("The review includes uncommitted changes, which a push would not send")
-        findings, leftovers = _open_findings(job, workspace, leftovers, first.tree), []
-    else:
-        findings = _open_findings(job, workspace, leftovers, first.tree)
-        if job.options.branch:
-            branch = job.options.branch
-            branches.start_branch(workspace.snapshots.git, branch)
-    warnings += [ownership_notes.leftover_for_user(each, job.options.commit) for each in leftovers]
-    ownership.begin(found)
+    elif job.options.branch:
+        branch = job.options.branch
+        branches.start_branch(Git(workspace.top), branch)
+    warnings += earlier_runs.settle(workspace, found)
+    warnings += [notes.leftover_for_user(each, job.options.commit) for each in leftovers]
+    _keep_start(job, workspace, first, split.base)
+    if in_place:
+        Folder.begin(workspace, run, first, split)
     return StartingPoint(
         start=Start(first.tree, first.head, branch, tuple(first.staged), tuple(first.unseen)),
         base=base,
         warnings=warnings,
-        user_files=tuple(found.user_files),
-        leftover_notes=tuple(map(ownership_notes.leftover_for_agents, leftovers)),
+        user_files=tuple(sorted(split.user_files(first) if in_place else split.doubtful)),
+        leftover_notes=tuple(map(notes.leftover_for_agents, leftovers)),
         findings=findings,
     )
 
 
-def warn_of_uncommitted_work(run: Run) -> None:
-    if not (run.options.commit and run.state.user_files and run.workspace):
-        return
-    paths = ticks.without_ticked_checklists(run.workspace.snapshots.git, run.state.user_files)
-    outputs = run.workspace.ownership(run.state.id).check_outputs()
-    paths = [path for path in paths if not generated.is_rewritten_by_tools(path)]
-    paths = [path for path in paths if path not in outputs]
-    if paths:
-        advice = (
-            "--commit will not commit if the run changes a file that holds uncommitted work of "
-            f"yours: {listed(paths)}"
-        )
-        run.warn("", advice, Until.APPROVAL)
+def _keep_start(job: Job, workspace: Workspace, first: Snapshot, base: str) -> None:
+    run, records = job.stored.id, FolderRecords(workspace)
+    before = job.earlier and job.earlier.start
+    if before and before.tree != first.tree:  # it may hold the last copy of the user's work
+        workspace.keep(run, f"{START}-{before.tree[:8]}", before.tree)
+    workspace.keep(run, START, first.tree)
+    if base != first.tree:
+        workspace.keep(run, BASE, base)
+    copies = records.copies(run, START)
+    altered = ignored.stamps(workspace.top, workspace.altered_by_git(first.uncommitted))
+    if altered:
+        records.make_folder(run)
+        for path in altered:
+            copies.drop(path)
+        ignored.copy(copies, altered)
 
 
 def _open_findings(

@@ -3,21 +3,19 @@
 import contextlib
 import os
 import stat
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
-from mam_invoke.checkouts import local_files
 from mam_invoke.git import hidden_text
 from mam_invoke.git.command import Git, nul_separated
 from mam_invoke.git.status import Status
 from mam_invoke.git.store import SnapshotStore
 from mam_invoke.git.trees import DIFF_TREE, SUBMODULE, Entry, differences, is_ours, scratch_index
-from mam_invoke.in_place.private_files import PrivateFiles
 from mam_invoke.system import limits
-from mam_invoke.system.patterns import IgnorePatterns
+from mam_invoke.system.patterns import IgnorePatterns, is_among
 from mam_invoke.system.programs import TooMuchOutput
 from mam_invoke.system.text import Say, listed
 
@@ -31,6 +29,7 @@ class Snapshot(NamedTuple):
     uncommitted: Sequence[str] = ()  # the files that differ from HEAD, on disk or staged
     only_staged: Mapping[str, Entry] = MappingProxyType({})
     left_out: Sequence[str] = ()  # files, and folders with a slash at the end
+    exposed: Sequence[str] = ()  # of those, the withheld files that git would take in
     unseen: Sequence[str] = ()  # nested repositories, and the uncommitted files of submodules
 
 
@@ -39,6 +38,15 @@ class Change(NamedTuple):
     path: str
     mode: str  # after the change; zeros for a deletion
     blob: str
+
+
+class _Indexed(NamedTuple):
+    """What an index lists, as far as `git status` does not tell."""
+
+    paths: list[str]
+    assumed: list[str]  # to be unchanged
+    skipped: list[str]  # by skip-worktree
+    links: list[str]  # to commits of other repositories
 
 
 class Snapshots:
@@ -51,22 +59,20 @@ class Snapshots:
     ) -> None:
         self.store = store
         self.git = store.git(top)
-        self.private: PrivateFiles | None = None  # once a run knows them
         self._ignore = IgnorePatterns(ignore)
         self._warn = warn
-        self._index_stamp: tuple[int, int] | None = None
-        self._examined_index: tuple[int, int] | None = None
-        self._staged_repositories: list[str] = []  # nested ones, which `git add -A` takes in
+        self._listed: tuple[bytes, _Indexed] | None = None
 
-    def take(self, also: Sequence[str] = ()) -> Snapshot:
-        """`also` names files to store although git ignores them, or overlooks their edits."""
+    def take(self, also: Sequence[str] = (), withheld: Collection[str] = ()) -> Snapshot:
+        """`also` names files to store although git ignores them, or overlooks their edits.
+
+        `withheld` is a set of files, and of folders with a slash, that stay out even if tracked.
+        """
         self.store.take_in(self.git)
         with scratch_index() as index:
-            may_hold_ours = self._copy_index(index)
-            if self._marks_every_file:
-                tracked = self.git("ls-files", "-z", "-v", index=index).split("\0")
-                marked = [line[2:] for line in tracked if line.startswith("h")]
-                self._update(index, "--no-assume-unchanged", paths=marked)
+            indexed = self._list(self._copy_index(index), index)
+            if indexed.assumed and self._marks_every_file:
+                self._update(index, "--no-assume-unchanged", paths=indexed.assumed)
             status = self.git(
                 "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
                 "--untracked-files=all", "--ignored=matching", "--ignore-submodules=none",
@@ -74,66 +80,50 @@ class Snapshots:
             )  # fmt: skip
             found = Status(status)
             untracked = [path for path in found.untracked if not self._is_left_out(path)]
-            local = local_files.read(self._index.parent)  # only a checkout of ours has any
-            edited = local_files.edited(local, self.git.top, untracked)
-            untracked = [path for path in untracked if path not in local]
-            withheld = self._withheld([*untracked, *self._added_to(index, found)])
-            untracked = [path for path in untracked if path not in withheld]
-            changed = [path for path in found.changed if path not in withheld]
+            visible = [*indexed.paths, *untracked]
+            exposed = {path for path in visible if is_among(path, withheld)} if withheld else set()
+            out = exposed.union(filter(is_ours, indexed.paths))
             nested = [path for path in untracked if path.endswith("/")]
-            nested += [f"{path}/" for path in self._staged_repositories]
-            new = [path for path in untracked if not path.endswith("/")]
-            unreadable = [path for path in (*changed, *new) if self._is_unreadable(path)]
-            wanted = [path for path in (*changed, *new) if path not in unreadable]
+            new = [path for path in untracked if not path.endswith("/") and path not in out]
+            edited = [path for path in (*found.changed, *new) if path not in out]
+            unreadable = set(filter(self._is_unreadable, edited))
+            wanted = [path for path in edited if path not in unreadable]
             self._warn_of_huge(new)
-            self._update(index, "--force-remove", paths=[*found.deleted, *also, *withheld])
+            self._update(index, "--force-remove", paths=[*found.deleted, *also, *out])
             self._update(index, "--add", "--remove", "--replace", paths=[*wanted, *also])
-            # An agent may have staged these.
-            self._update(index, "--force-remove", paths=[*local, *self._staged_repositories])
-            if may_hold_ours:
-                ours = self.git("ls-files", "-z", "--", ":(glob)**/.mam/**", index=index)
-                self._update(index, "--force-remove", paths=ours.split("\0")[:-1])
             tree = self.git("write-tree", index=index)
+        nested += [f"{path}/" for path in self._without_submodules(indexed.links)]
         blind_spots = [
             f"Snapshots cannot see {what}, so they are not in the diff: {listed(paths)}"
             for what, paths in (
                 ("files in nested git repositories", nested),
                 ("uncommitted changes in submodules", found.dirty_submodules),
-                ("files that you may not read", unreadable),
-                ("edits to files that were copied into the checkout, or made by --setup", edited),
+                ("files that you may not read", sorted(unreadable)),
             )
             if paths
         ]
-        uncommitted = {*wanted, *found.deleted, *found.staged} - withheld
-        left_out = {*found.ignored, *found.untracked, *withheld}.difference(new)
+        uncommitted = {*wanted, *found.deleted, *found.staged} - exposed
+        left_out = {*found.ignored, *found.untracked, *exposed}.difference(new)
         return Snapshot(
             tree, found.head, found.branch, found.staged, blind_spots,
             uncommitted=sorted(path for path in uncommitted if not is_ours(path)),
-            only_staged={p: entry for p, entry in found.only_staged.items() if p not in withheld},
+            only_staged={p: entry for p, entry in found.only_staged.items() if p not in out},
             left_out=[path for path in left_out if not is_ours(path)],
+            exposed=sorted(exposed),
             unseen=[*nested, *self._uncommitted_in(found.dirty_submodules)],
         )  # fmt: skip
 
-    def _uncommitted_in(self, submodules: Sequence[str]) -> list[str]:
-        paths = []
-        for submodule in submodules:
-            command = ("status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all")
-            found = Status(Git(self.git.top / submodule)(*command, "--ignore-submodules=none"))
-            paths += [f"{submodule}/{p}" for p in (*found.changed, *found.deleted, *found.staged)]
-            new = (f"{submodule}/{path}" for path in found.untracked)
-            paths += [path for path in new if not self._is_left_out(path)]
-        return sorted(set(paths))
-
     def overlooked(self) -> list[str]:
         """The files whose edits git has been told to overlook."""
-        listing = self.git("ls-files", "-z", "-v").split("\0")
-        tags = ("S", "s") if self._marks_every_file else ("S", "s", "h")
-        marked = (line[2:] for line in listing if line.startswith(tags))
+        with scratch_index() as index:
+            indexed = self._list(self._copy_index(index), index)
+        assumed = indexed.assumed if indexed.assumed and not self._marks_every_file else []
+        marked = sorted({*assumed, *indexed.skipped})
         return [path for path in marked if os.path.lexists(self.git.top / path)]
 
-    def hidden_from_git(self, overlooked: Sequence[str] | None = None) -> list[str]:
+    def hidden_from_git(self) -> list[str]:
         """One more blind spot, if there are such files."""
-        paths = self.overlooked() if overlooked is None else list(overlooked)
+        paths = self.overlooked()
         what = "edits to files marked assume-unchanged or skip-worktree"
         return [f"Snapshots cannot see {what}: {listed(paths)}"] if paths else []
 
@@ -156,16 +146,11 @@ class Snapshots:
             return None
         return hidden_text.shown(self.git, patch)
 
-    @property
+    @cached_property
     def git_folder(self) -> Path:
         """That of this checkout alone."""
-        return self._index.parent
-
-    @cached_property
-    def _index(self) -> Path:
-        if (self.git.top / ".git").is_dir():  # the usual case, without a call
-            return self.git.top / ".git/index"
-        return self.git.path("index")
+        usual = self.git.top / ".git"
+        return usual if usual.is_dir() else self.git.folder
 
     @cached_property
     def _marks_every_file(self) -> bool:
@@ -173,22 +158,34 @@ class Snapshots:
         values = self.git("config", "--type=bool", "--get-all", "core.ignoreStat").split()
         return values[-2:-1] == ["true"]  # the last is our own, from the command line
 
-    def _copy_index(self, copy: Path) -> bool:
-        """Copy the user's index, and say whether it may list files under `.mam/`."""
+    def _copy_index(self, copy: Path) -> bytes:
+        """Copy the user's index, and give its content."""
         try:
-            with self._index.open("rb") as original:
+            with (self.git_folder / "index").open("rb") as original:
                 data, status = original.read(), os.fstat(original.fileno())
         except FileNotFoundError:
-            return False
-        self._index_stamp = (status.st_ino, status.st_ctime_ns)
+            return b""
         if data:
             copy.write_bytes(data)
             # Git needs the index's own age to notice an edit made in the same instant.
             os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
-        # Version 4 shortens its paths, and a split index keeps them in another file.
-        return (
-            b".mam/" in data or data[7:8] == b"\4" or any(self._index.parent.glob("sharedindex.*"))
-        )
+        return data
+
+    def _list(self, content: bytes, index: Path) -> _Indexed:
+        """Git is asked only when the index has changed."""
+        if not self._listed or self._listed[0] != content:
+            indexed = _Indexed([], [], [], [])
+            for line in self.git("ls-files", "-z", "-v", "--stage", index=index).split("\0")[:-1]:
+                path = line.partition("\t")[2]
+                indexed.paths.append(path)
+                if line[0] == "h":
+                    indexed.assumed.append(path)
+                if line[0] in "Ss":
+                    indexed.skipped.append(path)
+                if line.startswith(SUBMODULE, 2):
+                    indexed.links.append(path)
+            self._listed = (content, indexed)
+        return self._listed[1]
 
     def _update(self, index: Path, *options: str, paths: Sequence[str]) -> None:
         if paths:
@@ -199,29 +196,19 @@ class Snapshots:
     def _is_left_out(self, path: str) -> bool:
         return self._ignore.matches(path) or is_ours(path)
 
-    def _withheld(self, new_paths: Sequence[str]) -> set[str]:
-        """The private files that would now get in, whether untracked, staged or committed."""
-        return self.private.withhold(new_paths) if self.private else set()
-
-    def _added_to(self, index: Path, found: Status) -> list[str]:
-        """What has been staged or committed since the run began; nothing if that is known."""
-        is_new_index = self._index_stamp != self._examined_index
-        self._examined_index = self._index_stamp
-        if not (is_new_index and self.private is not None and self.private.start_tree):
-            return []
-        self._staged_repositories = []
-        if not (self.private or found.staged or found.head != self.private.start_head):
-            return []  # the usual case, without loading the index once more
-        command = ("diff-index", "--cached", "--no-renames", "--ignore-submodules=none", "-z")
-        fields = self.git(*command, "--diff-filter=A", self.private.start_tree, index=index)
-        details, paths = fields.split("\0")[:-1:2], fields.split("\0")[1::2]
-        modes = (detail.split(" ")[1] for detail in details)
-        links = [path for path, mode in zip(paths, modes, strict=True) if mode == SUBMODULE]
-        self._staged_repositories = self._without_submodules(links)
-        return paths
+    def _uncommitted_in(self, submodules: Sequence[str]) -> list[str]:
+        paths = []
+        for submodule in submodules:
+            command = ("status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all")
+            found = Status(Git(self.git.top / submodule)(*command, "--ignore-submodules=none"))
+            paths += [f"{submodule}/{p}" for p in (*found.changed, *found.deleted, *found.staged)]
+            new = (f"{submodule}/{path}" for path in found.untracked)
+            paths += [path for path in new if not self._is_left_out(path)]
+        return sorted(set(paths))
 
     def _without_submodules(self, links: list[str]) -> list[str]:
         """Nobody can fetch one that .gitmodules does not name, so a clone gets an empty folder."""
+        links = [path for path in links if os.path.lexists(self.git.top / path / ".git")]
         if not links:
             return []
         command = ("config", "-z", "--file=.gitmodules", "--get-regexp", r"\.path$")

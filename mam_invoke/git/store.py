@@ -72,6 +72,9 @@ class SnapshotStore:
         trees = dict(line.split(" ") for line in listing.splitlines())
         return {label: tree for label, tree in trees.items() if "/" not in label}
 
+    def find(self, run: str, label: str) -> str | None:
+        return self._own.resolve(f"{_REFS}/{run}/{label}")
+
     def runs(self) -> list[str]:
         """Those that have snapshots, oldest first."""
         return sorted({ref.split("/")[2] for ref in self._refs()})

@@ -5,7 +5,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mam_invoke.git.command import Git, nul_separated
 from mam_invoke.system import limits
@@ -23,9 +23,6 @@ class Difference(NamedTuple):
     status: str  # A, M, D or T
     old: Entry | None
     new: Entry | None
-
-
-Text = dict[Entry | None, list[bytes]]  # the lines of text files
 
 
 @contextlib.contextmanager
@@ -60,17 +57,6 @@ def differences(git: Git, old: str | None, new: str | None) -> dict[str, Differe
     return found
 
 
-def renames(
-    git: Git, gone: Mapping[str, Entry | None], new: Mapping[str, Entry | None]
-) -> dict[str, str]:
-    """For each of `gone` that git finds again among `new`, its name there."""
-    if not (gone and new):
-        return {}
-    sides = [edited(git, git.tree_of(None), files) for files in (gone, new)]
-    fields = git(*DIFF_TREE, "-z", "-M", "--diff-filter=R", "--name-status", *sides).split("\0")
-    return dict(zip(fields[1::3], fields[2::3], strict=True))
-
-
 def entry(mode: str, blob: str) -> Entry | None:
     """Git prints zeros for a file that is not there."""
     if mode == "000000":
@@ -78,20 +64,14 @@ def entry(mode: str, blob: str) -> Entry | None:
     return Entry(mode, blob)
 
 
-def stored_difference(fields: Sequence[Any]) -> Difference:
-    """From the lists that JSON has made of it."""
-    status, old, new = fields
-    return Difference(status, old and Entry(*old), new and Entry(*new))
+def existing(git: Git, objects: Iterable[str]) -> set[str]:
+    """Those that git still has."""
+    ids = "".join(f"{each}\n" for each in objects).encode()
+    return set(git("cat-file", "--batch-check=%(objectname)", stdin=ids).split("\n"))
 
 
 def paths_of(git: Git, tree: str) -> list[str]:
     return git("ls-tree", "-r", "-z", "--name-only", tree).split("\0")[:-1]
-
-
-def read_lines(git: Git, entries: Iterable[Entry | None]) -> Text:
-    """The lines of each that is a text file. A missing file has none."""
-    contents = read_small(git, entries).items()
-    return {each: data.splitlines(keepends=True) for each, data in contents if b"\0" not in data}
 
 
 def read_small(git: Git, entries: Iterable[Entry | None]) -> dict[Entry | None, bytes]:
@@ -112,10 +92,6 @@ def read_small(git: Git, entries: Iterable[Entry | None]) -> dict[Entry | None, 
         contents[each] = data[position : position + size]
         position += size + 2
     return contents
-
-
-def store(git: Git, mode: str, lines: Iterable[bytes]) -> Entry:
-    return Entry(mode, git("hash-object", "-w", "--no-filters", "--stdin", stdin=b"".join(lines)))
 
 
 def edited(git: Git, tree: str, entries: Mapping[str, Entry | None]) -> str:

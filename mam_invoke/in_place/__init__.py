@@ -1,1 +1,1 @@
-"""Whose changes are whose: the user's, an earlier run's, or this run's."""
+"""The five rules for a run in the user's own folder. docs/your-work.md states them."""

@@ -71,6 +71,10 @@ def is_rewritten_by_tools(path: str) -> bool:
     return bool(re.search(_REWRITTEN, path))
 
 
+def is_written_by_servers(path: str) -> bool:
+    return bool(re.search(r"\.(sqlite3?|db|rdb)(-\w+)?$", path))
+
+
 def is_by_product(path: str) -> bool:
     """Whether a new file comes from running a build or the tests, so that nothing needs it."""
     if re.search(_BUILT, path):

@@ -53,7 +53,7 @@ def progress(git: Git, base: str, commit: str, tip: str) -> Progress:
     return Progress(next((each for each in ours if each in landed), base), None)
 
 
-def merge(git: Git, base: str, onto: str, commit: str) -> Merge:
+def merge(git: Git, base: str, onto: str, commit: str, *options: str) -> Merge:
     """Apply `base..commit` to `onto`. Each is a commit or a tree."""
     if base == onto:
         return Merge(git.tree_of(commit), [], "")
@@ -80,7 +80,7 @@ def merge(git: Git, base: str, onto: str, commit: str) -> Merge:
         if rules:
             write = ("checkout-index", "-u", "-z", "--stdin")
             apart(*write, index=index, stdin=os.fsencode(rules), variables=variables)
-        command = (*whole, "merge-recursive", base, "--", onto, commit)
+        command = (*whole, "merge-recursive", *options, base, "--", onto, commit)
         output = apart.attempt(*command, index=index, variables=variables)
         unmerged = _unmerged(apart("ls-files", "-z", "-u", index=index, variables=variables))
         if output.status > 1 or (output.status == 1 and not unmerged and not output.stdout):

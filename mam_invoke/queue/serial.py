@@ -98,7 +98,7 @@ class SerialQueue:
             return []
         checklist = path_in_git(repository, self._backlog.path)
         with locks.hold_tree(repository.checkout.tree, "a queue"):
-            return set_aside.set_aside(repository, stored, process.end, spared=checklist)
+            return set_aside.set_aside(repository, stored, process.end, checklist, self._out.warn)
 
     def _set_aside(self, run: str, title: str) -> None:
         if not self._backlog.repository.top:

@@ -5,7 +5,7 @@ Paths are relative to the top of the checkout, with `/` between their parts.
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 
@@ -53,6 +53,15 @@ class IgnorePatterns(Patterns):
             if any(fnmatchcase(name, pattern.strip("/")) for name in names):
                 return True
         return False
+
+
+def is_among(path: str, paths: Container[str]) -> bool:
+    """Whether it is one of `paths`, or lies in one. The path of a folder ends in a slash."""
+    end = 0
+    while end := path.find("/", end) + 1:
+        if path[:end] in paths:
+            return True
+    return path in paths
 
 
 def _composed(text: str) -> str:

@@ -22,8 +22,6 @@ def restore(
     merge: bool | None = None,
 ) -> None:
     """Bring files back from a run's start or one of its rounds."""
-    from contextlib import closing
-
     from mam_invoke.commands.restore import Restorer
 
     out, dry = console(), bool(c.config.run.dry)
@@ -31,9 +29,8 @@ def restore(
     if to is None and (paths or merge):
         raise MamError("Say which snapshot that comes from, as in --to start.")
     repository, ignore = repository_of(c.config), settings_of(c.config).ignore
-    will_write = to is not None and not dry
-    with closing(Restorer(repository, run, ignore, out.warn, will_write)) as restorer:
-        if to is None:
-            restorer.list_snapshots(out.say)
-        else:
-            restorer.restore(str(to), dry, out.say, paths, bool(merge))
+    restorer = Restorer(repository, run, ignore, out.warn)
+    if to is None:
+        restorer.list_snapshots(out.say)
+    else:
+        restorer.restore(str(to), dry, out.say, paths, bool(merge))

@@ -5,7 +5,7 @@ import pytest
 from mam_invoke.checks.changed_tests import compare
 from mam_invoke.config.value import DEFAULT_TESTS
 from mam_invoke.git.checkout import Checkout
-from mam_invoke.in_place.git_workspace import open_workspace
+from mam_invoke.git.workspace import open_workspace
 from tests.harness.world import PASS, failing
 
 TEST = "from app import a\n\n\ndef test_a():\n    assert a() == 1\n"

@@ -6,9 +6,10 @@ import sys
 
 import pytest
 
+from mam_invoke.git import restoring
 from mam_invoke.git.snapshots import Snapshots
 from mam_invoke.git.store import SnapshotStore
-from mam_invoke.in_place import restore
+from mam_invoke.git.workspace import Workspace
 from mam_invoke.system import limits
 
 ODD_NAMES = [
@@ -33,7 +34,7 @@ def changed(snapshots, old):
 
 
 def go_back(snapshots, snapshot):
-    restore.carry_out(snapshots.git, restore.prepare(snapshots, snapshot.tree))
+    restoring.carry_out(snapshots.git, restoring.prepare(Workspace(snapshots), snapshot.tree))
 
 
 def add_submodule(world):
@@ -206,7 +207,7 @@ def test_a_submodule_counts_by_its_commit_and_its_edits_are_named(world, snapsho
     assert "submodules" in spot and spot.endswith("lib")
     world.git("commit", "-qam", "Edit", cwd=world.repo / "lib")
     assert changed(snapshots, first) == {"lib": "M"}
-    assert restore.prepare(snapshots, first.tree)[2:5] == ([], [], ["lib"])
+    assert restoring.prepare(Workspace(snapshots), first.tree)[2:5] == ([], [], ["lib"])
 
 
 @pytest.mark.parametrize("mark", ["--assume-unchanged", "--skip-worktree"])
@@ -218,7 +219,10 @@ def test_a_hidden_edit_is_named_and_survives_in_the_undo(world, snapshots, mark)
     world.write("app.py", "hidden\n")
     (spot,) = snapshots.hidden_from_git()
     assert spot.endswith("app.py")
-    assert world.git("show", f"{restore.prepare(snapshots, first.tree).present}:app.py") == "hidden"
+    assert (
+        world.git("show", f"{restoring.prepare(Workspace(snapshots), first.tree).present}:app.py")
+        == "hidden"
+    )
 
 
 def test_a_huge_file_is_warned_of_before_it_is_stored(world, snapshots, monkeypatch):

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from mam_invoke.in_place import restore
+from mam_invoke.git import restoring
+from mam_invoke.git.workspace import Workspace
 from mam_invoke.system.errors import MamError
 from tests.harness.world import PASS, failing
 
@@ -68,10 +69,10 @@ def test_a_file_that_has_become_ignored_goes_into_the_undo(world, snapshots):
     first = snapshots.take().tree
     world.write(".gitignore", "notes.txt\n")
     world.write("notes.txt", "new\n")
-    steps = restore.prepare(snapshots, first)
-    restore.carry_out(snapshots.git, steps)
+    steps = restoring.prepare(Workspace(snapshots), first)
+    restoring.carry_out(snapshots.git, steps)
     assert world.read("notes.txt") == "old\n"
-    restore.carry_out(snapshots.git, restore.prepare(snapshots, steps.present))
+    restoring.carry_out(snapshots.git, restoring.prepare(Workspace(snapshots), steps.present))
     assert world.read("notes.txt") == "new\n"
 
 
@@ -82,7 +83,7 @@ def test_a_file_that_the_snapshot_ignored_is_not_deleted(world, snapshots):
     first = snapshots.take().tree
     world.write(".gitignore", "")
     world.write("new.txt", "")
-    steps = restore.prepare(snapshots, first)
+    steps = restoring.prepare(Workspace(snapshots), first)
     assert (steps.removed, steps.spared) == (["new.txt"], [".env", ":odd", "data/set"])
 
 
@@ -96,7 +97,7 @@ def test_it_refuses_to_bury_what_no_snapshot_holds(world, snapshots, stored, in_
     world.git("rm", "-q", stored)
     world.write(in_the_way, "precious\n")
     with pytest.raises(MamError, match=f"would delete {in_the_way}, which no snapshot holds"):
-        restore.prepare(snapshots, first)
+        restoring.prepare(Workspace(snapshots), first)
 
 
 def test_only_the_named_paths_come_back(world, finished):
@@ -141,9 +142,9 @@ def test_what_git_does_not_keep_is_spared_or_told(world, snapshots):
     for name in ("a.txt", "b.bat", "private/new"):
         world.write(name, "two\r\n")
     (world.repo / "private").chmod(0o700)
-    steps = restore.prepare(snapshots, first)
+    steps = restoring.prepare(Workspace(snapshots), first)
     assert steps.losing_crlf == ["a.txt"]
-    restore.carry_out(snapshots.git, steps)
+    restoring.carry_out(snapshots.git, steps)
     modes = [(world.repo / name).stat().st_mode & 0o777 for name in ("a.txt", "private")]
     assert (world.read("b.bat"), modes) == ("one\r\n", [0o755, 0o700])
 
@@ -177,7 +178,7 @@ def test_a_rename_in_case_alone_is_undone_where_case_is_ignored(world, snapshots
     monkeypatch.setattr(
         Path, "is_file", lambda path: is_file(path) or is_file(path.with_name("A.tsx"))
     )
-    steps = restore.prepare(snapshots, first)
+    steps = restoring.prepare(Workspace(snapshots), first)
     assert (steps.removed, steps.written) == (["A.tsx"], ["a.tsx"])
-    restore.carry_out(snapshots.git, steps)
+    restoring.carry_out(snapshots.git, steps)
     assert [path.name for path in world.repo.glob("*.tsx")] == ["a.tsx"]

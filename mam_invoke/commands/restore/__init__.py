@@ -5,88 +5,77 @@ import itertools
 import os
 from collections.abc import Sequence
 
-from mam_invoke.checkouts.worktrees import Worktrees
-from mam_invoke.commands import checkouts
-from mam_invoke.commands.restore import messages, names
+from mam_invoke.commands.restore import messages, names, plans
 from mam_invoke.commands.restore.selection import Selection, find_path
 from mam_invoke.engine.opening import own_output_files
-from mam_invoke.git import trees
+from mam_invoke.git import restoring, trees
 from mam_invoke.git.command import Git
 from mam_invoke.git.repository import Repository
-from mam_invoke.git.snapshots import Snapshots
-from mam_invoke.git.store import SnapshotStore
-from mam_invoke.in_place import recovery, restore
-from mam_invoke.in_place.own_work import START, OwnWork
-from mam_invoke.in_place.records import Records
-from mam_invoke.in_place.restore import Restoration
+from mam_invoke.git.restoring import Restoration
+from mam_invoke.git.workspace import open_workspace
+from mam_invoke.in_place import leftovers
+from mam_invoke.in_place.folder import Folder
+from mam_invoke.in_place.records import BASE, FROM, START, FolderRecords
 from mam_invoke.journal import locks
+from mam_invoke.journal.state import RunState
 from mam_invoke.journal.store import Store
+from mam_invoke.journal.words import Place, RoundOutcome
 from mam_invoke.system.errors import MamError, os_problem
 from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import Say, counted, listed, one_line
 
 
 class Restorer:
-    """Goes by git's refs and folder, which outlast `.mam/`. The journal adds the run's `ignore`."""
+    """Acts on the user's folder. It goes by what git's folder holds, which outlasts `.mam/`."""
 
     def __init__(
-        self,
-        repository: Repository,
-        wanted: str | None,
-        ignore: Sequence[str],
-        warn: Say,
-        will_write: bool = True,
+        self, repository: Repository, wanted: str | None, ignore: Sequence[str], warn: Say
     ) -> None:
         if not repository.top:
             raise MamError(
                 f"{repository.root} is not in git, so there are no snapshots to restore."
             )
-        self._checkout = repository.checkout
-        self._run = names.find_run(repository, Git(repository.top), wanted)
-        self._stack = contextlib.ExitStack()
-        start, is_removed = None, False
+        self._run = run = names.find_run(repository, Git(repository.top), wanted)
+        self._state: RunState | None = None
+        checkout = repository.checkout
         try:
-            stored = Store(repository.folder).find(self._run)
-            state = stored.read()
+            stored = Store(repository.folder).find(run)
+            self._state = stored.read()
         except MamError:
-            warn(f"Run {self._run} has no usable journal here, so the configured ignore applies")
-            self._checkout = Worktrees(repository).reopen(self._run) or self._checkout
+            warn(f"Run {run} has no usable journal here, so the configured ignore applies")
         else:
-            ignore, start = state.options.ignore, state.start
-            self._checkout = repository.as_seen_from(stored.root).checkout
-            if state.branch or state.head:
-                own = checkouts.for_restoring(repository, stored, state, will_write, warn)
-                self._checkout = self._stack.enter_context(own)
-                is_removed = not (state.worktree or will_write)
-        if is_removed:
-            warn(f"Run {self._run} has no checkout any more. These are the files of its commit")
-        elif self._checkout.top != repository.top:
-            warn(f"Run {self._run} did not work here. These are the files of {self._checkout.top}")
-        git = Git(self._checkout.tree)
-        self._snapshots = Snapshots(
-            SnapshotStore(git.top), git.top, [*ignore, *own_output_files(self._checkout)], warn
+            ignore, checkout = (
+                self._state.options.ignore,
+                repository.as_seen_from(stored.root).checkout,
+            )
+        if checkout.top != repository.top:
+            warn(f"Run {run} was not started here. These are the files of {checkout.top}")
+        workspace = open_workspace(
+            repository, checkout, [*ignore, *own_output_files(checkout)], warn
         )
-        self._records = Records(self._snapshots)
-        kept = self._snapshots.store.kept(self._run)
+        assert workspace
+        self._workspace, self._store = workspace, workspace.snapshots.store
+        self._records = FolderRecords(workspace)
+        kept = self._store.kept(run)
         self._trees = {label: kept[label] for label in sorted(kept, key=names.place_in_time)}
-        self._own = OwnWork.recall(self._snapshots, self._run)
-        if start and not self._own:
-            self._own = OwnWork.infer(self._snapshots, self._run, start.head, start.tree)
-        if self._own:
-            self._own.guard()
-
-    def close(self) -> None:
-        self._stack.close()
+        self._folder = Folder.recall(workspace, run)
+        self._was_in_place = (
+            self._state.place is Place.FOLDER if self._state else bool(self._folder)
+        )
+        if self._folder:
+            self._folder.withhold()
 
     def list_snapshots(self, say: Say) -> None:
-        present, width = self._snapshots.take().tree, max(map(len, self._trees))
+        present, width = self._workspace.take().tree, max(map(len, self._trees))
         say(f"Snapshots of run {self._run}:")
         for label, tree in self._trees.items():
-            paths = [change.path for change in self._snapshots.changes(present, tree)]
-            state = f"differs in {listed(paths, 3)}" if paths else "as the files are now"
+            paths = self._workspace.changed(present, tree)
+            if self._is_merged(label):
+                paths &= self._workspace.changed(self._ancestor(label), tree)
+            state = f"differs in {listed(sorted(paths), 3)}" if paths else "as the files are now"
             say(f"  {label:{width}}  {tree[:12]}  {state}")
         say(f"Bring one back: {self._command('LABEL')}")
-        lost = recovery.still_lost(self._own, present) if self._own else []
+        lost = self._folder.last_copies(present) if self._folder else []
         if lost:
             say(f"Bring back only your work in {listed(lost, 3)}: {self._command(START)} --merge")
 
@@ -99,14 +88,18 @@ class Restorer:
         source = f"{label} of run {self._run}"
         if merge:
             source = f"your work before run {self._run}"
+        top = self._workspace.top
         with (
-            contextlib.nullcontext() if dry else locks.hold_tree(self._checkout.tree, "mam.restore")
+            self._store.in_use(),
+            contextlib.nullcontext() if dry else locks.hold_tree(top, "mam.restore"),
         ):
-            selection = self._select(paths, label)
+            selection, replaced = self._select(paths, label), list[str]()
             if merge:
-                steps, replaced = self._merging(selection)
+                steps, replaced = self._recovering(selection)
+            elif self._is_merged(label):
+                steps = self._merging(label, selection, source)
             else:
-                steps, replaced = self._going_back(label, selection), []
+                steps = self._going_back(label, selection)
             for line in messages.cautions(steps, replaced, dry):
                 say(line)
             count = counted(len(steps.written) + len(steps.removed), "file")
@@ -123,41 +116,58 @@ class Restorer:
         if undo:
             say(f"Undo it: {undo}")
 
+    def _is_merged(self, label: str) -> bool:
+        """Whether it is a snapshot of the run's checkout, and not of the user's files."""
+        return not (self._was_in_place or names.is_of_users_files(label))
+
+    def _ancestor(self, label: str) -> str:
+        """The files without the change that this snapshot holds."""
+        state = self._state
+        if self._was_in_place:
+            return (state and state.base) or self._trees.get(BASE) or self._trees[START]
+        kept = self._store.find(self._run, f"{FROM}/{label}")
+        return kept or (state.start.tree if state and state.start else self._trees[START])
+
     def _going_back(self, label: str, selection: Selection) -> Restoration:
         copies = self._records.copies(self._run, label)
-        copied, spared = copies.paths(), []
-        if label == START and self._own and not selection.paths:
+        copied, spared = set(copies.paths()), []
+        if label == START and self._folder and not selection.paths:
             # An ignored file that is there may have been edited since; it has to be named.
-            ignored = self._own.record.left_out.files
-            there = {p for p in copied if p in ignored and os.path.lexists(self._checkout.tree / p)}
-            copied = [path for path in copied if path not in there]
+            ignored = copied.intersection(self._folder.record.left_out.files)
+            there = {path for path in ignored if os.path.lexists(self._workspace.top / path)}
+            copied -= there
             spared = sorted(path for path in there if not copies.is_same(path))
         tree = self._trees[label]
-        steps = restore.prepare(self._snapshots, tree, selection.holds, copies, set(copied))
+        steps = restoring.prepare(self._workspace, tree, selection.holds, copies, copied)
         return steps._replace(spared=[*steps.spared, *spared])
 
-    def _merging(self, selection: Selection) -> tuple[Restoration, list[str]]:
-        if not self._own:
-            raise MamError(
-                f"Run {self._run} has left no record here of what was yours. Leave --merge out."
-            )
-        plan, copies = recovery.plan(self._own, selection.holds), self._own.copies
-        copied = set(filter(copies.has, plan.whole))
-        steps = restore.prepare(self._snapshots, plan.tree, selection.holds, copies, copied)
+    def _merging(self, label: str, selection: Selection, source: str) -> Restoration:
+        workspace, ancestor, tree = self._workspace, self._ancestor(label), self._trees[label]
+        wanted = set(filter(selection.holds, workspace.changed(ancestor, tree)))
+        change = workspace.with_paths_from(ancestor, tree, wanted)
+        merged = plans.with_change(workspace, ancestor, change, source)
+        return restoring.prepare(workspace, merged)
+
+    def _recovering(self, selection: Selection) -> tuple[Restoration, list[str]]:
+        workspace, start = self._workspace, self._state and self._state.start
+        head = start.head if start else workspace.snapshots.git.resolve("HEAD")
+        folder = self._folder or Folder.infer(workspace, self._run, head, self._trees[START])
+        plan = plans.with_own_work(workspace, folder, selection.holds)
+        copied = set(filter(folder.copies.has, plan.whole))
+        steps = restoring.prepare(workspace, plan.tree, selection.holds, folder.copies, copied)
         return steps, plan.replaced
 
     def _select(self, typed: Sequence[str], label: str) -> Selection:
         if not typed:
             return Selection([])
-        git = self._snapshots.git
         known = {*self._records.copies(self._run, label).paths()}
-        for tree in (self._trees[label], self._snapshots.take().tree):
-            known.update(trees.paths_of(git, tree))
-        if self._own:
-            known.update(self._own.record.user_files, self._own.record.left_out.files)
+        for tree in (self._trees[label], self._workspace.take().tree):
+            known.update(trees.paths_of(self._workspace.snapshots.git, tree))
+        if self._folder:
+            known.update(self._folder.record.user_files, self._folder.record.left_out.files)
         paths = []
         for name in typed:
-            path = find_path(name, self._checkout.tree, known)
+            path = find_path(name, self._workspace.top, known)
             if not path:
                 raise MamError(
                     f"--path '{one_line(name)}' names no file of the snapshot {label}, and none "
@@ -169,23 +179,38 @@ class Restorer:
 
     def _carry_out(self, steps: Restoration, label: str) -> str:
         """The command that undoes it."""
-        git, taken = self._snapshots.git, self._snapshots.store.kept(self._run)
+        git, taken = self._workspace.snapshots.git, self._store.kept(self._run)
         undo = next(f"undo-{n}" for n in itertools.count(1) if f"undo-{n}" not in taken)
         self._records.make_folder(self._run)
-        restore.keep_exact_copies(steps, git, self._records.copies(self._run, undo))
-        self._snapshots.store.keep(self._run, undo, steps.present)
+        restoring.keep_exact_copies(steps, git, self._records.copies(self._run, undo))
+        self._store.keep(self._run, undo, steps.present)
+        if self._is_unapproved(label):
+            self._note_leftovers(steps, label, undo)
         earlier = [self._records.copies(self._run, name) for name in reversed(self._trees)]
         try:
-            restore.carry_out(git, steps, earlier)
+            restoring.carry_out(git, steps, earlier)
         except (MamError, OSError) as error:
             cause = os_problem(error) if isinstance(error, OSError) else error
             raise MamError(
                 f"Only some files were restored: {cause}. Fix that and restore again, "
                 f"or go back with: {self._command(undo)}"
             ) from None
-        if self._own:
-            self._own.note_restored([*steps.written, *steps.removed], are_back=label == START)
+        if self._folder:
+            self._folder.note_restored(label, {*steps.written, *steps.removed})
         return self._command(undo)
+
+    def _is_unapproved(self, label: str) -> bool:
+        rounds = self._state.rounds if self._state else []
+        approved = [each.tree for each in rounds if each.outcome is RoundOutcome.APPROVED]
+        return not names.is_of_users_files(label) and self._trees[label] not in approved
+
+    def _note_leftovers(self, steps: Restoration, label: str, undo: str) -> None:
+        """Before a file is written, so that no crash lets it pass for the user's."""
+        paths = {*steps.written, *steps.removed}
+        if self._was_in_place:
+            paths &= self._workspace.changed(self._ancestor(label), self._trees[label])
+        findings = [each.as_dict() for each in self._state.open_findings] if self._state else []
+        leftovers.note_restored(self._workspace, self._run, undo, steps.tree, paths, findings)
 
     def _command(self, label: str) -> str:
         return f"{invocation('restore')} --run {self._run} --to {label}"

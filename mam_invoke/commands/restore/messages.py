@@ -1,6 +1,6 @@
 """What a restore says of its files, before and after."""
 
-from mam_invoke.in_place.restore import Restoration
+from mam_invoke.git.restoring import Restoration
 from mam_invoke.system.text import listed
 
 

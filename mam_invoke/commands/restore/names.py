@@ -6,7 +6,7 @@ from collections.abc import Collection
 from mam_invoke.git.command import Git
 from mam_invoke.git.repository import Repository
 from mam_invoke.git.store import SnapshotStore
-from mam_invoke.in_place.own_work import BASE, END, STAGED, START
+from mam_invoke.in_place.records import BASE, END, STAGED, START
 from mam_invoke.journal.following import live_run
 from mam_invoke.journal.store import Store, fits
 from mam_invoke.system.errors import MamError
@@ -44,6 +44,11 @@ def place_in_time(label: str) -> tuple[int, list[int]]:
     kind = re.sub(r"[-\d]+$", "", label)
     rank = _KINDS.index(kind) if kind in _KINDS else len(_KINDS)
     return rank, [int(number) for number in re.findall(r"\d+", label)]
+
+
+def is_of_users_files(label: str) -> bool:
+    """As they were before the run or a restore, so with no change of the run's."""
+    return label.startswith((BASE, STAGED, START, "undo", "without"))
 
 
 def find_label(run: str, labels: Collection[str], wanted: str) -> str:

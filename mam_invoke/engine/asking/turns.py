@@ -8,6 +8,7 @@ from mam_invoke.engine.asking.turn_events import record_reply
 from mam_invoke.engine.asking.under_way import Step, TurnRecorder, UnderWay
 from mam_invoke.engine.run import Run, wait_until_gone
 from mam_invoke.engine.stops import Blocked, Stopped, TeamChanged
+from mam_invoke.engine.user_work import ownership
 from mam_invoke.journal.events.turns import TurnAbandoned, TurnOpened, role_for
 from mam_invoke.journal.turn import Turn
 from mam_invoke.journal.words import Outcome, PausedFor
@@ -29,6 +30,7 @@ def ask_all(
 ) -> list[Turn]:
     """The answered turn for each step; the agents work at the same time."""
     _cancel_ended_turns(run)
+    ownership.before_turns(run, [(step.kind, step.session) for step in steps])
     for step in steps:
         _advance(run, step)
     while run.under_way:

@@ -5,7 +5,7 @@ from mam_invoke.engine.checking import ignored_needs
 from mam_invoke.engine.checking.gate_runs import run_gates, terms
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership
-from mam_invoke.in_place.observing import Author
+from mam_invoke.in_place.records import Hands
 from mam_invoke.journal import passed_trees
 from mam_invoke.journal.events.checks import (
     BaselineFinished,
@@ -23,13 +23,15 @@ def take_once(run: Run) -> None:
         return
     if state.checks.baseline is not None or state.open_turns:
         return
-    before = run.tree_now()
+    first = run.snapshot()
+    before = first.tree if first else None
     if before and passed_trees.has(run.stored, before, terms(run)):
         run.record(BaselineTaken(checks=0))
         return
+    ownership.hand_to(run, Hands.CHECKS, first)
     checks = _run_checks(run, before, "baseline")
     after = run.snapshot()
-    ownership.look(run, after, Author.CHECKS)
+    ownership.hand_to(run, Hands.CREATOR, after)
     touched = run.changed_paths(before, after.tree if after else None)
     in_checkout = state.place is not Place.FOLDER
     if before and touched and in_checkout:  # what they wrote is no work of the creator's
@@ -52,8 +54,9 @@ def refresh_failure(run: Run) -> None:
         return
     if not state.round or state.round.report is None:
         label = f"before-turn-{len(state.turns) + 1}"
+        ownership.hand_to(run, Hands.CHECKS)
         run.record(BaselineTaken(checks=len(_run_checks(run, run.tree_now(), label))))
-        ownership.look(run, run.snapshot(), Author.CHECKS)
+        ownership.hand_to(run, Hands.OTHERS)
 
 
 def _run_checks(run: Run, tree: str | None, label: str) -> list[GateFinished]:

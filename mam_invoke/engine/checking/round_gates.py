@@ -12,7 +12,7 @@ from mam_invoke.engine.checking import (
 from mam_invoke.engine.checking.gate_runs import run_in_round
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership
-from mam_invoke.in_place.observing import Author
+from mam_invoke.in_place.records import Hands
 from mam_invoke.journal.events.checks import Checked
 from mam_invoke.journal.events.review import RoundEnded
 from mam_invoke.journal.words import Place, RoundOutcome
@@ -33,22 +33,21 @@ def check(run: Run) -> None:
 def _run_gates(run: Run) -> None:
     state, round_ = run.state, run.round
     built = run.snapshot()
-    ownership.look_before_checks(run, built)
+    ownership.hand_to(run, Hands.CHECKS, built)
     with run.as_checks_see_it():
         snapshot, said = passes.run_until_settled(run, built)
     tree = snapshot.tree if snapshot else None
     # A review has no baseline. The code of --head is a stranger's, and gets no ignored file.
     if state.review_only and state.place is Place.COPY and round_.failed_check and tree:
         ignored_needs.stop_if_they_are_the_cause(run, round_.failed_check, tree)
-    if run.gates.commands:
-        ownership.look(run, snapshot, Author.CHECKS)
+    ownership.hand_to(run, Hands.OTHERS, snapshot)
     said += [*state.leftover_notes, *state.own_work_notes]
     if not (run.gates.commands and round_.failed_check):
         said += run_in_round(run, run.gates.on_tree, tree, len(run.gates.commands))
     unseen: list[str] = []
     test_warnings, has_leak = None, False
     if run.workspace and snapshot:
-        run.workspace.keep(state.id, round_.label, snapshot.tree)
+        ownership.keep_round(run, snapshot.tree)
         unseen = snapshot.blind_spots
         for warning in unseen:
             run.warn(warning)

@@ -6,7 +6,7 @@ from mam_invoke.journal.state import RunState
 
 
 class OwnWorkFound(Event, kw_only=True):
-    """On a resume: the user has done more since the run finished, or an older release began it."""
+    """The user has worked on, in files or commits that are no part of the run's change."""
 
     start: Start
     base: str
@@ -16,6 +16,17 @@ class OwnWorkFound(Event, kw_only=True):
         state.start = self.start
         state.base = state.first_base = self.base
         state.user_files = list(self.user_files)
+
+
+class OthersChanged(Event, kw_only=True):
+    """The user has done so while a round's tree counts. Its verdicts stand."""
+
+    seen: str
+    paths: list[str]  # in which that tree differs from the round's
+
+    def apply(self, state: RunState) -> None:
+        round_ = state.rounds[-1]
+        round_.seen, round_.unreviewed = self.seen, self.paths
 
 
 class OwnWorkSeen(Event, kw_only=True):

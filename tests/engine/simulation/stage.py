@@ -33,7 +33,7 @@ class Stage:
     def __init__(self, root, options):
         self.root, self.options = root, options
         self.project = Repository(root, root, root / "registry")
-        self.workspace, self.model = Workspace(), Model(options)
+        self.workspace, self.model = Workspace(root), Model(options)
         names = filter(None, [options["creator"], options["planner"], *options["reviewer"]])
         self.agents = {name: Agent(name, self) for name in names}
         self.chance, self.calm = None, False

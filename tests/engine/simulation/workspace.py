@@ -1,18 +1,16 @@
 """A working tree as a dict, with the interface of the engine's `Workspace`."""
 
-import contextlib
 import hashlib
 import itertools
 
 from mam_invoke.git.snapshots import Change, Snapshot
-from mam_invoke.in_place.observing import Observation
-from mam_invoke.in_place.ownership import Beginning, LeftOutChanges, Resumption
 
 
 class Workspace:
-    def __init__(self):
+    def __init__(self, top):
+        self.top, self.git_folder, self.withheld = top, top / "git", set()
         self.files = {"app": "first"}
-        self.trees, self.labels = {}, {}
+        self.trees, self.labels = {None: dict(self.files)}, {}  # None stands for HEAD
         self.fresh = (f"v{number}" for number in itertools.count())
 
     def add(self, author):
@@ -26,7 +24,8 @@ class Workspace:
             del self.files[path]
 
     def take(self):
-        return Snapshot(self._store(self.files), None, "main", [], [])
+        tree = self._store(self.files)
+        return Snapshot(tree, None, "main", [], [], sorted(self.changed(None, tree)))
 
     def _store(self, files):
         tree = hashlib.sha256(repr(sorted(files.items())).encode()).hexdigest()[:12]
@@ -51,7 +50,7 @@ class Workspace:
         return [path for path in paths if path != "app"]
 
     def stashed_since(self, since):
-        return []
+        return set()
 
     def with_paths_from(self, tree, source, paths):
         files = {path: text for path, text in self.trees[tree].items() if path not in paths}
@@ -60,48 +59,14 @@ class Workspace:
     def was_touched(self, tree, since):
         return True
 
-    def hidden_from_git(self, overlooked=None):
-        return []
+    def changed(self, old, new):
+        return {change.path for change in self.changes(old, new)}
 
-    def ownership(self, run):
-        return Ownership(self)
-
-
-class Ownership:
-    """The user has no work of their own here, and no run came before."""
-
-    def __init__(self, workspace):
-        self._workspace = workspace
-
-    def examine(self, history):
-        first = self._workspace.take()
-        return Beginning(first, first.tree)
-
-    def begin(self, beginning):
-        self._workspace.labels["start"] = beginning.first.tree
-
-    def resume(self, now, users_share, only_reviewers_went_on):
-        return Resumption(False, None, self._workspace.labels["start"], [])
-
-    def look(self, now, author):
-        return Observation(self._workspace.labels["start"])
-
-    def watching_for_death(self):
-        return contextlib.nullcontext()
-
-    def untold(self, seen):
-        return seen
-
-    def leaks(self, base, tree):
-        return {}
-
-    def left_out_changes(self):
-        return LeftOutChanges()
-
-    def forget(self, despite_losses):
-        return True
+    def hunks(self, old, new, paths):
+        changed = self.changed(old, new).intersection(paths)
+        return {path: [[f"+{self.trees[new].get(path)}"]] for path in changed}
 
     def _nothing(self, *arguments):
-        pass
+        return []
 
-    attach = tell_late_news = adopt_left_out = mark_told = end = _nothing
+    hidden_from_git = overlooked = altered_by_git = _nothing

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from mam_invoke.git import trees
 from mam_invoke.git.command import Git, nul_separated
+from mam_invoke.git.copies import Copies, permissions
 from mam_invoke.git.ignore_rules import ignored_in
-from mam_invoke.git.snapshots import Snapshots
-from mam_invoke.in_place.copies import Copies, permissions
+from mam_invoke.git.workspace import Workspace
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import listed
 
@@ -30,19 +30,19 @@ class Restoration(NamedTuple):
 
 
 def prepare(
-    snapshots: Snapshots,
+    workspace: Workspace,
     tree: str,
     is_wanted: Callable[[str], bool] = lambda path: True,
     copies: Copies | None = None,
     copied: Collection[str] = (),
 ) -> Restoration:
     """What it takes to make the wanted files match `tree`, or `copies`. No file is changed yet."""
-    git, disk = snapshots.git, _Disk(snapshots.git.top)
-    differing = [change.path for change in snapshots.changes(snapshots.take().tree, tree)]
+    git, disk = workspace.snapshots.git, _Disk(workspace.top)
+    differing = [change.path for change in workspace.changes(workspace.take().tree, tree)]
     # Whatever is about to be overwritten goes into the undo, also if git ignores it by now.
     overwritten = [path for path in differing if is_wanted(path) and disk.is_file(path)]
-    present = snapshots.take(also=overwritten).tree
-    changes = [change for change in snapshots.changes(present, tree) if is_wanted(change.path)]
+    present = workspace.take(also=overwritten).tree
+    changes = [change for change in workspace.changes(present, tree) if is_wanted(change.path)]
     written = [c.path for c in changes if c.status != "D" and c.mode != trees.SUBMODULE]
     removed = [c.path for c in changes if c.status == "D" and disk.is_file(c.path)]
     if any(os.path.basename(path) == ".gitignore" for path in differing):

@@ -9,7 +9,13 @@ import os
 import shutil
 import stat
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
+
+from mam_invoke.git.snapshots import Snapshots
+from mam_invoke.system import limits
+
+_USUAL_PERMISSIONS = (0o644, 0o664, 0o755, 0o775)
 
 
 class Copies:
@@ -39,9 +45,8 @@ class Copies:
         with contextlib.suppress(OSError):
             (self.folder / path).unlink()
 
-    def is_same(self, path: str, other: str | None = None) -> bool:
-        """Whether the file at `path`, or else at `other`, has the content of the copy of `path`."""
-        copy, file = self.folder / path, self._top / (other or path)
+    def is_same(self, path: str) -> bool:
+        copy, file = self.folder / path, self._top / path
         try:
             if copy.is_symlink() or file.is_symlink():
                 return os.readlink(copy) == os.readlink(file)
@@ -63,6 +68,31 @@ class Copies:
             # Not with its old time, which would hide the change from `make`.
             shutil.copy(self.folder / path, Path(scratch) / "file", follow_symlinks=False)
             os.replace(Path(scratch) / "file", file)
+
+
+def altered_by_git(snapshots: Snapshots, uncommitted: Sequence[str]) -> list[str]:
+    """The files that would come back from a snapshot with other bytes or permissions."""
+    altered = _filtered(snapshots)
+    for path in uncommitted[: limits.WATCHED_FILES]:
+        file = snapshots.git.top / path
+        if (allowed := permissions(file)) is not None:
+            with contextlib.suppress(OSError), file.open("rb") as content:
+                if allowed not in _USUAL_PERMISSIONS or b"\r\n" in content.read(8192):
+                    altered.append(path)
+    return altered
+
+
+def _filtered(snapshots: Snapshots) -> list[str]:
+    """Such as notebooks whose outputs git strips. LFS keeps its files itself."""
+    git, folder, rules = snapshots.git, snapshots.git_folder, b""
+    # A filter in the config stands for the attributes of subfolders, which are slow to find.
+    for file in (git.top / ".gitattributes", folder / "info/attributes", folder / "config"):
+        with contextlib.suppress(OSError):
+            rules += file.read_bytes().replace(b'[filter "', b"filter=")
+    if b"filter=" not in rules.replace(b"filter=lfs", b""):
+        return []
+    plain = (":(exclude,attr:!filter)", ":(exclude,attr:filter=lfs)")
+    return git("ls-files", "-z", "-c", "-o", "--exclude-standard", "--", *plain).split("\0")[:-1]
 
 
 def permissions(file: Path) -> int | None:
