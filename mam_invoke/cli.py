@@ -7,7 +7,7 @@ from invoke.exceptions import Exit, UnknownFileType
 from invoke.executor import Executor
 from invoke.program import Program
 
-from mam_invoke.tasks import phases, run_loop_flags
+from mam_invoke.tasks import bare_task, phases, run_loop_flags
 from mam_invoke.tasks.help import script_help
 from mam_invoke.tasks.invoke_internals import ScriptConfig
 from mam_invoke.tasks.namespace import GROUPS, TASKS, MamCollection
@@ -21,6 +21,14 @@ class _Program(Program):
         super().parse_collection()
         self.config.set_project_location(_config_folder())
         self.config.load_project()
+
+    def parse_tasks(self) -> None:
+        command, *words = self.core.unparsed or [""]
+        if command in bare_task.COMMANDS:
+            own = [each for each in self.collection.to_contexts() if each.name == command]
+            words = bare_task.with_task_flag(words, [*own, self.initial_context])
+            self.core.unparsed = [command, *words]
+        super().parse_tasks()
 
     def update_config(self, merge: bool = True) -> None:
         try:

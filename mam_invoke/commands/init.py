@@ -1,15 +1,16 @@
 """`mam.init`: the files that let people, scripts and agents start a loop in a repo."""
 
-import ast
 import hashlib
 import re
 import shlex
 import shutil
 import sys
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from mam_invoke.commands import project_tasks
 from mam_invoke.system import files, limits
 from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import Say, appended, decode
@@ -19,14 +20,19 @@ from mam_invoke.team.default_roles import example_arguments
 SKILL = Path(".agents/skills/multi-agent-mux-loop")
 _TEMPLATES = Path(__file__).parent / "templates"
 _SUMMARY = "Have tmux agents plan, build and review a task"
-_NEW_TASKS = """\
-from invoke import Collection
-
-import mam_invoke
-
-ns = Collection()  # your own tasks go here
-mam_invoke.mount(ns)
+_NEW_TASKS = "from invoke import Collection\n\nns = Collection()  # your own tasks go here\n\n"
+_MOUNTING = """\
+try:
+    import mam_invoke
+except ModuleNotFoundError:  # the other tasks work without it
+    pass
+else:
+    {}
 """
+_MOUNT_BESIDE_PLAIN_TASKS = (
+    "import sys\n\n    from invoke import Collection\n\n"
+    "    ns = mam_invoke.mount(Collection.from_module(sys.modules[__name__]))"
+)
 _USUAL_CHECKS = {
     "tox.ini": "tox",
     "package.json": "npm test",
@@ -76,18 +82,15 @@ def set_up(root: Path, tasks_folder: Path, dashes: bool, force: bool, dry: bool,
             setup.write(path, text.encode("utf-8", "surrogateescape"))
         else:
             setup.report("kept", path, " (it differs from ours; --force replaces it)")
-    tasks = next(
-        filter(Path.exists, (tasks_folder / "tasks.py", tasks_folder / "tasks/__init__.py")), None
-    )
-    source = _read(tasks) if tasks else ""
-    _set_up_config(setup, tasks_folder, _suggested_check(source, tasks_folder, dashes))
+    tasks = project_tasks.tasks_file(tasks_folder)
+    _set_up_config(setup, tasks_folder, _suggested_check(tasks, tasks_folder, dashes))
     if not tasks:
-        setup.write(tasks_folder / "tasks.py", _NEW_TASKS.encode())
-    elif "mam_invoke" in source:
+        setup.write(tasks_folder / "tasks.py", (_NEW_TASKS + _mounting("ns")).encode())
+    elif "mam_invoke" in _read(tasks):
         setup.report("unchanged", tasks)
     else:
-        setup.report("kept", tasks, ". Add these lines at its end:")
-        say("".join(f"\n    {line}" for line in _lines_to_add(source)) + "\n")
+        setup.report("kept", tasks, ". For `inv loop`, add these lines at its end:")
+        say("\n" + textwrap.indent(_mounting(project_tasks.collection_name(tasks)), "    "))
     say(f"Next: {invocation('loop')} {example_arguments()}")
     say(f"Or, for agents in tmux: {invocation('up')}")
 
@@ -146,15 +149,8 @@ def _set_up_config(setup: _Setup, folder: Path, check: str) -> None:
     return setup.say("".join(f"\n    {line}" for line in section.splitlines()) + "\n")
 
 
-def _definitions(source: str) -> list[ast.stmt]:
-    try:
-        return ast.parse(source).body
-    except (SyntaxError, ValueError):
-        return []
-
-
-def _suggested_check(source: str, folder: Path, dashes: bool) -> str:
-    tests = [name for name in _task_names(source) if "test" in name]
+def _suggested_check(tasks: Path | None, folder: Path, dashes: bool) -> str:
+    tests = [name for name in project_tasks.task_names(tasks) if "test" in name]
     if tests:
         old, new = ("_", "-") if dashes else ("-", "_")
         # As in Invoke, the first and the last character stay as they are.
@@ -165,20 +161,7 @@ def _suggested_check(source: str, folder: Path, dashes: bool) -> str:
     return "pytest"
 
 
-def _task_names(source: str) -> Iterator[str]:
-    for node in _definitions(source):
-        if isinstance(node, ast.FunctionDef):
-            for decorator in map(ast.unparse, node.decorator_list):
-                if "task" in decorator:
-                    renamed = re.search(r"[(,] ?name='([^']+)'", decorator)
-                    yield renamed[1] if renamed else node.name
-
-
-def _lines_to_add(source: str) -> list[str]:
-    for node in _definitions(source):
-        if assigned := re.match(r"(ns|namespace)\b[^=\n(.]*=", ast.unparse(node)):
-            return ["import mam_invoke", f"mam_invoke.mount({assigned[1]})"]
-    return [
-        "import sys, invoke, mam_invoke",
-        "ns = mam_invoke.mount(invoke.Collection.from_module(sys.modules[__name__]))",
-    ]
+def _mounting(collection: str | None) -> str:
+    return _MOUNTING.format(
+        f"mam_invoke.mount({collection})" if collection else _MOUNT_BESIDE_PLAIN_TASKS
+    )

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
+from mam_invoke.commands import project_tasks
 from mam_invoke.display import dry_run
 from mam_invoke.display.console import Console
 from mam_invoke.display.lines import line
@@ -20,11 +21,13 @@ from mam_invoke.engine.job import Job, Listener, Services
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.signals import signals_interrupt
 from mam_invoke.journal.result import Result
+from mam_invoke.journal.words import Goal
 from mam_invoke.system.text import Say
 from mam_invoke.team.roles import find_team
 from mam_invoke.transports.headless import process
 
 _BAD_NEWS = ("failed", "interrupted", "uncommitted", "unlanded")
+_TEST_TASKS = ("test", "tests")
 
 
 class ItemHooks(NamedTuple):
@@ -57,7 +60,7 @@ def run_job(
         return None
 
     notifier = Notifier(options.notify, job.repository.root, out.warn)
-    view = LiveView(out)
+    view = LiveView(out, job.stored.folder)
     hooks = hooks_for(job, out.warn) if hooks_for else None
     listeners: list[Listener] = [view, Progress(out, job.stored.folder, options.verbose), notifier]
     if hooks:
@@ -70,6 +73,8 @@ def run_job(
         contextlib.closing(view),
     ):
         _say_permissions(run, out)
+        if not (job.earlier or options.check or job.goal is Goal.PLAN):
+            out.say(_no_check(job))
         for remark in run.team_at_start.remarks:
             out.remark(remark)
             run.warn(remark)
@@ -86,6 +91,13 @@ def run_job(
         out.json(result.as_dict())
     notifier.finish(result)
     return Ending(result, exit_code)
+
+
+def _no_check(job: Job) -> str:
+    tasks = project_tasks.tasks_file(job.repository.tasks_folder or job.repository.root)
+    name = next((name for name in project_tasks.task_names(tasks) if name in _TEST_TASKS), None)
+    offer = f"For your `{name}` task, add --check task:{name}" if name else "Add one with --check."
+    return f"  No check is set, so the loop runs no tests. {offer}"
 
 
 def _say_permissions(run: Run, out: Console) -> None:

@@ -3,6 +3,7 @@
 from mam_invoke.commands.choosing import chosen_run
 from mam_invoke.display.console import Console
 from mam_invoke.display.status import as_json, follow_run, status_lines
+from mam_invoke.engine.masking import Masking
 from mam_invoke.git.repository import Repository
 
 
@@ -14,6 +15,8 @@ def status(
 ) -> None:
     out = Console(bool(json))
     seen = chosen_run(repository, run, out.say if follow else None)
+    if seen.live and (follow or not json):
+        Masking(repository, seen.state)  # a check's log is masked only once it has ended
     if follow:
         seen = follow_run(seen.stored, out)
     if json:

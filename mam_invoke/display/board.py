@@ -1,8 +1,9 @@
 """A live run at a glance: the phase, each agent's state and time, the checks and the findings."""
 
 from collections import Counter
+from pathlib import Path
 
-from mam_invoke.display import cost, facts
+from mam_invoke.display import check_logs, cost, facts
 from mam_invoke.display.facts import AgentState, Clock
 from mam_invoke.display.lines import (
     ACTIVE,
@@ -27,13 +28,15 @@ _URGENCY = ("needs_user", "waiting", "working", "idle")
 _LOOKS = {"needs_user": ("!", ALARM), "waiting": ("◦", WAITING), "working": ("▸", ACTIVE)}
 
 
-def board_lines(state: RunState, now: float, most_agents: int | None = None) -> list[Line]:
+def board_lines(
+    state: RunState, folder: Path, now: float, most_agents: int | None = None
+) -> list[Line]:
     """With `most_agents`, the board is cut down to those that matter most."""
     clock = Clock(state, now)
     lines = [_heading(state, clock), *_team_lines(state, clock, most_agents)]
     if state.plan.awaits_user:
         lines.append(line("  ", Part(" NEEDS YOU: the plan awaits your approval ", ALARM)))
-    return [*lines, *_check_lines(state), *_finding_lines(state)]
+    return [*lines, *_check_lines(state), *_output_lines(state, folder), *_finding_lines(state)]
 
 
 def _style(agent: AgentState) -> str:
@@ -133,6 +136,19 @@ def _check_lines(state: RunState) -> list[Line]:
         )
         for mark, word, style, command in checks
     ]  # fmt: skip
+
+
+def _output_lines(state: RunState, folder: Path) -> list[Line]:
+    """What a running check does, in case it hangs."""
+    is_running = state.checks.running_baseline or (state.round and state.round.running_check)
+    if not (is_running and state.checks.running_log):
+        return []
+    log, indent = folder / state.checks.running_log, " " * 6
+    last = check_logs.last_line(log) or "(no output yet)"
+    return [
+        line(indent, Part("| ", QUIET), last, fit="cut"),
+        line(indent, Part(f"Its log: {check_logs.short_path(log)}", QUIET), fit="whole"),
+    ]
 
 
 def _finding_lines(state: RunState) -> list[Line]:

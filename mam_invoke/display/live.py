@@ -10,6 +10,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from mam_invoke.display.board import board_lines
 from mam_invoke.display.console import Console, size_of, takes_colour
@@ -27,7 +28,8 @@ TICK, SLOW_TICK, SLOW_AFTER = 1.0, 5.0, 60.0
 class LiveView:
     """A listener. Where the output is plain, it does nothing."""
 
-    def __init__(self, console: Console) -> None:
+    def __init__(self, console: Console, folder: Path) -> None:
+        self._folder = folder
         self._console, self._stream = console, console.stream
         self._state: RunState | None = None
         self._events: deque[Event] = deque()
@@ -87,10 +89,11 @@ class LiveView:
             fold(self._state, self._events.popleft())
         lines = [self._lines.popleft() for _ in range(len(self._lines))]
         columns, rows = size_of(self._stream)
-        self._footer.draw(lines, _fitted(self._state, columns, rows - 2) if with_board else [])
+        board = _fitted(self._state, self._folder, columns, rows - 2) if with_board else []
+        self._footer.draw(lines, board)
 
 
-def _fitted(state: RunState, columns: int, rows: int) -> list[Line]:
+def _fitted(state: RunState, folder: Path, columns: int, rows: int) -> list[Line]:
     """The fullest board that the terminal has room for."""
     from mam_invoke.display.paint import height
 
@@ -98,7 +101,7 @@ def _fitted(state: RunState, columns: int, rows: int) -> list[Line]:
         return []
     most = None
     while True:
-        board = [line(""), *board_lines(state, time.time(), most)]
+        board = [line(""), *board_lines(state, folder, time.time(), most)]
         excess = sum(height(each, columns) for each in board) - rows
         if excess <= 0:
             return board

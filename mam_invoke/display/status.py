@@ -33,7 +33,7 @@ def status_lines(run: Sighting) -> list[Line]:
         return [*lines, line(""), *summary_lines(state, run.stored, unread)]
     note = Part("(no request has carried it yet) ", QUIET)
     lines += [line(label, note, one_line(text)) for text in unread]
-    lines += [line(""), *board_lines(state, run.now)]
+    lines += [line(""), *board_lines(state, run.stored.folder, run.now)]
     obstacles = facts.obstacles(state, unread)
     if obstacles:
         lines.append(line(Part("  Before approval: ", QUIET), "; ".join(obstacles)))
@@ -74,7 +74,7 @@ def as_json(run: Sighting) -> dict[str, Any]:
 def follow_run(stored: StoredRun, console: Console) -> Sighting:
     """Show the run as its own terminal does, from its start until it ends or crashes."""
     reader, progress = event_file.Reader(stored.journal), Progress(console, stored.folder)
-    with contextlib.closing(LiveView(console)) as view:
+    with contextlib.closing(LiveView(console, stored.folder)) as view:
         for event in following.follow(reader):
             view(event, reader.state)
             progress(event, reader.state)

@@ -1,12 +1,10 @@
 """The closing summary of a run."""
 
-import contextlib
-import os
 import signal
 from collections.abc import Sequence
 from pathlib import Path
 
-from mam_invoke.display import cost, facts
+from mam_invoke.display import check_logs, cost, facts
 from mam_invoke.display.lines import (
     ACTIVE,
     BAD,
@@ -136,9 +134,7 @@ def _failed_check_lines(failed: Check, folder: Path) -> list[Line]:
     words = ", whose output ends" if ending else ", which printed nothing"
     lines = [_fact("Failed check", one_line(failed.command) + words)]
     lines += [line(Part("    | ", QUIET), one_line(text)) for text in ending]
-    log = str(folder / failed.log)
-    with contextlib.suppress(OSError):  # an agent may have deleted the current folder
-        log = os.path.relpath(log)
+    log = check_logs.short_path(folder / failed.log)
     return [*lines, line(Part("  Its log: ", QUIET), log, fit="whole")]
 
 

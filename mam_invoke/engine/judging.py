@@ -11,7 +11,6 @@ from mam_invoke.journal.words import TurnKind
 from mam_invoke.protocol.finding import Fate, Finding
 from mam_invoke.protocol.findings import Tagged, without_verdict
 from mam_invoke.protocol.flaw import Flaw
-from mam_invoke.protocol.requests import Aside
 from mam_invoke.protocol.reviews import read_review
 from mam_invoke.protocol.verdicts import PASS
 
@@ -40,19 +39,6 @@ def weigh(state: RunState, turns: Sequence[Turn], workdir: str = "") -> Judgemen
     for number, finding in enumerate(judgement.findings, len(state.findings) + 1):
         finding.id = f"F{number}"
     return judgement
-
-
-def asides(state: RunState) -> list[Aside]:
-    """The untagged text of the latest failing reviews, unless their findings hold it."""
-    judged = next((each.number for each in reversed(state.rounds) if each.verdicts), None)
-    found = []
-    for turn in state.turns.values():
-        own = [finding for finding in state.open_findings if finding.owner == turn.session]
-        if own and turn.round == judged and turn.verdict not in (None, PASS):
-            text = read_review(_reasons(state, turn)).untagged
-            if not any(text.strip() in f"{finding.text}\n{finding.answer}" for finding in own):
-                found.append(Aside(turn.session, text))
-    return list(dict.fromkeys(found))
 
 
 def _reasons(state: RunState, turn: Turn) -> str:

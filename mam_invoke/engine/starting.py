@@ -7,6 +7,7 @@ from mam_invoke.engine.job import Job
 from mam_invoke.engine.user_work import earlier_runs, notes
 from mam_invoke.git import branches
 from mam_invoke.git.command import Git
+from mam_invoke.git.fork_points import fork_point
 from mam_invoke.git.snapshots import Snapshot, Snapshots
 from mam_invoke.git.workspace import Workspace
 from mam_invoke.in_place import ignored
@@ -102,7 +103,7 @@ def _open_findings(
 
 def _base_of_review(job: Job, snapshots: Snapshots, now: Snapshot) -> str:
     git = snapshots.git
-    base = git.tree_of(_fork_point(git, job.base) if job.base else now.head)
+    base = git.tree_of(fork_point(git, job.base) if job.base else now.head)
     if snapshots.changes(base, now.tree):
         return base
     if job.base:
@@ -110,12 +111,3 @@ def _base_of_review(job: Job, snapshots: Snapshots, now: Snapshot) -> str:
     raise MamError(
         "There is nothing to review: no file is uncommitted. To review a branch, give --base REF."
     )
-
-
-def _fork_point(git: Git, ref: str) -> str:
-    if not (commit := git.resolve(f"{ref}^{{commit}}")):
-        raise MamError(f"--base '{ref}' names no commit. `git branch -a` lists the branches.")
-    output = git.attempt("merge-base", commit, "HEAD")
-    if output.status != 0:
-        raise MamError(f"--base '{ref}' shares no history with HEAD. Give another, or fetch more.")
-    return output.text.strip()

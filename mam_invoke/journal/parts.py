@@ -76,6 +76,7 @@ class CheckState(msgspec.Struct):
     baseline: list[Check] | None = None  # the checks before the first turn, once they have run
     baseline_runs: list[Check] = []  # also those on a resume
     running_baseline: str = ""
+    running_log: str = ""  # of the check that began last, within the run's folder
     latest_failure: Check | None = None  # when the gates last ran, in a round or before a turn
     written: list[str] = []  # by the checks, and not by the creator
     test_warnings: list[str] = []  # the warnings about tests, while they hold

@@ -37,13 +37,6 @@ class Diff(NamedTuple):
     elsewhere: Sequence[str] = ()
 
 
-class Aside(NamedTuple):
-    """What a reviewer who failed the change wrote outside its tags."""
-
-    reviewer: str
-    text: str
-
-
 class LastTry(NamedTuple):
     """The reply that a second ask is about."""
 
@@ -88,7 +81,7 @@ class Request:
     guidance: Sequence[str] = ()
     asked_again: str = ""
     last_try: LastTry | None = None
-    asides: Sequence[Aside] = ()
+    notes: Sequence[Finding] = ()
     evidence: Sequence[str] = ()
     warnings_for_creator: Sequence[str] = ()
     baseline_failure: FailedCheck | None = None
@@ -215,7 +208,7 @@ def _samples(kind: str) -> list[Request]:
         guidance=["x"], asked_again="x", evidence=["x"], warnings_for_creator=["x"],
         baseline_failure=FailedCheck("x", "x", "x", "x"), sent_back="x", user_files=["x"],
         reports=[Report(1, "x")], commit_messages=["x"], dismissed=findings, recent_subjects=["x"],
-        last_round=True, can_replan=True, protected=["x"], prove=True, asides=[Aside("x", "x")],
+        last_round=True, can_replan=True, protected=["x"], prove=True, notes=findings,
         last_try=LastTry(Flaw.UNTAGGED, "x", "x"),
     )  # fmt: skip
     return [bare, full]

@@ -32,7 +32,7 @@ _SCRIPT_OPTIONS = [
 _FIRST_STEPS = """\
 To start:
   mam demo
-  mam loop --creator claude --reviewer codex --task "Add a --version flag"
+  mam loop --creator claude --reviewer codex "Add a --version flag"
 
 `mam COMMAND --help` lists a command's flags."""
 

@@ -2,6 +2,8 @@
 
 import re
 import shutil
+import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -34,6 +36,12 @@ def shim(world, *args, code=0):
     return world.inv(SHIM, *args, program="bash", env={"PATH": ":".join(folders)}, code=code)
 
 
+def without_plugin(world, *args):
+    """The `inv` of a teammate."""
+    script = "import sys, invoke.main; sys.modules['mam_invoke'] = None; invoke.main.program.run()"
+    return world.sh(sys.executable, "-c", script, *args)
+
+
 def test_init_can_be_run_again_and_keeps_the_users_files(world):
     (world.repo / "tasks.py").unlink()
     world.commit()
@@ -43,6 +51,9 @@ def test_init_can_be_run_again_and_keeps_the_users_files(world):
     first = written(world)
     assert len(first) == 7
     assert all(name in shown for name in first)
+    readme = (Path(__file__).parents[2] / "README.md").read_text()
+    assert [name for name in first if f"`{name.partition('/')[0]}" not in readme] == []
+    assert without_plugin(world, "--complete") == ""
     assert world.inv("mam.init").stdout.count("unchanged") == 7
     world.write(f"{SKILL}/SKILL.md", "mine")
     assert "--force" in world.inv("mam.init").stdout
@@ -73,9 +84,9 @@ def test_the_lines_to_add_and_the_commented_section_work(world, tasks):
     config = world.read("invoke.yml")
     assert config.startswith("run:\r\n  echo: true\r\n")
     lines = shown.split("at its end:\n")[1].split("Next")[0]
-    world.write("tasks.py", tasks + re.sub(r"(?m)^ +", "", lines))
+    world.write("tasks.py", tasks + textwrap.dedent(lines))
     world.write("invoke.yml", re.sub(r"(?m)^# (?=mam|  )", "", config))
-    assert world.inv("unit-test").stdout == "mine\n"
+    assert world.inv("unit-test").stdout == without_plugin(world, "unit-test") + "\n" == "mine\n"
     world.agent("claude", "creator")
     world.agent("codex", "reviewer")
     options = world.inv("--dry", "loop", "--task", "x", "--json").result["options"]

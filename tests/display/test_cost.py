@@ -52,5 +52,5 @@ def test_every_view_has_it_by_agent(world):
 def test_the_board_shows_what_a_headless_agent_does(tmp_path):
     story = Story(tmp_path).round()
     story.add("turn_activity", turn=story.ask("reviewer"), activity="Read \x1b[2Japp.py").crash()
-    rows = [each.plain for each in board_lines(story.sight().state, story.now)]
+    rows = [each.plain for each in board_lines(story.sight().state, tmp_path, story.now)]
     assert rows[-1].endswith("review: Read app.py")

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.display.story import Story
+from tests.harness.waiting import until
 from tests.harness.world import PASS, failing
 
 GUIDANCE = "Keep the old API. {{ 7 * 7 }} $(touch x) 한글"
@@ -106,3 +107,17 @@ def test_bad_input_gets_one_message(world, args, message):
     refused = world.inv(*args, code=1)
     assert message in refused.stderr and refused.stderr.count("\n") == 1
     assert not refused.stdout and len(world.runs) == 1
+
+
+def test_a_check_that_hangs_shows_its_last_line_and_its_log(world):
+    key = "a1b2c3d4e5f6a7b8c9d0"
+    world.write(".env", f"KEY={key}\n")
+    world.headless_agent("creator")
+    hangs = f"echo one; printf '1%%\\rWaiting with '; cat {world.repo}/.env; sleep 600"
+    run = world.start_loop("--check", hangs)
+    name = world.wait_for_event("baseline_started")["log"]
+    log = world.runs[0] / name
+    until(lambda: log.exists() and key in log.read_text(), lambda: run.output)
+    shown = world.inv("mam.status").stdout
+    assert "| Waiting with KEY=(masked:" in shown and key not in shown
+    assert f"Its log: {log.relative_to(world.repo)}\n" in shown

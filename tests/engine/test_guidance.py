@@ -1,6 +1,6 @@
 """No word of the user's is approved over, and a finished run takes one more change."""
 
-from tests.harness.world import PASS, failing
+from tests.harness.world import FAIL, PASS, failing
 
 
 def test_a_word_during_the_last_review_goes_to_the_creator_in_a_free_round(world):
@@ -70,3 +70,15 @@ def test_a_change_during_a_review_is_told_at_once_and_the_findings_are_kept(worl
     result = loop.finish(3).result
     assert "It is wrong." in result["findings"][0]["text"]
     assert "overwrites any edit of yours" in result["reason"]
+
+
+def test_the_creator_sees_notes_and_a_reviewer_those_that_the_user_names(world):
+    creator = world.headless_agent("creator")
+    first = f"[FINDING] Wrong.\n\n[NOTE app.py:1] Rename it.\n\n[NOTE] Sort it.\n\n{FAIL}"
+    reviewer = world.headless_agent("reviewer", review=[first, PASS])
+    world.loop()
+    world.resume("--say", "Also do F2")
+    note = "F2, from reviewer, at app.py:1: Rename it."
+    assert [note in request for request in creator.requests("fix")] == [True, True]
+    assert [note in request for request in reviewer.requests("review")] == [False, False, True]
+    assert "Sort it." not in reviewer.requests("review")[-1]

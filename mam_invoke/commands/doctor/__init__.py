@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mam_invoke.agents.catalog import with_user_profiles
 from mam_invoke.commands.doctor.agents import diagnose_agents
 from mam_invoke.commands.doctor.checkouts import diagnose_checkouts
-from mam_invoke.commands.doctor.config import diagnose_files
+from mam_invoke.commands.doctor.config import diagnose_files, diagnose_tasks
 from mam_invoke.commands.doctor.diagnosis import FAULT, OK, WARN, Diagnosis
 from mam_invoke.config.merge import merge
 from mam_invoke.config.value import Options
@@ -55,6 +55,7 @@ def diagnose(sources: Sources, ping_timeout: float | None) -> Iterator[Diagnosis
         options = merge([])
     try:
         repository = sources.repository()
+        yield from diagnose_tasks(repository.tasks_folder)
         if repository.top:
             yield Diagnosis(OK, "project", str(repository.root))
         else:

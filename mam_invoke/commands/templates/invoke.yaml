@@ -1,4 +1,4 @@
-# Defaults for `inv loop`. Uncomment `mam:` together with the options that you want.
+# Defaults for `mam loop` and `inv loop`. Uncomment `mam:` and the options that you want.
 # mam:
 #   creator: claude    # an agent CLI, a member of `team`, or a tmux session
 #   reviewer: [codex]

@@ -1,15 +1,15 @@
 """The parts of a request that every kind of turn gets."""
 
+import re
 from typing import Any
 
 from mam_invoke.checks.command import as_typed
-from mam_invoke.engine import judging
 from mam_invoke.engine.run import Run
 from mam_invoke.journal.round import Check
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import Turn
 from mam_invoke.journal.words import TurnKind
-from mam_invoke.protocol.finding import Fate
+from mam_invoke.protocol.finding import Fate, Finding
 from mam_invoke.protocol.requests import FailedCheck, LastTry
 from mam_invoke.protocol.reviews import words_in_question
 
@@ -37,7 +37,7 @@ def common_fields(run: Run, kind: TurnKind, session: str) -> dict[str, Any]:
         "protected": options.protect,
         "prove": options.prove,
         "dismissed": state.findings_that_are(Fate.DISMISSED),
-        "asides": judging.asides(state) if kind in _ACTS_ON_FINDINGS else [],
+        "notes": _notes(state, kind),
         "has_earlier_commit": state.delivery.last_commit is not None,
         "last_round": is_last_round,
         "can_replan": bool(state.planner and state.plan.text) and not is_last_round,
@@ -60,6 +60,13 @@ def failed_check(run: Run, check: Check | None) -> FailedCheck | None:
         return None
     log = run.path_for_agents(check.log)
     return FailedCheck(check.command, check.status, check.excerpt, str(log))
+
+
+def _notes(state: RunState, kind: TurnKind) -> list[Finding]:
+    """Reviewers judge apart, so they get only the notes that the user has named."""
+    named = re.findall(r"F\d+", " ".join(state.user.guidance.values()).upper())
+    notes = state.findings_that_are(Fate.NOTE)
+    return [note for note in notes if kind in _ACTS_ON_FINDINGS or note.id in named]
 
 
 def _guidance(state: RunState, name: str) -> str:

@@ -48,8 +48,8 @@ def run_gates(
     )  # fmt: skip
     done = GateRuns([], [])
     for position, gate in enumerate(gates, first_position):
-        run.record(started(command=gate.name, position=position))
         log = f"{label}-check-{position + 1}.log"
+        run.record(started(command=gate.name, position=position, log=log))
         result = gate.run(candidate, run.stored.folder / log)
         event = finished(
             command=gate.name,

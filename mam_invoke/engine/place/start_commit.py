@@ -5,9 +5,10 @@ import unicodedata
 from typing import NamedTuple
 
 from mam_invoke.engine.job import Job
+from mam_invoke.git import fork_points
 from mam_invoke.git.command import Git
 from mam_invoke.system import keys
-from mam_invoke.system.errors import MamError, did_you_mean
+from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import one_line
 
 _LONGEST_SLUG = 40
@@ -36,18 +37,14 @@ def to_review(git: Git, head: str, base: str | None) -> tuple[str, str]:
 
     Both are resolved in the user's checkout, since `HEAD` means another commit in ours.
     """
-    commit = _commit_named(git, "--head", head)
+    commit = fork_points.commit_named(git, "--head", head)
     if base is None and git.is_ancestor(commit, "HEAD"):
         base = f"{head}^"
         if not git.resolve(base):
-            raise MamError(f"--head '{one_line(head)}' has no parent to compare with. Give --base.")
+            hint = fork_points.shallow_hint(git) or "Give --base."
+            raise MamError(f"--head '{one_line(head)}' has no parent to compare with. {hint}")
     base = base or "HEAD"
-    output = git.attempt("merge-base", _commit_named(git, "--base", base), commit)
-    if output.status != 0:
-        raise MamError(
-            f"--base '{base}' shares no history with '{head}'. Give another, or fetch more."
-        )
-    fork = output.text.strip()
+    fork = fork_points.fork_point(git, base, commit)
     if git.tree_of(fork) == git.tree_of(commit):
         raise MamError(f"There is nothing to review: '{head}' changes no file of {base}.")
     return commit, fork
@@ -64,16 +61,3 @@ def _branch_name(git: Git, task: str, run_id: str) -> str:
     if "mam" in taken or name in taken:  # a branch `mam` leaves no room for `mam/...`
         return f"mam-{slug or 'run'}-{run_id}"
     return name
-
-
-def _commit_named(git: Git, flag: str, ref: str) -> str:
-    commit = git.resolve(f"{ref}^{{commit}}")
-    if commit:
-        return commit
-    branches = git("for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes")
-    names = branches.split("\n")
-    remote = [name for name in names if name.endswith(f"/{ref}")]
-    hint = "`git branch -a` lists the branches."
-    if ref and (remote or len(names) <= 8):
-        hint = did_you_mean(remote[0] if remote else ref, names)
-    raise MamError(f"{flag} '{one_line(ref)}' names no commit. {hint}")

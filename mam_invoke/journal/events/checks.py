@@ -8,6 +8,7 @@ from mam_invoke.journal.state import RunState
 class GateStarted(Event, kw_only=True):
     command: str
     position: int
+    log: str = ""
 
 
 class GateFinished(Event, kw_only=True):
@@ -37,6 +38,7 @@ class KeysRead(Event, kw_only=True):
 class BaselineStarted(GateStarted, kw_only=True):
     def apply(self, state: RunState) -> None:
         state.checks.running_baseline = self.command
+        state.checks.running_log = self.log
 
 
 class BaselineFinished(GateFinished, kw_only=True):
@@ -63,6 +65,7 @@ class CheckStarted(GateStarted, kw_only=True):
     def apply(self, state: RunState) -> None:
         round_ = state.rounds[-1]
         round_.running_check = self.command
+        state.checks.running_log = self.log
         del round_.checks[self.position :]
 
 
