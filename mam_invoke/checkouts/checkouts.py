@@ -3,22 +3,22 @@
 import contextlib
 import json
 import os
-import shutil
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from mam_invoke.checkouts import (
-    environment,
     extra_files,
     git_folder,
     local_files,
     places,
+    released,
     submodules,
+    unsaved,
 )
-from mam_invoke.checkouts.environment import Environment
+from mam_invoke.checkouts.environment import NUMBER, ORIGIN, TASKS, Environment
 from mam_invoke.checkouts.places import delete
-from mam_invoke.checkouts.worktree_records import Record, Records
+from mam_invoke.checkouts.records import Record, Records
 from mam_invoke.git import folders
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.command import Git
@@ -26,7 +26,6 @@ from mam_invoke.git.folders import Owner, support_of
 from mam_invoke.git.repository import Repository
 from mam_invoke.git.snapshots import Snapshots
 from mam_invoke.git.store import SnapshotStore
-from mam_invoke.git.trees import differences, is_ours
 from mam_invoke.in_place import generated
 from mam_invoke.system import files
 from mam_invoke.system.errors import MamError
@@ -96,8 +95,8 @@ class Checkouts:
             record = self._existing(name)
             if not record:
                 return None
-            if not support_of(Path(record.top)).is_dir():
-                record = self._move_released(record)
+            if released.is_one(record):
+                record = self._move_released(record, recipe)
             self._repair(record)
             extra_files.bring_back(Path(record.top))
             return self._checkout(record, recipe, self._environment(record, recipe).provide())
@@ -109,7 +108,7 @@ class Checkouts:
         git.attempt("update-index", "-q", "--refresh")  # or git would write those files again
         git("read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
         submodules.check_out(top, self._origin, lambda text: None)
-        if local := local_files.read(support_of(top)):
+        if local := folders.local_files_of(top):
             tracked = set(git("ls-files", "-z").split("\0"))
             local_files.save(top, self._common, {p: local[p] for p in local.keys() - tracked})
 
@@ -123,30 +122,12 @@ class Checkouts:
         self, checkout: Checkout, ignore: Sequence[str]
     ) -> contextlib.AbstractContextManager[None]:
         """For checks: see `extra_files.hidden`."""
-        local = local_files.read(support_of(checkout.tree))
+        local = folders.local_files_of(checkout.tree)
         own_folder = f"{checkout.folder.relative_to(checkout.tree)}"
         return extra_files.hidden(checkout.tree, ignore, [*local, own_folder])
 
     def ignored_work(self, checkout: Checkout, ignore: Sequence[str]) -> list[str]:
-        """The ignored files that were made or edited in the checkout, but not by tools."""
-        top = checkout.tree
-        local = local_files.read(support_of(top))
-        extra = extra_files.beside(top, [*extra_files.snapshot_paths(top, ignore), *local])
-        caches = generated.Caches(top)
-
-        def is_work(path: str) -> bool:
-            is_built = any(map(generated.is_build_folder, path.split("/")[:-1]))
-            return not (is_built or caches.holding(path) or generated.is_rewritten_by_tools(path))
-
-        made = [
-            file
-            for path in extra
-            if is_work(f"{path}/" if (top / path).is_dir() else path)
-            for file in extra_files.files_in(top, path)
-        ]
-        found = [*made, *local_files.edited(local, top, local)]
-        found = [path for path in found if not extra_files.lasts(top / path)]
-        return sorted(path for path in found if (top / path).is_file() and is_work(path))
+        return unsaved.ignored_work(checkout.tree, ignore)
 
     def users_ignored_files(self, ignore: Sequence[str]) -> list[str]:
         """Those that a checkout lacks, and a check may need: files, and whole folders."""
@@ -156,38 +137,24 @@ class Checkouts:
         return [
             path
             for path in extra_files.beside(origin, known)
-            if not (is_ours(f"{path}/") or caches.holding(f"{path}/"))
+            if not (caches.holding(f"{path}/") or extra_files.lasts(origin / path))
         ]
 
     def refresh_included(self, checkout: Checkout) -> None:
-        top = checkout.tree
-        local_files.refresh_included(self._origin, top, support_of(top))
-        local_files.save(top, self._common, local_files.read(support_of(top)))
+        local_files.refresh_included(self._origin, checkout.tree, self._common)
 
     def unsaved(self, name: str, saved_trees: Collection[str]) -> list[str]:
         """What removing the checkout would lose. `saved_trees` are kept elsewhere."""
         record = self._existing(name)
         if not record or record.scratch:
             return []
-        if not support_of(Path(record.top)).is_dir():
-            record = self._move_released(record)
-        top = Path(record.top)
-        self._repair(record)
-        extra_files.bring_back(top)
-        snapshots = Snapshots(self._store, top, record.ignore)
-        now = snapshots.take()
-        lost = list(now.blind_spots)
-        if now.tree not in saved_trees:
-            # The user's git answers only for a commit that their repository has.
-            committed = Git(self._origin).resolve(f"{now.head}^{{tree}}")
-            if now.tree not in (record.tree, committed):
-                lost += differences(snapshots.git, committed or record.tree, now.tree)
-            lost += self._own_commits(top)
-        own_commits = submodules.with_own_commits(top, self._origin)
-        lost += [f"commits in the submodule {path}" for path in own_commits]
-        checkout = Checkout(self._root_in(top), top)
-        lost += self.ignored_work(checkout, record.ignore)
-        if any(checkout.folder.glob("runs/*/journal.jsonl")):
+        if not released.is_one(record):
+            self._repair(record)
+            extra_files.bring_back(Path(record.top))
+        elif not released.relink(record, self._common):
+            return ["files that git no longer knows"]
+        lost = unsaved.work_in(record, self._store, saved_trees)
+        if any(self._root_in(Path(record.top)).glob(".mam/runs/*/journal.jsonl")):
             lost.append("runs that were started in it")
         return lost
 
@@ -217,11 +184,11 @@ class Checkouts:
         with_ignored: bool = False,
     ) -> Checkout:
         top = self._new_top(name)
-        with self.records.alone():
-            record = self.records.add(name, top, scratch, None)
-        record = record._replace(**source._asdict(), ignore=recipe.ignore)
+        if top.parent.exists():  # its record was lost, so it may hold work: see `places.orphans`
+            top.parent.rename(f"{top.parent}-{os.urandom(2).hex()}")
+        record = Record(name, str(top), scratch, **source._asdict(), ignore=recipe.ignore)
+        record = self.records.add(record)
         try:
-            delete(top.parent)
             self._claim(record)
             self._store.take_in(Git(self._origin))
             git_folder.write(top, self._origin, self._store.objects, source.head, source.branch)
@@ -244,9 +211,7 @@ class Checkouts:
         variables = own.provide()
         local += local_files.copy_included(origin, top)
         if recipe.tasks_folder:
-            may_rename = not dependencies_of or bool(
-                dependencies_of.variables.get(environment.TASKS)
-            )
+            may_rename = not dependencies_of or dependencies_of.variables.get(TASKS) != ""
             local += local_files.copy_tasks(origin, top, recipe.tasks_folder, may_rename)
         if with_ignored:
             ignored = extra_files.beside(origin, extra_files.snapshot_paths(origin, recipe.ignore))
@@ -272,15 +237,15 @@ class Checkouts:
         ceilings = [str(top.parent), os.getenv("GIT_CEILING_DIRECTORIES")]
         variables = {
             **provided,
-            environment.NUMBER: str(record.number),
-            environment.ORIGIN: str(self._origin),
-            environment.TASKS: "",
+            NUMBER: str(record.number),
+            ORIGIN: str(self._origin),
+            TASKS: "",
             "GIT_CEILING_DIRECTORIES": os.pathsep.join(filter(None, ceilings)),
         }
         if recipe.tasks_folder and recipe.tasks_folder.is_relative_to(self._origin):
             folder = top / recipe.tasks_folder.relative_to(self._origin)
             if any(folder.glob(f"{local_files.UNCOMMITTED_TASKS}*")):
-                variables[environment.TASKS] = local_files.UNCOMMITTED_TASKS
+                variables[TASKS] = local_files.UNCOMMITTED_TASKS
         return Checkout(self._root_in(top), top, variables)
 
     def _stage_files(self, top: Path) -> Git:
@@ -299,34 +264,26 @@ class Checkouts:
             return
         self._claim(record)
         git_folder.write(top, self._origin, objects, record.head, record.branch)
-        local_files.save(top, self._common, local_files.read(support_of(top)))
+        local_files.save(top, self._common, folders.local_files_of(top))
         if not (top / ".git/index").exists():
             Git(top)("read-tree", "--no-recurse-submodules", record.tree)
 
-    def _move_released(self, record: Record) -> Record:
-        """Version 0.1 made a git worktree, in `.mam/worktrees/`."""
-        old, top = Path(record.top), self._new_top(record.name)
-        theirs = self._common / "worktrees" / record.name
-        git = Git(old, {"GIT_DIR": str(theirs)})
-        head = git("rev-parse", "HEAD")
-        record = record._replace(
-            top=str(top), head=head, branch=git.branch(), tree=git.tree_of(head)
-        )
+    def _move_released(self, old: Record, recipe: Recipe) -> Record:
+        """It stays whole until the record names the new one."""
+        old_top, top = Path(old.top), self._new_top(old.name)
         delete(top.parent)
-        self._claim(record)
-        shutil.copytree(old, top, symlinks=True)
-        git_folder.write(top, self._origin, self._store.objects, head, record.branch)
-        shutil.copy2(theirs / "index", top / ".git/index")
-        local_files.save(top, self._common, local_files.read(theirs))
+        record = released.copy_out(old, self._common, self._origin, top)
+        record = record._replace(ignore=recipe.ignore)
+        self._repair(record)
+        local = folders.local_files_of(old_top) if (old_top / ".git").exists() else {}
+        for model in (Checkout(old_top, old_top), None):  # first what --setup has installed
+            own = self._environment(record, recipe, model)
+            local |= local_files.stamps_of(top, own.add_projects_own(with_venvs=True))
+            own.provide()
+        local_files.save(top, self._common, local)
         self.records.save(record)
-        for folder in (old, theirs, self.records.support_folder(record.name)):
-            delete(folder)
+        released.remove(old_top, self._common, self.records.folder)
         return record
-
-    def _own_commits(self, top: Path) -> list[str]:
-        tips = Git(top).data("for-each-ref", "--format=%(objectname)", "refs/heads", "refs/stash")
-        known = Git(self._origin)("cat-file", "--batch-check", stdin=tips)
-        return ["commits or stashes that only the checkout has"] if " missing" in known else []
 
     def _existing(self, name: str) -> Record | None:
         record = self.records.get(name)
@@ -335,10 +292,9 @@ class Checkouts:
 
     def _top_of(self, record: Record) -> Path | None:
         """None in a copy of a repository, whose records name the checkouts of the original."""
+        if released.is_one(record):
+            return released.top_of(record, self._common, self._repository.folder)
         top = Path(record.top)
-        if top.parent.parts[-2:] == (".mam", "worktrees"):
-            moved = self._repository.folder / "worktrees" / record.name
-            return top if self._is_released_in(top) else moved
         owner = folders.owner_in(support_of(top))
         if owner and owner.common != str(self._common):
             theirs = Records(Path(owner.common)).get(record.name)
@@ -346,22 +302,18 @@ class Checkouts:
                 return None
         return top
 
-    def _is_released_in(self, top: Path) -> bool:
-        return (top / ".git").is_file() and folders.common_folder(top) == self._common
-
     def _delete(self, name: str) -> None:
         record = self.records.get(name)
         if not record:
             return
         if record.ready:
             self.records.save(record._replace(ready=False, maker=None))
-        if top := self._top_of(record):
-            delete(top)
-            if top.parent.name == "worktrees":
-                delete(self._common / "worktrees" / name)
-                delete(self.records.support_folder(name))
-            else:
-                delete(top.parent)
+        top = self._top_of(record)
+        if top and released.is_one(record):
+            released.remove(top, self._common, self.records.folder)
+        elif top:
+            delete(top)  # first, so that what a kill leaves still says whose it is
+            delete(top.parent)
         self.records.delete(name)
 
     def _new_top(self, name: str) -> Path:

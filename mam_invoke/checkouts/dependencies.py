@@ -40,7 +40,7 @@ def find(source: Path, top: Path) -> tuple[list[str], list[str]]:
     found, poetry, waiting = [], [], [("", True)]
     while waiting:
         prefix, is_shared = waiting.pop()
-        for entry in _entries(f"{source}/{prefix}"):
+        for entry in entries(f"{source}/{prefix}"):
             if entry.name == "poetry.lock" and is_shared:
                 poetry.append(prefix)
             is_candidate = entry.is_dir() or entry.name in (*_NODE, *_IN_YARN)
@@ -90,7 +90,7 @@ class _Contents:
         self.with_paths: list[str] = []
         start, waiting = len(f"{original}/"), [str(original)]
         while waiting:
-            for entry in _entries(waiting.pop()):
+            for entry in entries(waiting.pop()):
                 self.size += entry.stat(follow_symlinks=False).st_blocks * 512
                 if entry.is_symlink():
                     text = os.readlink(entry.path)
@@ -103,7 +103,7 @@ class _Contents:
                     self.with_paths.append(entry.path[start:])
 
 
-def _entries(folder: str) -> list[os.DirEntry[str]]:
+def entries(folder: str | Path) -> list[os.DirEntry[str]]:
     try:
         return list(os.scandir(folder))
     except OSError:

@@ -35,7 +35,7 @@ def beside(top: Path, known: Iterable[str]) -> list[str]:
     found, waiting = [], [""]
     while waiting:
         prefix = waiting.pop()
-        for entry in list(os.scandir(top / prefix)):
+        for entry in dependencies.entries(top / prefix):
             path = prefix + entry.name
             if path in folders and entry.is_dir(follow_symlinks=False):
                 if not dependencies.are_in(top / path):
@@ -65,17 +65,20 @@ def hidden(top: Path, ignore: Sequence[str], local: Collection[str]) -> Iterator
     """Meanwhile the checkout has only its snapshot, its dependencies and its `local` files."""
     bring_back(top)
     shown = [*snapshot_paths(top, ignore), *local]
-    try:
+
+    def delete_what_checks_left() -> None:
+        # What was shown stays, even if a check has made git ignore it.
+        for path in _to_hide(top, [*shown, *snapshot_paths(top, ignore)]):
+            delete(top / path)
+
+    with contextlib.ExitStack() as afterwards:
+        afterwards.callback(bring_back, top)
         for path in _to_hide(top, shown):
             aside = _hiding_place(top) / path
             aside.parent.mkdir(parents=True, exist_ok=True)
             (top / path).rename(aside)
+        afterwards.callback(delete_what_checks_left)
         yield
-        # What was shown stays, even if a check has made git ignore it.
-        for path in _to_hide(top, [*shown, *snapshot_paths(top, ignore)]):
-            delete(top / path)
-    finally:
-        bring_back(top)
 
 
 def bring_back(top: Path) -> None:

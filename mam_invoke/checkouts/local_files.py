@@ -1,4 +1,4 @@
-"""The files that a checkout of ours has beside its commit: copies, and what --setup made.
+"""The files that a checkout of ours has beside its snapshot: copies, and what --setup made.
 
 No snapshot holds them, so they are never committed and never shown to a reviewer.
 """
@@ -15,7 +15,7 @@ from pathlib import Path
 from mam_invoke.checkouts import dependencies
 from mam_invoke.checkouts.extra_files import files_in
 from mam_invoke.git.command import Git
-from mam_invoke.git.folders import support_of
+from mam_invoke.git.folders import LOCAL_FILES, Stamps, local_files_of, support_of
 from mam_invoke.system import files, limits
 from mam_invoke.system.text import to_os
 
@@ -24,24 +24,6 @@ INCLUDE_FILE = ".worktreeinclude"
 UNCOMMITTED_TASKS = "_mam_tasks"
 _CONFIG_FILES = ("invoke.yaml", "invoke.yml", "invoke.json", "invoke.py")
 _MOST_IN_FOLDER, _MOST_FILES = 1000, 5000
-_LIST = "mam-local-files.json"
-
-Stamps = dict[str, list[int]]  # for each path, its size and age when it was put there
-
-
-def read(git_folder: Path) -> Stamps:
-    """`git_folder` is where git keeps the checkout's index. The user's own checkout has none."""
-    try:
-        stamps: Stamps = json.loads((git_folder / _LIST).read_bytes())
-    except FileNotFoundError:
-        return {}
-    return stamps
-
-
-def write(git_folder: Path, top: Path, paths: Iterable[str]) -> None:
-    stamps = {path: _stamp(top / path) for path in paths}
-    if stamps:
-        files.replace_file(git_folder / _LIST, json.dumps(stamps).encode())
 
 
 def stamps_of(top: Path, paths: Iterable[str]) -> Stamps:
@@ -50,7 +32,7 @@ def stamps_of(top: Path, paths: Iterable[str]) -> Stamps:
 
 def save(top: Path, users_git_folder: Path, stamps: Stamps) -> None:
     """Git in the checkout then ignores them, beside what the user's own list has it ignore."""
-    (support_of(top) / _LIST).write_text(json.dumps(stamps))
+    files.replace_file(support_of(top) / LOCAL_FILES, json.dumps(stamps).encode())
     users_rules = users_git_folder / "info/exclude"
     paths = [path for path in stamps if not path.endswith("/")]
     rules = users_rules.read_bytes() if users_rules.is_file() else b""
@@ -59,18 +41,8 @@ def save(top: Path, users_git_folder: Path, stamps: Stamps) -> None:
     (top / ".git/info/exclude").write_bytes(rules + os.fsencode("\n".join(["", *lines, ""])))
 
 
-def edited(stamps: Stamps, top: Path, paths: Iterable[str]) -> list[str]:
-    """Those of `paths` that are local files, and have changed since they were put there."""
-    return [path for path in paths if path in stamps and _stamp(top / path) != stamps[path]]
-
-
-def release(git: Git, tree: str) -> None:
-    """Call before bringing `tree` into a checkout: what it tracks is no local file any more."""
-    stamps = read(git.folder)
-    if stamps:
-        tracked = set(git("ls-tree", "-r", "-z", "--name-only", tree).split("\0"))
-        kept = {path: stamp for path, stamp in stamps.items() if path not in tracked}
-        files.replace_file(git.folder / _LIST, json.dumps(kept).encode())
+def edited(top: Path, stamps: Stamps) -> list[str]:
+    return [path for path, stamp in stamps.items() if _stamp(top / path) != stamp]
 
 
 def copy_included(origin: Path, top: Path) -> list[str]:
@@ -78,9 +50,9 @@ def copy_included(origin: Path, top: Path) -> list[str]:
     return [path for path in included(origin) if _copy(origin, path, top, path)]
 
 
-def refresh_included(origin: Path, top: Path, git_folder: Path) -> None:
+def refresh_included(origin: Path, top: Path, users_git_folder: Path) -> None:
     """Copy those that the user has added or edited since. A copy that was edited stays."""
-    before = read(git_folder)
+    before = local_files_of(top)
     stamps = dict(before)
     for path in included(origin):
         is_unedited = path in stamps and _stamp(top / path) == stamps[path]
@@ -90,7 +62,7 @@ def refresh_included(origin: Path, top: Path, git_folder: Path) -> None:
         if _copy(origin, path, top, path):
             stamps[path] = _stamp(top / path)
     if stamps != before:
-        files.replace_file(git_folder / _LIST, json.dumps(stamps).encode())
+        save(top, users_git_folder, stamps)
 
 
 def included(origin: Path) -> list[str]:
@@ -137,7 +109,7 @@ def copy_within_limits(origin: Path, top: Path, paths: Iterable[str]) -> list[st
     return copied
 
 
-def copy_tasks(origin: Path, top: Path, tasks_folder: Path, may_rename: bool = True) -> list[str]:
+def copy_tasks(origin: Path, top: Path, tasks_folder: Path, may_rename: bool) -> list[str]:
     """Copy the project's Invoke tasks and config, where the commit lacks the user's version."""
     if not tasks_folder.is_relative_to(origin):
         return []

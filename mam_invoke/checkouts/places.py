@@ -9,6 +9,8 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from mam_invoke.checkouts.records import Records
+from mam_invoke.git.folders import SUPPORT, Owner, owner_in
 from mam_invoke.system.errors import MamError
 
 
@@ -34,6 +36,22 @@ def new_top(name: str, common: Path, projects: Sequence[Path]) -> Path:
         "There is no folder outside the project for the run's checkout. Set XDG_STATE_HOME to "
         "one that you may write to, or work in your own folder with --in-place."
     )
+
+
+def orphans() -> dict[Path, Owner]:
+    """The folder around each checkout whose repository was moved or deleted."""
+    found = {}
+    own = [
+        each.resolve()
+        for each in candidates()
+        if each.exists() and each.stat().st_uid == os.getuid()
+    ]
+    for support in sorted(each for folder in own for each in folder.glob(f"*/{SUPPORT}")):
+        if owner := owner_in(support):
+            record = Records(Path(owner.common)).get(owner.name)
+            if not (record and Path(record.top).parent == support.parent):
+                found[support.parent] = owner
+    return found
 
 
 def short_hash(path: Path) -> str:

@@ -1,6 +1,5 @@
-"""Filling a new checkout's submodules, from the user's own copies where they have the commit."""
+"""A checkout's submodules, which borrow from the user's own copies."""
 
-import shutil
 from pathlib import Path
 
 from mam_invoke.checkouts import git_folder
@@ -9,31 +8,6 @@ from mam_invoke.git.folders import common_folder
 from mam_invoke.system.text import Say
 
 _GITLINK = "160000 "
-
-
-def fill(top: Path, origin: Path, warn: Say) -> dict[str, str]:
-    """The commit of each submodule that is now there, by its path; nested ones too."""
-    if not (top / ".gitmodules").is_file():
-        return {}
-    git = Git(top)
-    filled = {}
-    for entry in git("ls-files", "-z", "--stage").split("\0"):
-        if not entry.startswith(_GITLINK):
-            continue
-        details, _, path = entry.partition("\t")
-        commit = details.split(" ")[1]
-        if not _clone(origin / path, top / path, commit):
-            # Without --init, which would write to the config that all checkouts share.
-            fetched = git.attempt(
-                "-c", "submodule.active=.", "submodule", "update", "--", f":(literal){path}"
-            )
-            if fetched.status != 0:
-                warn(f"The submodule {path} is missing from the checkout: {fetched.complaint}")
-        if (top / path / ".git").exists():
-            filled[path] = commit
-            nested = fill(top / path, origin / path, warn)
-            filled.update({f"{path}/{inner}": head for inner, head in nested.items()})
-    return filled
 
 
 def check_out(top: Path, origin: Path, warn: Say) -> None:
@@ -71,14 +45,3 @@ def _listed(top: Path) -> dict[str, str]:
 
 def has_commit(folder: Path, commit: str) -> bool:
     return (folder / ".git").exists() and bool(Git(folder).resolve(f"{commit}^{{commit}}"))
-
-
-def _clone(source: Path, target: Path, commit: str) -> bool:
-    if not has_commit(source, commit):
-        return False
-    Git(source)("clone", "--quiet", "--no-checkout", "--", str(source), str(target))
-    if Git(target).attempt("checkout", "--quiet", "--detach", commit).status == 0:
-        return True
-    shutil.rmtree(target)  # the clone of a shallow repository may lack the commit
-    target.mkdir()
-    return False

@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from mam_invoke.checkouts.worktree_records import Records
+from mam_invoke.checkouts.records import Records
 from mam_invoke.git import folders
 from mam_invoke.git.repository import Repository
 from mam_invoke.journal.following import PAUSE, Sighting, live_runs, several_live, sight
@@ -41,7 +41,8 @@ def runs_in_setup(repository: Repository, run_id: str | None) -> list[StoredRun]
     records = _records(repository).all() if repository.top else []
     if run_id is not None:
         records = [record for record in records if fits(record.name, run_id.strip())]
-    runs = [StoredRun(Path(record.top).parents[1] / "runs" / record.name) for record in records]
+    makers = {record.name: folders.maker_of(Path(record.top)) for record in records}
+    runs = [StoredRun(maker / "runs" / name) for name, maker in makers.items() if maker]
     return [run for run in runs if not run.is_live and process_in_setup(repository, run)]
 
 

@@ -90,6 +90,7 @@ def _prune(
     doomed = prune.prunable(repository, spared, days, out.warn)
     ids = [stored.id for stored in doomed] if dry else prune.prune(repository, doomed)
     strays = checkouts.remove_strays(repository, dry, out.warn)
+    strays += checkouts.remove_orphans(repository, dry, out.warn)
     if strays and not json:
         done = f"{'Would remove' if dry else 'Removed'} {counted(len(strays), 'checkout')}"
         out.say("\n  ".join([f"{done} that no run needs:", *strays]))

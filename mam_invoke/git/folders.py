@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 SUPPORT = ".mam-support"  # beside a checkout of ours: what it needs, and no tool should walk into
 OWNER_FILE = "owner.json"
+LOCAL_FILES = "mam-local-files.json"
+
+Stamps = dict[str, list[int]]  # for each path, its size and age when it was put there
 
 
 class Owner(NamedTuple):
@@ -65,6 +68,20 @@ def owner_in(support: Path) -> Owner | None:
         return Owner(**json.loads((support / OWNER_FILE).read_bytes()))
     except (OSError, ValueError):
         return None
+
+
+def local_files_of(top: Path) -> Stamps:
+    """What was copied into a checkout of ours, or made by --setup. The user's own has none."""
+    for folder in (support_of(top), own_folder(top)):  # version 0.1 used the second
+        with contextlib.suppress(FileNotFoundError):
+            return dict(json.loads((folder / LOCAL_FILES).read_bytes()))
+    return {}
+
+
+def run_of(top: Path) -> str:
+    """The run that a checkout of ours was made for. Version 0.1 named the folder after it."""
+    owner = owner_in(support_of(top))
+    return owner.name if owner else top.name
 
 
 def maker_of(top: Path) -> Path | None:

@@ -11,7 +11,7 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from mam_invoke.git.folders import all_tops, maker_of, nearest_top
+from mam_invoke.git.folders import all_tops, maker_of, nearest_top, run_of
 from mam_invoke.journal import event_file
 from mam_invoke.journal.locks import private_folder
 from mam_invoke.journal.state import RunState
@@ -125,7 +125,7 @@ class Store:
         """Whether the run was started in this checkout, or this checkout was made for it."""
         if run.folder.parent == self.folder:
             return True
-        return self._top is not None and self._top.name == run.id
+        return self._top is not None and run_of(self._top) == run.id
 
     def latest(self) -> StoredRun | None:
         """This checkout's newest run; if it has none, the repository's."""

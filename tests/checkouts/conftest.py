@@ -2,6 +2,7 @@ import pytest
 
 from mam_invoke.checkouts.checkouts import Checkouts, Recipe, Source
 from mam_invoke.git import repository
+from mam_invoke.git.snapshots import Snapshots
 
 
 @pytest.fixture
@@ -18,3 +19,8 @@ def make(ours, snapshots):
         return ours.make(name, Source(now.head, now.branch, now.tree), Recipe(**recipe))
 
     return make
+
+
+@pytest.fixture
+def tree_of(snapshots):
+    return lambda checkout: Snapshots(snapshots.store, checkout.top, ["*.log"]).take().tree

@@ -1,4 +1,4 @@
-"""Diagnosing the checkouts that crashes have left."""
+"""Diagnosing the checkouts that crashes, and repositories that are gone, have left."""
 
 from collections.abc import Iterator
 
@@ -12,15 +12,16 @@ from mam_invoke.system.naming import invocation
 
 
 def diagnose_checkouts(repository: Repository) -> Iterator[Diagnosis]:
-    if not (repository.folder / "worktrees").is_dir():
-        return
+    prune = f"was left by a crash. Remove it: {invocation('runs')} --prune"
+    for folder, why in checkouts.orphans(repository).items():
+        yield Diagnosis(WARN, "checkout", why or f"{folder} {prune}")
     try:
         strays = checkouts.strays(repository)
     except MamError as error:
         yield Diagnosis(WARN, "checkout", str(error))
         return
     for stray in strays:
-        text = f"{stray.top} was left by a crash. Remove it: {invocation('runs')} --prune"
+        text = f"{stray.top} {prune}"
         if stray.unsaved:
             text = f"No run needs {stray.top}, but {checkouts.why_kept(stray.top, stray.unsaved)}"
         yield Diagnosis(WARN, "checkout", text)

@@ -20,13 +20,11 @@ class Record(NamedTuple):
 
     name: str
     top: str
-    number: int
     scratch: bool
+    number: int = 0
     ready: bool = False  # false while it is being made or removed
-    head: str = ""  # the commit or branch that it was made on
-    new_branch: tuple[str, str] | None = None  # and its commit, until the checkout is ready
-    submodules: dict[str, str] = {}  # noqa: RUF012
     maker: int | None = None  # the id of the process that made it
+    head: str = ""  # the commit that it was last put on
     branch: str | None = None
     tree: str = ""  # the files that it was made with
     ignore: Sequence[str] = ()  # what its snapshots leave out
@@ -40,14 +38,12 @@ class Records:
     def __init__(self, common_folder: Path) -> None:
         self.folder = common_folder / "mam-checkouts"
 
-    def support_folder(self, name: str) -> Path:
-        return self.folder / name
-
     def get(self, name: str) -> Record | None:
         try:
-            return Record(**json.loads((self.folder / f"{name}.json").read_bytes()))
-        except FileNotFoundError:
+            fields = json.loads((self.folder / f"{name}.json").read_bytes())
+        except (FileNotFoundError, NotADirectoryError):
             return None
+        return Record(**{key: fields[key] for key in Record._fields if key in fields})
 
     def all(self) -> list[Record]:
         found = (self.get(file.stem) for file in sorted(self.folder.glob("[!.]*.json")))
@@ -56,14 +52,13 @@ class Records:
     def lock_file(self, name: str) -> Path:
         return self.folder / f"{name}.lock"
 
-    def add(
-        self, name: str, top: Path, scratch: bool, new_branch: tuple[str, str] | None
-    ) -> Record:
-        """Call it `alone`. The checkout gets the lowest number that no other has."""
-        taken = {record.number for record in self.all()}
-        number = next(number for number in itertools.count(1) if number not in taken)
-        record = Record(name, str(top), number, scratch, new_branch=new_branch, maker=os.getpid())
-        self.save(record)
+    def add(self, record: Record) -> Record:
+        """The checkout gets the lowest number that no other has."""
+        with locks.hold(self.folder / "list.lock"):
+            taken = {other.number for other in self.all()}
+            number = next(number for number in itertools.count(1) if number not in taken)
+            record = record._replace(number=number, maker=os.getpid())
+            self.save(record)
         return record
 
     def save(self, record: Record) -> None:
@@ -72,12 +67,6 @@ class Records:
 
     def delete(self, name: str) -> None:
         (self.folder / f"{name}.json").unlink(missing_ok=True)
-
-    @contextlib.contextmanager
-    def alone(self) -> Iterator[None]:
-        """Git fails when it reads its list of worktrees while another git adds to it."""
-        with locks.hold(self.folder / "list.lock"):
-            yield
 
     def is_used_here(self, name: str) -> bool:
         return (threading.get_ident(), self.lock_file(name)) in _held
