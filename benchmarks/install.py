@@ -9,6 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CAO_RELEASE = "cli-agent-orchestrator==2.5.4"
+NEXT_RELEASE = "create-next-app@15"
 
 
 def cache_folder() -> Path:
@@ -35,6 +36,17 @@ def cao(cache: Path) -> Path:
     programs = _environment(cache / "cao")
     _pip_install(programs, CAO_RELEASE)
     return programs
+
+
+def next_app(cache: Path) -> Path:
+    """The project that Next.js starts its users with, and its `node_modules`."""
+    folder = cache / "next-app"
+    if not (folder / "node_modules/.package-lock.json").exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        options = ["--yes", "--ts", "--eslint", "--tailwind", "--use-npm", "--disable-git"]
+        command = ["npx", "--yes", NEXT_RELEASE, folder.name, *options]
+        subprocess.run(command, cwd=cache, stdout=subprocess.DEVNULL, check=True)
+    return folder
 
 
 def _environment(folder: Path) -> Path:

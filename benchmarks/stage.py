@@ -49,8 +49,10 @@ class Stage:
         self.folder = Path(tempfile.mkdtemp(prefix="mam-bench-", dir="/tmp")).resolve()
         self.repo = self.folder / "repo"
         self.inv = str(programs / "inv")
+        # A run copies each virtualenv on PATH.
+        others = [each for each in os.get_exec_path() if not Path(each, "../pyvenv.cfg").exists()]
         self.env = {
-            "PATH": f"{programs}:{os.environ['PATH']}", "HOME": str(self.folder),
+            "PATH": os.pathsep.join([str(programs), *others]), "HOME": str(self.folder),
             "TMUX_TMPDIR": str(self.folder), "LANG": "C.UTF-8", "TERM": "xterm-256color",
             "SHELL": "/bin/sh", "GIT_CONFIG_NOSYSTEM": "1",
         }  # fmt: skip
