@@ -53,7 +53,12 @@ def _dependencies(bench: Bench, stage: Stage) -> list[Path]:
 
 
 def _making(bench: Bench, stage: Stage) -> tuple[float, float]:
-    make = (str(bench.programs / "python"), "-c", MAKE, stage.sh("git", "rev-parse", "HEAD").strip())
+    make = (
+        str(bench.programs / "python"),
+        "-c",
+        MAKE,
+        stage.sh("git", "rev-parse", "HEAD").strip(),
+    )
 
     def plain() -> float:
         folder = stage.folder / "plain"

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from mam_invoke.git import hidden_text
 from mam_invoke.git.command import Git, nul_separated
+from mam_invoke.git.folders import local_files_of
 from mam_invoke.git.status import Status
 from mam_invoke.git.store import SnapshotStore
 from mam_invoke.git.trees import DIFF_TREE, SUBMODULE, Entry, differences, is_ours, scratch_index
@@ -82,7 +83,8 @@ class Snapshots:
             untracked = [path for path in found.untracked if not self._is_left_out(path)]
             visible = [*indexed.paths, *untracked]
             exposed = {path for path in visible if is_among(path, withheld)} if withheld else set()
-            out = exposed.union(filter(is_ours, indexed.paths))
+            local = local_files_of(self.git.top).keys() & visible  # an agent may have staged them
+            out = exposed.union(local, filter(is_ours, indexed.paths))
             nested = [path for path in untracked if path.endswith("/")]
             new = [path for path in untracked if not path.endswith("/") and path not in out]
             edited = [path for path in (*found.changed, *new) if path not in out]

@@ -43,7 +43,7 @@ def write(checkout, path, text="work\n"):
 
 
 def files_of(checkout):
-    return {path for path in contents(checkout.top) if not path.startswith((".git/", ".mam"))}
+    return {path for path in contents(checkout.top) if path.split("/")[0] not in (".git", ".mam")}
 
 
 def test_a_checkout_has_the_files_and_shares_nothing(world, snapshots, ours, make, tree_of):
@@ -212,7 +212,7 @@ def test_a_scratch_checkout_may_have_the_ignored_files_that_are_small(world, our
     now = snapshots.take()
     with ours.scratch(Source(now.head, None, now.tree), Recipe(), with_ignored=True) as checkout:
         with ours.only_snapshot(checkout, ()):
-            extra = files_of(checkout) - {".git", ".gitignore", "app.py", "tasks.py"}
+            extra = files_of(checkout) - {".gitignore", "app.py", "tasks.py"}
         assert extra == {".env", "data", "data/small"}
         (checkout.root / "data").chmod(0o500)
     assert not checkout.top.parent.exists()
@@ -222,8 +222,8 @@ def test_a_scratch_checkout_may_have_the_ignored_files_that_are_small(world, our
     "deed",
     [
         "git add -A && git commit -m Mine && git switch -c side",
-        "git switch -c side && git commit -am A && git switch - && echo b >app.py && git commit -am B"
-        " && ! git merge side",
+        "git switch -c side && git commit -am A && git switch - && echo b >app.py"
+        " && git commit -am B && ! git merge side",
         "touch .git/index.lock",
         "rm -rf .git",
         "rm -rf .git && git init",

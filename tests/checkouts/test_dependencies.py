@@ -182,7 +182,7 @@ def test_a_task_check_runs_the_copy_of_the_python_that_was_not_on_path(world):
     check = "@task\ndef verify(c):\n    import shop.old\nns.add_task(verify)\n"
     world.write("tasks.py", f"from invoke import task\nfrom mam_invoke import ns\n{check}")
     world.commit()
-    world.headless_agent("creator", build=[[["run", "rm src/shop/old.py"], ["reply", "Done."]]])
+    world.headless_agent("creator", build=[[["sh", "rm src/shop/old.py"], ["reply", "Done."]]])
     done = world.inv(
         "-m", "invoke", "loop", "--creator", "creator", "--task", "Tidy", "--json", "--worktree",
         "--check", "task:verify", "--max-loop", 1, program=str(venv / "bin/python"), code=2,

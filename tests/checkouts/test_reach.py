@@ -46,10 +46,14 @@ def test_a_rejected_run_leaves_nothing_for_the_users_test_runner_to_find(world):
     assert list(world.repo.rglob("*.test.js")) == [world.repo / "app.test.js"]
 
 
-def test_a_check_runs_as_it_was_written_and_finds_no_copy_of_an_outside_virtualenv(world):
+def test_a_check_runs_as_it_was_written(world):
     creator_that_runs(world, "echo PYTHONPATH=src > run.sh")
-    checks = ("--check", "! grep -rq 'PYTHONPATH=' --exclude-dir=.mam .")
-    checks += ("--check", 'test -z "$(find . -name pyvenv.cfg)"')
-    result = world.loop("--worktree", "--max-loop", 1, *checks, code=2).result
-    assert [check["passed"] for check in result["checks"]][0] is False
-    assert all(event["passed"] for event in world.events("checked") if event["round"] == 0)
+    check = "! grep -rq 'PYTHONPATH=' ."
+    result = world.loop("--worktree", "--max-loop", 1, "--check", check, code=2).result
+    assert (result["outcome"], result["warnings"]) == ("rejected", [])
+
+
+def test_a_check_that_walks_the_project_finds_no_copy_of_an_outside_virtualenv(world):
+    world.headless_agent("creator")
+    check = 'test -z "$(find . -name pyvenv.cfg)" && which python | grep mam-support'
+    assert world.loop("--check", check).result["outcome"] == "approved"

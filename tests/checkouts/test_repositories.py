@@ -65,9 +65,9 @@ def test_the_change_and_nothing_else_is_committed(world, kind):
         world.write("far/away.txt", text)
         world.commit()
     check = kind(world)
-    creator = world.headless_agent("creator")
-    result = world.loop("--commit", "--check", check, "--check", "test -f work.txt").result
-    assert (result["outcome"], result["warnings"], creator.kinds) == ("approved", [], ["build"])
+    world.headless_agent("creator")
+    result = world.loop("--commit", "--check", check).result
+    assert (result["outcome"], result["warnings"], result["rounds"]) == ("approved", [], 1)
     assert world.git("show", "--format=", "--name-status") == "A\twork.txt"
     assert world.git("status", "--short") == ""
     assert (world.repo / "far").exists() == (kind is not sparse)

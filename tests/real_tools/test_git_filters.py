@@ -19,9 +19,9 @@ def test_a_filter_works_with_no_set_up(world, need, tool, start, stored, flag):
     world.write("old.dat", "plain old\n")
     world.commit()
     steps = [["append", "old.dat", "more\n"], ["write", "new.dat", "plain new\n"]]
-    creator = world.headless_agent("creator", build=[[*steps, ["reply", "Done."]]])
+    world.headless_agent("creator", build=[[*steps, ["reply", "Done."]]])
     result = world.loop(flag, "--check", "grep -q 'plain old' old.dat").result
-    assert (result["outcome"], result["warnings"], creator.kinds) == ("approved", [], ["build"])
+    assert (result["outcome"], result["warnings"], result["rounds"]) == ("approved", [], 1)
     assert (world.read("old.dat"), world.read("new.dat")) == ("plain old\nmore\n", "plain new\n")
     assert world.git("status", "--short") == ""
     for file in ("old.dat", "new.dat"):

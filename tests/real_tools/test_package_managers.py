@@ -30,13 +30,13 @@ def run_broken_then_sound(world, file, template, check, installed, *flags, also=
     before = [contents(folder) for folder in installed]
     assert all(before)
     sound = template.format(2) + "\n"
-    creator = world.headless_agent(
+    world.headless_agent(
         "creator",
         build=[[["write", file, template.format(3)], ["reply", "Done."]]],
         fix=[[["write", file, sound], ["sh", f"{also} && touch ran.txt"], ["reply", "Done."]]],
     )
     result = world.loop("--check", check, *flags).result
-    assert (result["outcome"], creator.kinds) == ("approved", ["build", "fix"])
+    assert (result["outcome"], result["rounds"]) == ("approved", 2)
     assert (result["warnings"], result["worktree"]) == ([], None)
     assert world.read(file) == sound and (world.repo / "ran.txt").exists()
     assert world.git("status", "--short") == ""
