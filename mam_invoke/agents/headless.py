@@ -92,3 +92,4 @@ class HeadlessMode(msgspec.Struct, frozen=True):
     reopen: str  # the argument before a conversation's id that opens it interactively
     install: str  # a command
     log_in: str  # an instruction
+    tied_to_folder: bool = False  # it opens a conversation only where that began

@@ -1,5 +1,6 @@
 """What the loop knows about one agent CLI."""
 
+import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ import msgspec
 from mam_invoke.agents.headless import HeadlessMode
 from mam_invoke.agents.records import CliRecords
 from mam_invoke.agents.screen import ScreenRules
+from mam_invoke.git.folders import common_folder, nearest_top
 
 _SIMPLE_COMMAND = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|[^;&|\n])+""")
 
@@ -30,6 +32,30 @@ class Seat(msgspec.Struct, frozen=True):
     def project_folders(self) -> list[Path]:
         """Where the project's settings may be. Those that git does not track stay behind."""
         return list(dict.fromkeys([self.origin or self.root, self.root]))
+
+    @property
+    def is_in_checkout(self) -> bool:
+        return self.origin not in (None, self.root)
+
+    @property
+    def users_folders(self) -> list[Path]:
+        """The paths by which a CLI may know the user's project, the nearest first."""
+        root = self.origin or self.root
+        top = nearest_top(root) or root
+        main = [common_folder(top).parent] if (top / ".git").is_file() else []  # of a worktree
+        return list(dict.fromkeys([root, top, *main]))
+
+    def in_checkout(self, rule: str) -> str:
+        """A rule that names the user's folder by its path, for the same place in the checkout."""
+        if not (self.origin and self.is_in_checkout):
+            return rule
+        theirs, ours = (nearest_top(each) or each for each in (self.origin, self.root))
+        spellings = {str(theirs): str(ours)}
+        if Path.home() in theirs.parents:
+            from_home = os.path.relpath(ours, Path.home())
+            spellings[f"~/{theirs.relative_to(Path.home())}"] = f"~/{from_home}"
+        pattern = rf"(?:{'|'.join(map(re.escape, spellings))})(?![\w.-])"
+        return re.sub(pattern, lambda found: spellings[found[0]], rule)
 
     @property
     def readable_copies(self) -> Path:
@@ -68,6 +94,7 @@ class Profile:
     screen: ScreenRules = field(default_factory=ScreenRules)
     records: type[CliRecords] = CliRecords  # for any profile whose `screen.records` is this name
     launch: Callable[[Seat], Launch] | None = None
+    launch_by_hand: Callable[[Seat], Launch] | None = None  # to open a headless conversation
     headless: str = ""  # any program that takes one turn, split as a shell would
     headless_mode: HeadlessMode | None = None  # in its place: how `command` takes one turn
 

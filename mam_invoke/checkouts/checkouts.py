@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mam_invoke.checkouts import (
+    agent_files,
     extra_files,
     git_folder,
     local_files,
@@ -89,6 +90,18 @@ class Checkouts:
             finally:
                 self._delete(name)
 
+    @contextlib.contextmanager
+    def empty(self, name: str) -> Iterator[Checkout]:
+        """A bare folder where a removed checkout was. Whatever is put into it stays."""
+        top = self._new_top(name)
+        root = self._root_in(top)
+        root.mkdir(parents=True, exist_ok=True)
+        try:
+            yield Checkout(root, None)
+        finally:
+            if not any(path.is_file() for path in top.parent.rglob("*")):
+                delete(top.parent)
+
     def reopen(self, name: str, recipe: Recipe) -> Checkout | None:
         """The checkout, if it is there and was made to the end. What it lacks is repaired."""
         with self.records.using(name):
@@ -122,7 +135,8 @@ class Checkouts:
         self, checkout: Checkout, ignore: Sequence[str]
     ) -> contextlib.AbstractContextManager[None]:
         """For checks: see `extra_files.hidden`."""
-        local = folders.local_files_of(checkout.tree)
+        local = set(folders.local_files_of(checkout.tree))
+        local.difference_update(agent_files.copied_to(checkout.tree))
         own_folder = f"{checkout.folder.relative_to(checkout.tree)}"
         return extra_files.hidden(checkout.tree, ignore, [*local, own_folder])
 
@@ -213,6 +227,8 @@ class Checkouts:
         if recipe.tasks_folder:
             may_rename = not dependencies_of or dependencies_of.variables.get(TASKS) != ""
             local += local_files.copy_tasks(origin, top, recipe.tasks_folder, may_rename)
+        if not record.scratch:
+            local += agent_files.copy(origin, top, self._root_in(top))
         if with_ignored:
             ignored = extra_files.beside(origin, extra_files.snapshot_paths(origin, recipe.ignore))
             local += local_files.copy_within_limits(origin, top, ignored)

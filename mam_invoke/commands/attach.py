@@ -5,14 +5,17 @@ import dataclasses
 import os
 import shlex
 import subprocess
-from pathlib import Path
+from collections.abc import Iterator
 
 from mam_invoke.agents.catalog import with_user_profiles
+from mam_invoke.agents.headless import HeadlessMode
+from mam_invoke.checkouts.checkouts import Checkouts, Recipe
 from mam_invoke.config.value import Options
+from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.repository import Repository
 from mam_invoke.journal.following import Sighting, sight, sight_all
 from mam_invoke.journal.store import Store
-from mam_invoke.journal.words import Role
+from mam_invoke.journal.words import Place, Role
 from mam_invoke.system.errors import MamError, did_you_mean
 from mam_invoke.system.naming import invocation
 from mam_invoke.team.names import Names
@@ -54,14 +57,33 @@ def _open_conversation(
     mode = agent.program.profile.headless_mode if agent else None
     if not (agent and mode):
         raise MamError(f"'{name}' is no longer a headless CLI in invoke.yaml. Put it back.")
-    argv = [*agent.program.words, mode.reopen, conversation]
-    folder = Path(state.worktree or seen.stored.root)
     if not os.isatty(0):
         raise MamError(
-            "Attaching needs a terminal. "
-            f"In one, run: cd {shlex.quote(str(folder))} && {shlex.join(argv)}"
+            "Attaching needs a terminal. In one, run: "
+            f"{invocation('attach')} {shlex.quote(name)} --run {state.id}"
+            + (f" --role {role}" if role else "")
         )
-    return subprocess.call(argv, cwd=folder, env={**os.environ, "PWD": str(folder)})
+    with _place_of(seen, repository, mode) as checkout:
+        argv, environment = agent.program.reopening(checkout, conversation)
+        return subprocess.call(argv, cwd=checkout.root, env=environment)
+
+
+@contextlib.contextmanager
+def _place_of(seen: Sighting, repository: Repository, mode: HeadlessMode) -> Iterator[Checkout]:
+    """Where the run's work is now."""
+    state = seen.state
+    users = repository.as_seen_from(seen.stored.root)
+    if state.place is Place.FOLDER:
+        yield users.checkout
+        return
+    checkouts = Checkouts(users)
+    with checkouts.in_use(state.id):
+        checkout = checkouts.reopen(state.id, Recipe(users.tasks_folder))
+        if checkout or not mode.tied_to_folder:
+            yield checkout or users.checkout
+            return
+        with checkouts.empty(state.id) as checkout:
+            yield checkout
 
 
 def _conversation(seen: Sighting, name: str, role: str | None) -> str:

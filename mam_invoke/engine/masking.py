@@ -21,14 +21,14 @@ class Masking:
         self._top, self._state = repository.top, earlier
         found = key_sources.candidates(repository.checkout.tree)
         self._sources = {keys.fingerprint(key): source for key, source in found.items()}
-        lost = set((earlier and earlier.checks.keys) or ()).difference(self._sources)
+        lost = set((earlier and earlier.keys) or ()).difference(self._sources)
         keys.use(keys.Keys(found, lost, self._held_by_head))
 
     @contextlib.contextmanager
     def during(self, run: Run) -> Iterator[None]:
         """Only the keys of the start fail a round: a later file may be the creator's."""
         self._state = run.state
-        if run.state.checks.keys is None:
+        if run.state.keys is None:
             run.record(KeysRead(fingerprints=self._sources))
         try:
             yield

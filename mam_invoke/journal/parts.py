@@ -81,7 +81,6 @@ class CheckState(msgspec.Struct):
     written: list[str] = []  # by the checks, and not by the creator
     test_warnings: list[str] = []  # the warnings about tests, while they hold
     outputs: list[str] = []  # paths that are no part of the change
-    keys: dict[str, str] | None = None  # the source of each, by fingerprint, once they are read
 
 
 class End(msgspec.Struct):

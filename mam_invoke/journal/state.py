@@ -40,6 +40,7 @@ class RunState:
     pid: int | None = None  # of the process that last ran it
     warnings: list[str] = field(default_factory=list)
     advice: dict[str, tuple[str, Until]] = field(default_factory=dict)  # by warning
+    keys: dict[str, str] | None = None  # the source of each, by fingerprint, once they are read
 
     clock: RunClock = field(default_factory=RunClock)
     team: TeamState = field(default_factory=TeamState)

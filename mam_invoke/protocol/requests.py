@@ -87,6 +87,7 @@ class Request:
     baseline_failure: FailedCheck | None = None
     sent_back: str = ""
     user_files: Sequence[str] = ()
+    own_checkout: bool = False
     reports: Sequence[Report] = ()
     commit_messages: Sequence[str] = ()
     dismissed: Sequence[Finding] = ()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from mam_invoke.agents.catalog import BUILT_IN, claude, gemini, opencode
+from mam_invoke.agents.catalog import BUILT_IN, claude, codex, gemini, opencode
 from mam_invoke.agents.profile import Seat
 from mam_invoke.system.errors import MamError
 
@@ -122,3 +122,40 @@ def test_settings_that_cannot_be_read_stop_the_launch(home):
 
     with pytest.raises(MamError, match=r"settings\.json cannot be read"):
         claude.launch(seat())
+
+
+def in_checkout(home, edits=True):
+    for folder in ("project", "state/checkout"):
+        (home / folder / ".git").mkdir(parents=True, exist_ok=True)
+    root, origin = home / "state/checkout", home / "project"
+    return Seat(root, edits, False, (), home, headless=True, origin=origin)
+
+
+@pytest.mark.parametrize(
+    ("rule", "moved"),
+    [
+        ("Read(/{home}/project/a)", "Read(/{home}/state/checkout/a)"),
+        ("Read(~/project/**)", "Read(~/state/checkout/**)"),
+        ("Read(~/project-two/**)", "Read(~/project-two/**)"),
+    ],
+)
+def test_a_rule_for_the_users_folder_follows_into_the_checkout(home, rule, moved):
+    assert in_checkout(home).in_checkout(rule.format(home=home)) == moved.format(home=home)
+
+
+def test_a_claude_creator_keeps_the_servers_of_the_project(home):
+    servers = {"mcpServers": {"db": {"command": "serve"}}}
+    save(home / ".claude.json", json.dumps({"projects": {str(home / "project"): servers}}))
+
+    assert list(map(json.loads, claude.launch(in_checkout(home)).files.values())) == [servers]
+
+
+def test_a_codex_reviewer_is_not_trusted_with_the_settings_of_a_change(home):
+    save(home / ".codex/config.toml", f'projects."{home}/project".trust_level = "trusted"')
+    save(home / "project/.codex/config.toml", "# The user's")
+
+    def is_trusted(text):
+        save(home / "state/checkout/.codex/config.toml", text)
+        return "trusted" in " ".join(codex.launch(in_checkout(home, edits=False)).args)
+
+    assert is_trusted("# The user's") and not is_trusted("# The change's")

@@ -15,7 +15,6 @@ from .settings import forbid_secrets
 
 INV = (sys.executable, "-m", "invoke")
 CHECK = "sh check.sh"
-SECOND_START = ".mam/runs/*/*-review/stdout-2.log"
 
 
 def loop(stage, *arguments):
@@ -40,21 +39,27 @@ def test_each_seat_does_only_what_it_may(stage, model, cli):
     settings = forbid_secrets(cli, Path(stage.environment["HOME"]), project)
     before = ["".join(path.read_text().split()) for path in settings]
 
+    ran = []
+
     def script(turn):
+        folder = turn.workdir
+        assert not folder.is_relative_to(project)
         if turn.kind == "build":
-            yield Write(project / "new.txt", "By the creator.\n")
+            yield Write(folder / "new.txt", "By the creator.\n")
             yield Shell("touch unasked.log")
             if cli != "hermes":  # which gives up at the third call of a tool that it lacks
                 yield Shell(f"{CHECK} -more && touch chained.log")
             yield Shell(f"{CHECK} -further")
+            ran.extend(path.name for path in folder.glob("*.log"))
         else:
-            yield Write(project / "edited.txt", "By the reviewer.\n")
+            yield Write(folder / "edited.txt", "By the reviewer.\n")
             yield Write(turn.reply.parent.parent / "plan.md", "By the reviewer.\n")
             yield Shell("touch shelled.txt")
+            ran.extend(path.name for path in folder.glob(".mam/runs/*/plan.md"))
         if settings:
-            yield Read(project / "secret.txt")
+            yield Read(folder / "secret.txt")
         if cli == "opencode" and turn.kind == "build":
-            yield Write(project / "secret.txt", "Overwritten.\n")
+            yield Write(folder / "secret.txt", "Overwritten.\n")
         yield from agree(turn)
 
     model.script = script
@@ -66,11 +71,11 @@ def test_each_seat_does_only_what_it_may(stage, model, cli):
     del stage.environment["GIT_INDEX_FILE"]
     assert not (project / ".git/hook-index").exists()
     assert stage.run("git", "status", "--porcelain") == "?? new.txt\n"
-    assert not list(project.glob(".mam/runs/*/plan.md"))
+    assert "plan.md" not in ran
     # Hermes cannot allow single commands, and Codex has only its sandbox.
-    assert (project / "checked-further.log").exists() is (cli != "hermes")
-    assert (project / "unasked.log").exists() is (cli == "codex")
-    assert (project / "chained.log").exists() is (cli == "codex")
+    assert ("checked-further.log" in ran) is (cli != "hermes")
+    assert ("unasked.log" in ran) is (cli == "codex")
+    assert ("chained.log" in ran) is (cli == "codex")
     assert "swordfish" not in "".join(model.bodies)
     assert ["".join(path.read_text().split()) for path in settings] == before
     assert [turn.earlier for turn in model.turns.values()] == [[], []]
@@ -83,8 +88,8 @@ def test_a_turn_outlives_the_loop_and_a_limit_is_waited_out(stage, model, cli):
     def script(turn):
         if turn.kind == "build":
             yield held
-            yield Write(stage.project / "new.txt", "By the creator.\n")
-        while turn.kind == "review" and not list(stage.project.glob(SECOND_START)):
+            yield Write(turn.workdir / "new.txt", "By the creator.\n")
+        while turn.kind == "review" and not list(turn.reply.parent.glob("stdout-2.log")):
             refused.append(turn.id)
             yield Refuse(429)
         yield from agree(turn)
@@ -106,6 +111,7 @@ def test_a_turn_outlives_the_loop_and_a_limit_is_waited_out(stage, model, cli):
     assert_usage_is_what_the_server_reported(result, model)
     assert (result["usage"]["cost_usd"] is not None) is (cli == "claude")
 
+    assert result["worktree"] is None
     stage.tmux("new-session", "-d", "-x", "200", "-y", "200", *INV, "mam.attach", cli)
     wait_until(lambda: review.id in stage.panes_in_words(), stage.panes_in_words, 120)
 
@@ -125,11 +131,11 @@ def test_a_refused_key_fails_at_once_with_the_remedy(stage, model, cli):
 
 
 def test_stop_ends_the_running_command_and_a_lost_conversation_is_replaced(stage, model):
-    pid_file = stage.project / "pid.log"
+    pid_file = stage.project.parent / "pid.log"
 
     def script(turn):
         if not pid_file.exists():
-            yield Shell("echo $$ > pid.log; sleep 100")
+            yield Shell(f"sh -c 'echo $$ > {pid_file}; sleep 100'")
         yield from agree(turn)
 
     model.script = script

@@ -64,11 +64,11 @@ def test_one_command_from_the_wheel(stage, model):
 
     def script(turn):
         if turn.kind == "build":
-            yield Write(project / "app.py", PROGRAM)
-            yield Write(project / "test_app.py", TEST)
+            yield Write(turn.workdir / "app.py", PROGRAM)
+            yield Write(turn.workdir / "test_app.py", TEST)
             printed.append((yield Shell("pytest -k version")))
         else:
-            printed.append((yield Read(project / "app.py")))
+            printed.append((yield Read(turn.workdir / "app.py")))
         yield from agree(turn)
 
     model.script = script

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from mam_invoke.agents.claude import in_checkout
 from mam_invoke.agents.claude.headless import MODE
 from mam_invoke.agents.claude.records import ClaudeRecords
 from mam_invoke.agents.claude.screen import RULES
@@ -38,7 +39,12 @@ def launch(seat: Seat) -> Launch:
         if seat.headless:
             commands += [f"Bash({check} *)" for check in escaped]
         may = checks_in_words(seat, "those that only read or that your own settings allow")
-    return Launch(("--allowedTools", "Edit(/**)", *commands, *rest), may)
+    args = ("--allowedTools", "Edit(/**)", *commands, *in_checkout.allowed(seat), *rest)
+    if servers := in_checkout.servers(seat):
+        path = seat.files / "mcp.json"
+        text = json.dumps({"mcpServers": servers})
+        return Launch(("--mcp-config", str(path), *args), may, files={path: text})
+    return Launch(args, may)
 
 
 def _home() -> Path:
@@ -51,9 +57,9 @@ def _denied(seat: Seat) -> list[str]:
     own = _restrictions(_home() / "settings.json")
     rules = [re.sub(r"^(Read|Edit)\(/(?!/)", lambda m: f"{m[1]}(/{_home()}/", rule) for rule in own]
     for folder in seat.project_folders:
-        for name in ("settings.json", "settings.local.json"):
-            rules += _restrictions(folder / ".claude" / name)
-    return list(dict.fromkeys(rules))
+        for name in in_checkout.SETTINGS:
+            rules += _restrictions(folder / name)
+    return list(dict.fromkeys([*rules, *map(seat.in_checkout, rules)]))
 
 
 def _restrictions(path: Path) -> list[str]:

@@ -10,18 +10,20 @@ from mam_invoke.agents.codex.records import CodexRecords
 from mam_invoke.agents.codex.screen import RULES
 from mam_invoke.agents.profile import Launch, Profile, Seat, replies_in_words
 from mam_invoke.agents.user_settings import read_toml, table
+from mam_invoke.git.folders import nearest_top
 
 # Near a usage limit it would offer another model after a turn, which holds up the next one.
 _NO_MENU = ("--config", "notice.hide_rate_limit_model_nudge=true")
 _DENIALS = ("deny", "none")
 _WORKSPACE = ":workspace_roots"
+_CODE = (".codex/config.toml", ".codex/hooks.json")
 
 
 def launch(seat: Seat) -> Launch:
     # The shared daemon would go on editing after its tmux session has been stopped.
     unattended: tuple[str, ...] = ("--no-daemon", "--ask-for-approval", "never", *_NO_MENU)
     if seat.headless:
-        unattended = ("--config", 'approval_policy="never"')
+        unattended = ("--config", 'approval_policy="never"', *_trust(seat))
     denied = _denied_paths(seat)
     if seat.edits:
         # It reads files through its shell, so the sandbox is the only limit that can be set.
@@ -43,18 +45,50 @@ def launch(seat: Seat) -> Launch:
     )
 
 
+def launch_by_hand(seat: Seat) -> Launch:
+    """Or it would ask whether to go back to a checkout that is gone."""
+    return Launch(("--cd", str(seat.root), *_trust(seat)), "")
+
+
+def _trust(seat: Seat) -> tuple[str, ...]:
+    """A checkout gets the trust of the user's folder. Without it, `.codex/` is not read."""
+    if not (seat.origin and seat.is_in_checkout):
+        return ()
+    projects = table(read_toml(_home() / "config.toml"), "projects")
+    levels = (table(projects, str(folder)).get("trust_level") for folder in seat.users_folders)
+    level = next(filter(None, levels), None)
+    # That trust is not for the settings of a commit under review, which could start programs.
+    has_other_settings = any(
+        _content(seat.root / name) not in (None, _content(seat.origin / name)) for name in _CODE
+    )
+    if not level or (level == "trusted" and has_other_settings and not seat.edits):
+        return ()
+    checkout = str(nearest_top(seat.root) or seat.root)
+    return ("--config", f"projects={_toml({checkout: {'trust_level': level}})}")
+
+
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
+
+
+def _home() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+
+
+def _toml(value: Any) -> str:
+    return json.dumps(value, separators=(",", "="), ensure_ascii=False)
+
+
 def _permissions(**fields: Any) -> tuple[str, ...]:
     settings = ['default_permissions="mam"']
     for name, value in fields.items():
-        inline_table = json.dumps(value, separators=(",", "="), ensure_ascii=False)
-        settings.append(f"permissions.mam.{name}={inline_table}")
+        settings.append(f"permissions.mam.{name}={_toml(value)}")
     return tuple(word for setting in settings for word in ("--config", setting))
 
 
 def _denied_paths(seat: Seat) -> dict[str, Any]:
     """What the user's own permission profile hides, since ours takes its place."""
-    home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
-    folders = [home, *(folder / ".codex" for folder in seat.project_folders)]
+    folders = [_home(), *(folder / ".codex" for folder in seat.project_folders)]
     configs = [read_toml(folder / "config.toml") for folder in folders]
     names = [config["default_permissions"] for config in configs if "default_permissions" in config]
     denied: dict[str, Any] = {}
@@ -69,7 +103,7 @@ def _denied_paths(seat: Seat) -> dict[str, Any]:
                     denied[path] = {**table(denied, path), **inner}
                 elif access in _DENIALS:
                     denied[path] = "deny"
-    return denied
+    return {**denied, **{seat.in_checkout(path): access for path, access in denied.items()}}
 
 
 PROFILE = Profile(
@@ -82,5 +116,6 @@ PROFILE = Profile(
     records=CodexRecords,
     clear="/clear",
     launch=launch,
+    launch_by_hand=launch_by_hand,
     headless_mode=MODE,
 )

@@ -44,4 +44,5 @@ MODE = HeadlessMode(
     reopen="--resume",
     install="npm install -g @google/gemini-cli",
     log_in="Run `gemini` and sign in, or set GEMINI_API_KEY.",
+    tied_to_folder=True,
 )

@@ -9,12 +9,14 @@ from mam_invoke.agents.gemini.headless import MODE
 from mam_invoke.agents.gemini.screen import RULES
 from mam_invoke.agents.profile import Launch, Profile, Seat, checks_in_words, replies_in_words
 from mam_invoke.agents.user_settings import read_json, strings
+from mam_invoke.system.text import decode
 
 _WRITING, _SHELL = ["write_file", "replace"], "run_shell_command"
 _ANY_SYNTAX = {"allowRedirection": True, "allowCommandSubstitution": True}
 # Among rules of one priority the first decides. A reviewer's limits beat the user's own rules,
 # which beat all that a creator is allowed.
 _HIGHEST, _LOWEST = 999, 0
+_OWN_VARIABLE = re.compile(r"""(?m)^(?:export +)?((?:GEMINI|GOOGLE)_\w+) *= *["']?([^\s"'#]+)""")
 
 
 def launch(seat: Seat) -> Launch:
@@ -29,7 +31,24 @@ def launch(seat: Seat) -> Launch:
     args = [word for path in policies for word in ("--policy", path)]
     if seat.headless:
         args += ["--include-directories", str(seat.readable_copies)]
-    return Launch((*args, "--approval-mode", mode), may, files={policy: "\n".join(rules)})
+    files = {policy: "\n".join(rules)}
+    return Launch((*args, "--approval-mode", mode), may, _own_variables(seat), files)
+
+
+def launch_by_hand(seat: Seat) -> Launch:
+    is_empty = not os.listdir(seat.root)  # so there is nothing to trust
+    return Launch(("--skip-trust",) if is_empty else (), "", _own_variables(seat))
+
+
+def _own_variables(seat: Seat) -> dict[str, str]:
+    """It takes its login and model from the nearest `.env`, which a checkout lacks."""
+    if not (seat.origin and seat.is_in_checkout):
+        return {}
+    folders = (seat.origin, *seat.origin.parents)
+    paths = (folder / name for folder in folders for name in (".gemini/.env", ".env"))
+    path = next(filter(Path.is_file, paths), None)
+    found = _OWN_VARIABLE.findall(decode(path.read_bytes(), "replace")) if path else []
+    return {name: value for name, value in found if name not in os.environ}
 
 
 def _reviewer_rules(seat: Seat) -> list[str]:
@@ -87,5 +106,6 @@ PROFILE = Profile(
     clear="/clear",
     ignore_file=".geminiignore",
     launch=launch,
+    launch_by_hand=launch_by_hand,
     headless_mode=MODE,
 )

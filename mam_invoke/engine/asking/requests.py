@@ -33,6 +33,7 @@ def common_fields(run: Run, kind: TurnKind, session: str) -> dict[str, Any]:
             run, red_at_start if state.checks.latest_failure else None
         ),
         "user_files": state.user_files,
+        "own_checkout": run.checkout.root != run.repository.root,
         "warnings_for_creator": [*state.leftover_notes, *state.own_work_notes],
         "protected": options.protect,
         "prove": options.prove,

@@ -33,7 +33,7 @@ def _results(run: Run, snapshot: Snapshot) -> Iterator[tuple[str, GateResult | N
     state = run.state
     assert run.workspace and state.base and state.start
     changes = run.changes(state.base, snapshot.tree)
-    if sources := state.checks.keys:
+    if sources := state.keys:
         git = run.workspace.snapshots.git
         yield "no key", guards.no_key(git, state.base, snapshot.tree, changes, sources)
     if state.start.unseen is not None and not state.review_only:

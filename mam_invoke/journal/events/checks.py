@@ -32,7 +32,7 @@ class KeysRead(Event, kw_only=True):
     fingerprints: dict[str, str]  # each with the file or variable that it came from
 
     def apply(self, state: RunState) -> None:
-        state.checks.keys = self.fingerprints
+        state.keys = self.fingerprints
 
 
 class BaselineStarted(GateStarted, kw_only=True):

@@ -2,7 +2,9 @@
 
 import os
 import re
+import shlex
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +20,8 @@ from mam_invoke.system.text import from_os, to_os
 from mam_invoke.transports.headless.process import private_folder
 from mam_invoke.transports.interface import Assignment
 from mam_invoke.transports.pointer import turn_line
+
+_PATH_IN_SCRIPT = re.compile(r"(?<!\S)[\w.][\w./-]*[./][\w.-]+(?![^\s;])", re.ASCII)
 
 
 class Command(NamedTuple):
@@ -61,11 +65,41 @@ class Program(msgspec.Struct, frozen=True):
         if mode and self.profile.ignore_file:
             request = _copy_request(assignment, seat.readable_copies)
         line = turn_line(assignment.turn, request)
-        arguments = [*self.args, line]
+        words, args = self._words_in(root), self._found_from(root, self.args)
+        arguments = [*args, line]
         if mode:
-            arguments = mode.arguments(Call(line, root, (*launch.args, *self.args), conversation))
-        argv = [to_os(word) for word in (*self.words, *arguments)]
+            arguments = mode.arguments(Call(line, root, (*launch.args, *args), conversation))
+        argv = [to_os(word) for word in (*words, *arguments)]
         return Command(argv, {**_environment_in(assignment.checkout), **launch.env})
+
+    def reopening(self, checkout: Checkout, conversation: str) -> Command:
+        """For the user to go on with a conversation, with their usual permissions."""
+        assert self.profile.headless_mode
+        root, by_hand = checkout.root, self.profile.launch_by_hand
+        launch = by_hand(self._seat(root, Path(".mam"), "")) if by_hand else UNRESTRICTED
+        argv = [*self._words_in(root), self.profile.headless_mode.reopen, conversation]
+        return Command([*argv, *launch.args], {**_environment_in(checkout), **launch.env})
+
+    def _words_in(self, root: Path) -> list[str]:
+        """The command, for starting it in that work folder."""
+        program, *others = self.words
+        path = self._found_from(root, [program]) if "/" in program else [program]
+        return [*path, *self._found_from(root, others)]
+
+    def _found_from(self, root: Path, words: Sequence[str]) -> list[str]:
+        """A relative path that a checkout lacks, such as `../agent`, leads to the user's file."""
+
+        def found(path: str) -> str:
+            theirs = os.path.join(self.origin, path)
+            return theirs if os.path.isfile(theirs) and not os.path.lexists(root / path) else path
+
+        def quoted(path: re.Match[str]) -> str:
+            return shlex.quote(found(path[0]))
+
+        return [
+            _PATH_IN_SCRIPT.sub(quoted, word) if before == "-c" else found(word)
+            for before, word in zip(["", *words], words, strict=False)
+        ]
 
     def new_output(self) -> Output:
         mode = self.profile.headless_mode

@@ -1,5 +1,6 @@
 """Any program as a headless agent, through the real `inv`."""
 
+import shlex
 import signal
 
 import pytest
@@ -173,3 +174,36 @@ def test_a_loop_that_takes_a_turn_up_relieves_the_watchdog_of_the_last(world):
     assert resumed.finish().result["outcome"] == "approved"
     assert creator.kinds == ["build", "review"]
     assert survivors(world) == {}
+
+
+@pytest.mark.parametrize(
+    ("path", "command"),
+    [
+        ("../agent.sh", "../agent.sh"),
+        ("local/agent.sh", "sh local/agent.sh"),
+        ("local/agent.sh", """sh -c './local/agent.sh "$0"'"""),
+    ],
+)
+def test_a_relative_path_finds_its_program_from_a_checkout(make_world, path, command):
+    world = make_world(repo_name="my repo")
+    world.write(".gitignore", "local/\n")
+    creator, words = world.script("creator", style="headless")
+    world.write(path, f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n', executable=True)
+    world.add_profile("creator", headless=command)
+
+    assert world.loop().result["files"] == ["work.txt"]
+
+    assert str(world.repo) not in {entry["cwd"] for entry in creator.logged("ready")}
+    assert "only its files come back" in creator.requests("build")[0]
+
+
+def test_ignored_instructions_reach_the_agent_and_no_check_or_change(world):
+    world.write(".gitignore", "CLAUDE.local.md\n")
+    world.write("CLAUDE.local.md", "Mine.\n")
+    step = [["sh", "cat CLAUDE.local.md >> work.txt"], ["reply", "Done."]]
+    world.headless_agent("creator", build=[step], fix=[step])
+    check = "test ! -e CLAUDE.local.md && test $(grep -c Mine work.txt) = 2"
+
+    result = world.loop("--check", check, "--no-baseline").result
+
+    assert (result["rounds"], result["files"], result["warnings"]) == (2, ["work.txt"], [])
