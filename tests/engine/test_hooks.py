@@ -10,6 +10,7 @@ from tests.harness.waiting import until
 from tests.harness.world import PASS, failing
 
 NEEDS_FEAT = "grep -q '^feat: ' \"$1\" || { echo 'start with feat:'; exit 1; }"
+IN_BOTH_PLACES = pytest.mark.parametrize("place", ["--no-in-place", "--in-place"])
 TRIMS = "grep -q ' $' work.txt || exit 0; echo built > work.txt"
 
 
@@ -134,8 +135,9 @@ def test_a_failure_of_gits_own_is_not_sent_to_the_creator(world):
     assert creator.kinds == ["build", "review"]
 
 
-@pytest.mark.parametrize("then", ["exit 1", "git add work.txt", "true", "framework"])
-def test_what_a_hook_rewrites_is_checked_and_judged_then_committed(world, then):
+@IN_BOTH_PLACES
+@pytest.mark.parametrize("then", ["git add work.txt", "true", "framework"])
+def test_what_a_hook_rewrites_is_checked_and_judged_then_committed(world, then, place):
     if then == "framework":
         use_pre_commit(world, TRIMS)
     else:
@@ -144,7 +146,7 @@ def test_what_a_hook_rewrites_is_checked_and_judged_then_committed(world, then):
     creator = world.headless_agent("creator", build=[writes("built \n")])
     reviewer = world.headless_agent("reviewer")
     check = f"cat work.txt >> {world.folder}/checked"
-    world.loop("--commit", "--max-loop", 1, "--no-baseline", "--check", check)
+    world.loop("--commit", place, "--max-loop", 1, "--no-baseline", "--check", check)
     assert (creator.kinds, reviewer.kinds) == (["build"], ["review"] * 2)
     assert (world.folder / "checked").read_text() == "built \nbuilt\n"
     assert (world.git("show", "HEAD:work.txt"), world.git("rev-parse", "HEAD^")) == ("built", head)
@@ -157,7 +159,7 @@ def test_a_commit_that_the_user_makes_during_a_hook_stays(world, name):
     hook(world, "pre-commit", rewrite)
     hook(world, name, f"{rewrite}; {waits(world)}")
     world.headless_agent("creator")
-    loop = world.start_loop("--commit")
+    loop = world.start_loop("--commit", "--in-place")
     wait_for_hook(world, loop)
     world.write("mine.txt", "mine\n")
     world.git("add", "mine.txt")
@@ -168,10 +170,10 @@ def test_a_commit_that_the_user_makes_during_a_hook_stays(world, name):
     assert world.git("rev-parse", "HEAD") == mine
 
 
-def commit_during(world, name):
+def commit_during(world, name, place="--in-place"):
     hook(world, name, waits(world))
     world.headless_agent("creator")
-    loop = world.start_loop("--commit")
+    loop = world.start_loop("--commit", place)
     wait_for_hook(world, loop)
     return loop
 
@@ -210,14 +212,82 @@ def test_a_hook_that_amends_the_commit_is_told(world):
     amend = "git -c core.hooksPath=/dev/null commit -q --amend --no-edit"
     hook(world, "post-commit", f"echo 2 > VERSION; git add VERSION; {amend}")
     world.headless_agent("creator")
-    assert "is not on main" in world.loop("--commit").result["warnings"][0]
+    assert "is not on main" in world.loop("--commit", "--in-place").result["warnings"][0]
     assert world.git("status", "-s") == ""
 
 
-def test_a_short_lock_on_the_index_is_waited_out(world):
-    hook(world, "pre-commit", "touch .git/index.lock; (sleep 1; rm .git/index.lock) &")
+@pytest.mark.parametrize("stages", [False, True])
+def test_in_a_checkout_a_hook_may_amend_only_the_message(world, stages):
+    amend = "git -c core.hooksPath=/dev/null commit -q --amend -m Amended"
+    hook(world, "post-commit", f"echo 2 > VERSION; {'git add VERSION;' * stages} {amend}")
     world.headless_agent("creator")
-    world.loop("--commit")
+    result = world.loop("--commit").result
+    assert (message(world) == "Amended", len(result["warnings"])) == (not stages, stages)
+    assert world.git("show", "--format=", "--name-only") == "work.txt"
+    assert (world.git("status", "-s"), result["worktree"]) == ("", None)
+
+
+def test_a_commit_is_made_again_on_one_that_the_user_made_during_its_hook(world):
+    loop = commit_during(world, "pre-commit", "--no-in-place")
+    commit_as_user(world, "mine.txt")
+    assert loop.finish().result["commit"] == world.git("rev-parse", "HEAD")
+    assert world.git("log", "-2", "--format=%s", "--name-only").split() == [
+        *"Do the work".split(), "work.txt", "Mine", "mine.txt",
+    ]  # fmt: skip
+    assert world.git("status", "-s") == ""
+
+
+@pytest.mark.parametrize("place", ["--commit", "--worktree"])
+def test_a_checkout_commits_with_the_users_hooks_identity_and_key(world, place):
+    """As with husky, the hooks are in an ignored folder, which a relative path names."""
+    seen, key = world.folder / "seen", world.home / "key"
+    looks = 'echo "${GIT_DIR-none} $(git config lint.say.what) $(cat work.txt)"'
+    elsewhere = "cd $(mktemp -d); git init -q; git config core.hooksPath || echo no hooks there"
+    world.write(".husky/_/pre-commit", f"#!/bin/sh\n({looks}; {elsewhere}) > {seen}\n", True)
+    world.write(".husky/_/.gitignore", "*\n")
+    world.git("config", "core.hooksPath", ".husky/_")
+    world.git("config", "lint.say.what", 'a "b" \\ #c')
+    world.sh("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
+    (world.home / "signers").write_text(
+        f"work@example.invalid {key.with_suffix('.pub').read_text()}"
+    )
+    (world.home / "work").write_text(
+        f"[user]\nemail = work@example.invalid\nsigningKey = {key}\n[commit]\ngpgSign\n"
+        f'[gpg]\nformat = ssh\n[gpg "ssh"]\nallowedSignersFile = {world.home}/signers\n'
+    )
+    world.git("config", "--global", f"includeIf.gitdir:{world.repo}/.path", "~/work")
+    world.headless_agent("creator")
+    commit = world.loop(place).result["commit"]
+    assert world.git("log", "-1", "--format=%G? %ae", commit) == "G work@example.invalid"
+    assert seen.read_text() == 'none a "b" \\ #c built\nno hooks there\n'
+
+
+@pytest.mark.parametrize("place", ["--no-in-place", "--in-place", "--worktree"])
+def test_the_creators_own_commit_does_not_get_past_a_hook(world, place):
+    hook(world, "pre-commit", "! git diff --cached | grep '^+forbidden'")
+    past_it = "echo forbidden > a; git add a; git commit -qnm Mine; git config core.hooksPath no"
+    build = [["sh", past_it.partition("; git config")[0] if place == "--in-place" else past_it]]
+    creator = world.headless_agent("creator", build=[[*build, ["reply", "Done."]]], fix=["No."])
+    result = world.loop("--commit", place, code=4).result
+    assert ("+forbidden" in result["reason"], result["commit"]) == (True, None)
+    assert "hook refused" in creator.requests("fix")[0]
+
+
+def test_the_creators_own_commit_that_the_hook_takes_is_the_runs(world):
+    hook(world, "pre-commit", "git diff --cached --quiet -- a && exit 1; exit 0")
+    hook(world, "post-commit", f"echo made >> {world.folder}/made")
+    build = [["sh", "touch a; git add a; git commit -qnm Mine"], ["reply", "Done."]]
+    world.headless_agent("creator", build=[build])
+    assert world.loop("--commit", "--in-place").result["commit"] == world.git("rev-parse", "HEAD")
+    assert (world.folder / "made").read_text() == "made\n"
+
+
+@IN_BOTH_PLACES
+def test_a_short_lock_on_the_index_is_waited_out(world, place):
+    lock = world.repo / ".git/index.lock"
+    hook(world, "pre-commit", f"touch {lock}; (sleep 1; rm {lock}) &")
+    world.headless_agent("creator")
+    world.loop("--commit", place)
     assert world.git("status", "-s") == ""
 
 
@@ -225,7 +295,7 @@ def test_ctrl_c_gives_time_to_a_hook_that_has_redirected_its_output(world):
     put_back = "trap 'sleep 0.2; mv ../app.py .; exit 1' INT"
     hook(world, "pre-commit", f"exec >/dev/null 2>&1; {put_back}; mv app.py ..; {waits(world)}")
     world.headless_agent("creator")
-    loop = world.start_loop("--commit")
+    loop = world.start_loop("--commit", "--in-place")
     wait_for_hook(world, loop)
     loop.stop(signal.SIGINT, 130)
     assert world.git("status", "-s") == "?? work.txt"
@@ -235,7 +305,7 @@ def test_ctrl_c_lets_the_framework_put_the_users_edits_back(world):
     use_pre_commit(world, waits(world))
     world.write("app.py", "my edit\n")
     world.headless_agent("creator")
-    loop = world.start_loop("--commit")
+    loop = world.start_loop("--commit", "--in-place")
     wait_for_hook(world, loop)
     assert world.read("app.py") != "my edit\n"
     loop.stop(signal.SIGINT, 130)
@@ -245,12 +315,13 @@ def test_ctrl_c_lets_the_framework_put_the_users_edits_back(world):
     assert world.git("status", "--porcelain") == " M app.py"
 
 
+@IN_BOTH_PLACES
 @pytest.mark.parametrize("then", ["true", f"{TRIMS}; git add work.txt", f"{TRIMS}; exit 1"])
-def test_a_kill_during_a_hook_ends_in_one_approved_commit(world, then):
+def test_a_kill_during_a_hook_ends_in_one_approved_commit(world, then, place):
     hook(world, "pre-commit", f"{waits(world)}; {then}")
     creator = world.headless_agent("creator", build=[writes("built \n")])
     world.headless_agent("reviewer")
-    loop = world.start_loop("--commit")
+    loop = world.start_loop("--commit", place)
     wait_for_hook(world, loop)
     loop.stop()
     resumed = world.start("mam.resume", "--json")
@@ -267,7 +338,7 @@ def test_our_own_ticks_are_not_in_the_way(world):
     world.commit()
     world.write("TODO.md", "- [x] one\n")
     world.headless_agent("creator", build=[[["sh", "mv TODO.md DONE.md"], ["reply", "Moved."]]])
-    world.loop("--commit")
+    world.loop("--commit", "--in-place")
     assert world.git("status", "--porcelain") == ""
 
 

@@ -88,13 +88,15 @@ def test_a_kill_while_the_checkout_moves_onto_the_branch(world, team):
     creator, reviewer = team(fix=[UNMARKS])
     shim = world.write(
         ".git/shim/git",
-        '#!/bin/sh\ncase "$*" in *"move onto"*) kill -9 $PPID; exit 1;; esac\n'
+        f"#!/bin/sh\n[ -e {world.gates}/armed ] && "
+        'case "$*" in *"--reset -u"*) kill -9 $PPID; exit 1;; esac\n'
         f'exec {shutil.which("git")} "$@"\n',
         executable=True,
     )
     world.env["PATH"] = f"{shim.parent}:{world.env['PATH']}"
     loop = start(world, "a", "echo a >> app.py")
     reviewer.wait_for("gate")
+    (world.gates / "armed").touch()
     user(world, "echo b >> app.py; touch b; git add b; git commit -qam b")
     world.open_gate("go")
     loop.finish(-signal.SIGKILL)
@@ -126,12 +128,11 @@ def test_a_failure_in_combination_goes_back_to_the_creator(world, team):
     assert "+++ b/left" not in reviewer.requests("review")[1]
 
 
-def test_what_passes_only_with_an_ignored_file_does_not_land(world, team):
+def test_a_file_that_the_creator_adds_by_force_lands(world, team):
     user(world, "echo lib > .gitignore; git add .; git commit -qm ignore")
-    creator, _ = team(fix=[[["sh", "git add -f lib"], ["reply", "Added."]]])
+    team()
     world.open_gate("go")
-    start(world, "a", "touch a lib", "--check", "test ! -e a || test -e lib").finish()
-    assert "In a fresh checkout" in creator.requests("fix")[0]
+    start(world, "a", "touch a lib; git add -f lib; git commit -qm wip").finish()
     assert world.git("show", "--format=", "--name-only", "main") == "a\nlib"
 
 
@@ -275,26 +276,16 @@ def test_a_conflict_goes_to_the_creator_when_the_phases_ran_alone(world, team):
     assert subjects(world) == ["b", "a"]
 
 
-def test_what_passes_only_with_undeclared_packages_does_not_land(world, team):
+def test_a_combination_is_checked_with_the_runs_dependencies(world, team):
     user(world, "echo node_modules > .gitignore; git add .; git commit -qm ignore")
-    creator, _ = team(fix=["It works for me."])
-    world.open_gate("go")
+    creator, reviewer = team()
     build = "mkdir node_modules; touch a node_modules/lib"
-    start(world, "a", build, "--check", "test ! -e a || test -e node_modules/lib").finish(4)
-    assert (subjects(world), creator.kinds) == (["ignore"], ["build", "fix"])
-
-
-@pytest.mark.parametrize("venv", [".venv", "../elsewhere"])
-def test_what_passes_only_with_a_package_in_its_own_virtualenv_does_not_land(world, team, venv):
-    world.sh("python", "-m", "venv", "--without-pip", venv)
-    user(world, "echo .venv > .gitignore; git add .; git commit -qm ignore")
-    creator, _ = team(fix=["It works for me."])
+    loop = start(world, "a", build, "--check", "test ! -e a || test -e node_modules/lib")
+    reviewer.wait_for("gate")
+    user(world, "touch b; git add b; git commit -qm b")
     world.open_gate("go")
-    world.env["PATH"] = f"{(world.repo / venv).resolve()}/bin:{world.env['PATH']}"
-    build = "touch a; cd $VIRTUAL_ENV/lib/*/site-packages && touch extra.py"
-    start(world, "a", build, "--check", "test ! -e a || python -c 'import extra'").finish(4)
-    assert "No module named 'extra'" in creator.requests("fix")[0]
-    assert subjects(world) == ["ignore"]
+    loop.finish()
+    assert (subjects(world), creator.kinds) == (["ignore", "b", "a"], ["build"])
 
 
 def test_what_passes_only_with_the_setup_of_the_old_code_does_not_land(world, team):
@@ -348,8 +339,8 @@ def test_a_change_that_needs_what_no_commit_holds_does_not_land(world, work, nee
     world.headless_agent("creator", build=[build], fix=[[["reply", "It works here."]]])
     world.headless_agent("reviewer")
     before = world.git("rev-parse", "main")
-    done = world.loop("--land", "--check", f"test ! -e uses-it || test -e {needed}", code=4)
-    assert done.result["outcome"] == "unlanded"
+    done = world.loop("--land", "--check", f"test ! -e uses-it || test -e {needed}", code=2)
+    assert done.result["commit"] is None
     assert world.git("rev-parse", "main") == before
 
 

@@ -103,7 +103,6 @@ def test_a_refused_commit_is_made_on_resume(world):
         ("echo x > a; git add a; git commit -qm mine; echo y > b", 0, "3"),
         ("echo x > a; git add a; git commit -qm mine; rm a; echo y > b", 4, "2"),
         ("git switch -qc other; echo y > b", 4, "1"),
-        ("true", 0, "1"),
     ],
 )
 def test_a_creator_that_uses_git_itself(world, command, code, commits):

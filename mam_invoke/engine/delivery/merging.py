@@ -15,6 +15,7 @@ from mam_invoke.journal.events.commits import Committed, Merged
 from mam_invoke.journal.words import Outcome, Place
 from mam_invoke.landing import folder_update, merge_back, submodule_commits
 from mam_invoke.landing.commit_attempt import Attempt
+from mam_invoke.landing.commit_refusals import CannotCommit
 from mam_invoke.landing.folder_update import Busy, InTheWay, Step
 from mam_invoke.landing.merge_back import Conflict, MergeBack
 
@@ -40,6 +41,7 @@ def merge(run: Run) -> None:
 
 def prepared(run: Run) -> MergeBack:
     assert run.state.start and run.round.tree
+    _refuse_if_held(run)
     top = run.repository.checkout.tree
     snapshots = Snapshots(SnapshotStore(top), top, run.options.ignore)
     change = Step(_ancestor(run), run.round.tree)
@@ -49,8 +51,7 @@ def prepared(run: Run) -> MergeBack:
 
 def make(run: Run, merge: MergeBack, head: Step | None = None) -> None:
     state, users, approved = run.state, _users(run), str(run.round.tree)
-    if locks.tree_holder(users.top) not in (None, os.getpid()):
-        raise Busy("another run is working in your folder. Wait for it, or stop it")
+    _refuse_if_held(run)
     checkout = SnapshotStore(users.top).git(run.checkout.tree)
     submodule_commits.keep(checkout, users, _ancestor(run), approved, state.id, run.warn)
     merge.make(head, state.id, approved)
@@ -66,12 +67,19 @@ def or_unlanded(run: Run) -> Iterator[None]:
     except InTheWay as obstacle:
         give_up(run, f"{obstacle}. Move that away")
     except Busy as busy:
+        if run.state.delivery.merged == run.round.tree:  # only the commit is missing
+            raise CannotCommit(str(busy)) from None
         give_up(run, str(busy))
 
 
 def give_up(run: Run, why: str, conflicts: bool = False) -> NoReturn:
     text = f"It was not merged into your files: {why}"
     refusals.give_up(run, Outcome.UNLANDED, text, conflicts=conflicts)
+
+
+def _refuse_if_held(run: Run) -> None:
+    if locks.tree_holder(run.repository.checkout.tree) not in (None, os.getpid()):
+        raise Busy("another run is working in your folder. Wait for it, or stop it")
 
 
 def _record_what_is_done(run: Run) -> None:

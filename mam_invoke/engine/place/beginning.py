@@ -13,6 +13,7 @@ from mam_invoke.journal import locks
 from mam_invoke.journal.parts import Start
 from mam_invoke.journal.store import Store
 from mam_invoke.journal.words import Outcome, Place
+from mam_invoke.landing import folder_update
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import Say, listed
@@ -30,6 +31,8 @@ def begin(job: Job, place: Place, services: Services, warn: Say) -> Beginning:
     users = services.open_workspace(
         job.repository, job.repository.checkout, job.options.ignore, warn
     )
+    if job.repository.top:  # or the run would start from half of another's change
+        folder_update.heal(Git(job.repository.top), warn)
     if place is Place.BRANCH:
         assert users
         files = users.take()
