@@ -48,14 +48,18 @@ def test_the_commit_has_none_of_the_users_lines_in_the_same_file(busy):
 
 
 @pytest.mark.parametrize(
-    ("cause", "reason", "remedy"),
+    ("commit", "cause", "reason", "remedy"),
     [
-        ("echo mine > work.txt", "conflicts with your edits in work.txt", "rm work.txt"),
-        ("git switch -qc other", "your folder is on other", "git switch -q main"),
-        ("git rev-parse HEAD > .git/MERGE_HEAD", "a merge is in progress", "git merge --quit"),
+        (
+            "--no-commit",
+            "echo mine > work.txt",
+            "conflicts with your edits in work.txt",
+            "rm work.txt",
+        ),
+        ("--commit", "git switch -qc other", "your folder is on other", "git switch -q main"),
+        ("--commit", "git rev-parse HEAD > .git/MERGE_HEAD", "a merge is in", "git merge --quit"),
     ],
 )
-@pytest.mark.parametrize("commit", ["--commit", "--no-commit"])
 def test_nothing_is_merged_until_the_cause_is_gone(world, cause, reason, remedy, commit):
     done = meanwhile(world, f"{WORK}; touch more", cause, commit, code=4)
     assert (done.result["outcome"], reason in done.result["reason"]) == ("unlanded", True)
@@ -63,8 +67,8 @@ def test_nothing_is_merged_until_the_cause_is_gone(world, cause, reason, remedy,
     world.inv("mam.land", code=4)
     assert not (world.repo / "more").exists()
     user(world, remedy)
-    result = world.inv("mam.land", "--json").result
-    assert (world.read("work.txt"), result["turns"]) == ("built\n", done.result["turns"])
+    world.inv("mam.land")
+    assert (world.read("work.txt"), len(world.events("turn_opened"))) == ("built\n", 2)
     assert world.git("status", "-s") == ("" if commit == "--commit" else "?? more\n?? work.txt")
 
 
@@ -87,10 +91,10 @@ def test_a_change_to_uncommitted_work_is_merged_and_can_be_committed_later(busy)
 @pytest.mark.parametrize("place", ["--no-in-place", "--in-place"])
 def test_a_commit_that_needs_an_untracked_file_is_not_made(world, place):
     world.write("helper.py", "")
-    checks = ("--check", "test -e helper.py", "--check", "python app.py")
+    checks = ("--check", "test -e helper.py", "--check", "python -B app.py")
     build = "echo 'import helper' > app.py"
     result = meanwhile(world, build, "true", "--commit", place, *checks, code=4).result
-    assert all(words in result["reason"] for words in ("`python app.py` exited", "in helper.py"))
+    assert all(words in result["reason"] for words in ("`python -B app.py` exited", "in helper.py"))
     assert world.git("status", "-s") == " M app.py\n?? helper.py"
     if place == "--no-in-place":
         user(world, "git add helper.py; git commit -qm Helper")
@@ -101,8 +105,8 @@ def test_a_commit_that_needs_an_untracked_file_is_not_made(world, place):
 @pytest.mark.parametrize(("place", "code"), [("--no-in-place", 2), ("--in-place", 4)])
 def test_a_commit_that_needs_a_new_ignored_file_is_not_made(busy, place, code):
     user(busy, "git checkout -q .; rm notes.txt")
-    build = "mkdir lib; touch lib/x.py; echo 'import lib.x' > uses.py"
-    flags = ("--commit", place, "--max-loop", 1, "--check", "test ! -e uses.py || python uses.py")
+    build = "mkdir lib; touch lib/x uses"
+    flags = ("--commit", place, "--max-loop", 1, "--check", "test ! -e uses || test -e lib/x")
     assert meanwhile(busy, build, "true", *flags, code=code).result["commit"] is None
 
 

@@ -231,9 +231,8 @@ def test_a_commit_is_made_again_on_one_that_the_user_made_during_its_hook(world)
     loop = commit_during(world, "pre-commit", "--no-in-place")
     commit_as_user(world, "mine.txt")
     assert loop.finish().result["commit"] == world.git("rev-parse", "HEAD")
-    assert world.git("log", "-2", "--format=%s", "--name-only").split() == [
-        *"Do the work".split(), "work.txt", "Mine", "mine.txt",
-    ]  # fmt: skip
+    log = world.git("log", "-2", "--format=%s", "--name-only")
+    assert log == "Do the work\n\nwork.txt\nMine\n\nmine.txt"
     assert world.git("status", "-s") == ""
 
 
