@@ -42,7 +42,7 @@ def no_key(
 def no_nested_work(unseen: Sequence[str], at_start: Collection[str]) -> GateResult | None:
     """Work in a repository within the project would be neither reviewed nor committed."""
     known = set(at_start)
-    new = [path for path in unseen if path not in known]
+    new = [path for path in dict.fromkeys(unseen) if path not in known]
     if not new:
         return None
     advice = (

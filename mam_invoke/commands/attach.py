@@ -57,14 +57,14 @@ def _open_conversation(
     mode = agent.program.profile.headless_mode if agent else None
     if not (agent and mode):
         raise MamError(f"'{name}' is no longer a headless CLI in invoke.yaml. Put it back.")
-    if not os.isatty(0):
-        raise MamError(
-            "Attaching needs a terminal. In one, run: "
-            f"{invocation('attach')} {shlex.quote(name)} --run {state.id}"
-            + (f" --role {role}" if role else "")
-        )
     with _place_of(seen, repository, mode) as checkout:
         argv, environment = agent.program.reopening(checkout, conversation)
+        if not os.isatty(0):
+            folder = shlex.quote(str(checkout.root))
+            going = f"mkdir -p {folder} && cd" if mode.tied_to_folder else "cd"
+            raise MamError(
+                f"Attaching needs a terminal. In one, run: {going} {folder} && {shlex.join(argv)}"
+            )
         return subprocess.call(argv, cwd=checkout.root, env=environment)
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from mam_invoke.config.value import Options
 from mam_invoke.engine import file_changes, resuming, rounds
+from mam_invoke.engine.checking import guarding
 from mam_invoke.engine.job import Job, Services, Team
 from mam_invoke.engine.masking import Masking
 from mam_invoke.engine.place import beginning, choosing, own_checkout, users_files
@@ -101,6 +102,8 @@ def open_run(job: Job, services: Services) -> Iterator[Run]:
             ownership.attach(run)
         stack.enter_context(masking.during(run))
         own_checkout.attach(run)
+        if begun:
+            guarding.note_new_checkout(run)
         _warn_of_options(run)
         for warning in warnings:
             run.warn(warning)

@@ -80,6 +80,7 @@ class CheckState(msgspec.Struct):
     latest_failure: Check | None = None  # when the gates last ran, in a round or before a turn
     written: list[str] = []  # by the checks, and not by the creator
     test_warnings: list[str] = []  # the warnings about tests, while they hold
+    nested: list[str] = []  # work in nested repositories that a new checkout had
     outputs: list[str] = []  # paths that are no part of the change
 
 

@@ -5,7 +5,7 @@ import pytest
 KEY, VARIABLE = "a1B2c3D4e5F6g7H8i9", "zz99yy88xx77ww66vv55"
 WORK = "echo built > work.txt"
 NEST = "git init -q app; (cd app; echo x > a.js; git add .; git commit -qm A)"
-PLACES = [["--in-place"], ["--worktree"]]
+PLACES = [["--in-place"], []]
 
 
 def does(command, reply="Done."):
@@ -118,7 +118,7 @@ def test_a_key_that_the_user_left_in_a_file_is_masked_and_fails_nothing(project)
 def test_work_in_a_new_repository_fails_the_round(world, place, then):
     fix = "rm -rf app/.git; git rm -q --cached --ignore-unmatch app"
     creator, reviewer = team(world, f"{WORK}; {NEST}; {then}", fix)
-    result = world.loop(*place).result
+    result = world.loop("--check", "true", *place).result
     assert "nested repository (app/)" in creator.requests("fix")[0]
     assert (result["files"], reviewer.kinds) == (["app/a.js", "work.txt"], ["review"])
 
@@ -129,11 +129,17 @@ def test_uncommitted_work_in_a_submodule_fails_the_round(with_submodule, place):
     assert "(lib/app.py)" in with_submodule.loop(*place, code=2).result["reason"]
 
 
-@pytest.mark.parametrize("place", [["--in-place"], []])
+@pytest.mark.parametrize("place", PLACES)
 def test_nested_work_of_the_users_and_a_cache_fail_nothing(with_submodule, place):
     with_submodule.sh("sh", "-c", f"{NEST}; echo mine >> lib/app.py")
     team(with_submodule, f"{WORK}; mkdir lib/__pycache__; touch lib/__pycache__/app.pyc")
     assert with_submodule.loop(*place).result["rounds"] == 1
+
+
+def test_nested_work_of_the_setup_fails_nothing(with_submodule):
+    team(with_submodule, WORK)
+    setup = f"{NEST}; echo patched >> lib/app.py"
+    assert with_submodule.loop("--worktree", "--setup", setup).result["rounds"] == 1
 
 
 @pytest.mark.parametrize("flag", ["--commit", "--land"])

@@ -53,7 +53,7 @@ def test_reviewers_hear_that_the_old_tests_fail(project):
 def test_a_scratch_checkout_that_cannot_pass_proves_nothing(project):
     project.write(".env", "")
     check = f"test -f .env && {CHECK}"
-    result, _, reviews = prove(project, build=[FIX, EMPTY_TEST], check=check, code=2)
+    result, _, reviews = prove(project, "--in-place", build=[FIX, EMPTY_TEST], check=check, code=2)
     assert reviews == []
     assert "cannot pass in a scratch checkout" in result["reason"]
     assert any(".worktreeinclude" in warning for warning in result["warnings"])

@@ -14,7 +14,7 @@ STAND_IN = Path(__file__).with_name("fake_claude.py")
 def keep_only_git(world):
     programs = world.folder / "bin"
     programs.mkdir()
-    for name in ("git", "sh", "bash"):
+    for name in ("git", "sh", "bash", "cp"):
         (programs / name).symlink_to(shutil.which(name))
     world.env["PATH"] = f"{programs}:{small_venv.programs()}"
 

@@ -52,7 +52,7 @@ def _run_gates(run: Run) -> None:
         for warning in unseen:
             run.warn(warning)
         if not (run.gates.names and round_.failed_check):
-            has_leak = guarding.fail_if_any(run, snapshot)
+            has_leak = guarding.fail_if_any(run, built or snapshot, snapshot)
             test_warnings = tuple(history_of_tests.warnings(run, snapshot.tree))
             for warning in test_warnings:
                 run.warn(warning)

@@ -9,6 +9,7 @@ from mam_invoke.engine.place import start_commit
 from mam_invoke.engine.starting import StartingPoint
 from mam_invoke.git import ticks
 from mam_invoke.git.command import Git
+from mam_invoke.git.snapshots import Snapshot
 from mam_invoke.journal import locks
 from mam_invoke.journal.parts import Start
 from mam_invoke.journal.store import Store
@@ -37,7 +38,7 @@ def begin(job: Job, place: Place, services: Services, warn: Say) -> Beginning:
         assert users
         files = users.take()
         users.keep(job.stored.id, "start", files.tree)
-        return _from_commit(job, list(files.uncommitted), warn)
+        return _from_commit(job, files, warn)
     if place is Place.COPY:
         locks.refuse_if_tree_is_held(job.repository.checkout.tree)
     if job.earlier:  # its --branch is made
@@ -52,16 +53,16 @@ def begin(job: Job, place: Place, services: Services, warn: Say) -> Beginning:
     return Beginning(point)
 
 
-def _from_commit(job: Job, uncommitted: list[str], warn: Say) -> Beginning:
+def _from_commit(job: Job, files: Snapshot, warn: Say) -> Beginning:
     git = Git(job.repository.checkout.tree)
     if job.head is not None:
         head, fork = start_commit.to_review(git, job.head, job.base)
         start = Start(git.tree_of(head), head, None, ())
         return Beginning(StartingPoint(start, git.tree_of(fork), []), head=head)
-    if left := ticks.without_ticked_checklists(git, uncommitted):
+    if left := ticks.without_ticked_checklists(git, list(files.uncommitted)):
         warn(f"Each worktree starts from HEAD, without your uncommitted changes in {listed(left)}")
     branch = start_commit.new_branch(git, job)
-    start = Start(git.tree_of(branch.commit), branch.commit, branch.name, ())
+    start = Start(git.tree_of(branch.commit), branch.commit, branch.name, (), tuple(files.unseen))
     return Beginning(StartingPoint(start, start.tree, []), branch.name, branch.target)
 
 

@@ -35,6 +35,15 @@ class KeysRead(Event, kw_only=True):
         state.keys = self.fingerprints
 
 
+class NestedWorkFound(Event, kw_only=True):
+    """What a new checkout holds of it before any turn, such as a clone that --setup made."""
+
+    paths: list[str]
+
+    def apply(self, state: RunState) -> None:
+        state.checks.nested = self.paths
+
+
 class BaselineStarted(GateStarted, kw_only=True):
     def apply(self, state: RunState) -> None:
         state.checks.running_baseline = self.command

@@ -65,7 +65,7 @@ def test_a_turn_outlives_a_killed_loop(world, finished):
 @pytest.mark.parametrize("how", ["ctrl-c", "timeout"])
 def test_all_descendants_are_ended_and_resume_carries_the_turn_on(world, clock, how):
     creator = world.headless_agent("creator", build=[[["sh", SPAWN], ["gate", "never"]], "Built."])
-    loop = world.start_loop("--turn-timeout", "1h")
+    loop = world.start_loop("--turn-timeout", "1h", "--in-place")
     creator.wait_for("gate")
     until(lambda: len(world.read(".mam/pids").split()) == 2)
     pids = [creator.logged("ready")[0]["pid"], *world.read(".mam/pids").split()]
