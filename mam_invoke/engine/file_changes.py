@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from mam_invoke.engine.judging import weigh
 from mam_invoke.engine.run import Run
+from mam_invoke.engine.user_work import ownership
 from mam_invoke.journal.events.review import ReviewVoided
 from mam_invoke.journal.words import Place, TurnKind, Until
 from mam_invoke.system.errors import MamError
@@ -49,10 +50,12 @@ class Watch:
 
 def verify(run: Run) -> tuple[str | None, list[str]]:
     """The tree now, and the files that differ beside the change. Anything else voids the review."""
-    now = run.tree_now()
+    snapshot = run.snapshot()
+    now = snapshot.tree if snapshot else None
     if paths := altered(run, now):
         _void(run, paths, under_review=True)
         raise _voided(run, paths)
+    ownership.look(run, snapshot)
     return now, run.changed_paths(run.round.tree, now)
 
 

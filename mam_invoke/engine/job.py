@@ -35,6 +35,7 @@ class Job:
     say: str = ""  # on resume: the user's words
     dismiss: Sequence[str] = ()  # on resume: the findings that the user overrules
     land_on: str | None = None  # the branch to land on, and for a new run to start from
+    checklist: str | None = None  # of the queue that runs it, from the top of the checkout
     task_commands: Mapping[str, str] = field(default_factory=dict)  # for each `task:` check
 
     @property

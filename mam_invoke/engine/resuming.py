@@ -4,9 +4,9 @@ from mam_invoke.engine import file_changes, people, planning, rounds
 from mam_invoke.engine.asking import turns
 from mam_invoke.engine.checking import baseline, round_gates
 from mam_invoke.engine.delivery import moving
-from mam_invoke.engine.place import users_files
+from mam_invoke.engine.place import set_aside, users_files
 from mam_invoke.engine.run import Run
-from mam_invoke.engine.user_work import ownership, set_aside
+from mam_invoke.engine.user_work import ownership
 from mam_invoke.journal.events.checks import CheckingAgain
 from mam_invoke.journal.events.people import Dismissed, QuestionSkipped
 from mam_invoke.journal.state import RunState

@@ -219,9 +219,10 @@ class Folder:
             record.user_files = (record.user_files - paths) | (paths & uncommitted) | wiped
             self._keep(record.base, record.tree)
         if now.head != record.last_head:
-            record.head = now.head
             record.user_files -= commits - (uncommitted & workspace.changed(now.head, record.base))
             record.committed -= commits
+            if not record.committed:  # or the creator's commits would pass for the user's
+                record.head = now.head
 
     def _look_at_left_out(self, now: Snapshot) -> None:
         record, top, users = self.record, self._workspace.top, self.record.left_out

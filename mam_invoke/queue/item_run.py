@@ -1,5 +1,6 @@
 """Running one item, from its record to its tick."""
 
+import dataclasses
 from collections.abc import Callable
 
 import msgspec
@@ -43,8 +44,9 @@ def run_item(
             conclude(result)
             return Ending(result, 0)
         guard = creator_ticks.Guard(backlog.repository, backlog.path, records, record, warn)
+        checklist = creator_ticks.path_in_git(backlog.repository, backlog.path)
         ending = run_job(
-            job,
+            dataclasses.replace(job, checklist=checklist),
             phases,
             dry=False,
             hooks_for=lambda *_: ItemHooks(guard, conclude),

@@ -4,7 +4,7 @@ import dataclasses
 
 from mam_invoke.engine.job import Job
 from mam_invoke.engine.opening import Outdated
-from mam_invoke.engine.user_work import set_aside
+from mam_invoke.engine.place import set_aside
 from mam_invoke.journal import locks
 from mam_invoke.journal.result import EXIT_CODES
 from mam_invoke.journal.state import RunState

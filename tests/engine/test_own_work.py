@@ -63,6 +63,12 @@ def test_a_file_that_the_user_saves_during_a_review_stays_theirs(busy, rounds):
     assert busy.git("status", "--porcelain") == " M app.py\n M tasks.py\n?? new.txt\n?? notes.txt"
 
 
+def test_a_commit_of_the_users_during_a_review_is_no_obstacle(busy):
+    team(busy, WORK, review=[[["sh", "git commit -qm Mine app.py"], ["reply", PASS]]])
+    assert in_place(busy, "--commit").result["warnings"] == []
+    assert busy.git("log", "-2", "--format=", "--name-only").split() == ["work.txt", "app.py"]
+
+
 def test_swapped_lines_that_an_agent_put_back_outlast_cleanup(world):
     world.write("app.py", APP)
     world.commit()

@@ -9,6 +9,7 @@ import pytest
 from mam_invoke.git import restoring
 from mam_invoke.git.workspace import Workspace
 from mam_invoke.system.errors import MamError
+from tests.engine.busy_checkout import APP, MINE, does
 from tests.harness.world import PASS, failing
 
 
@@ -56,6 +57,36 @@ def test_work_comes_back_after_git_clean_took_the_run_with_it(world, finished):
     done = world.inv("restore", "--to", "round-2", program="mam")
     assert world.read("work.txt") == "built\nfixed\n"
     assert f"Undo it: mam restore --run {finished} --to undo-1" in done.stdout
+
+
+@pytest.mark.parametrize("flags", [[], ["--worktree"]])
+def test_a_round_from_a_checkout_is_merged_into_the_users_files_or_not_at_all(world, flags):
+    world.write("app.py", APP)
+    world.commit()
+    world.write("notes.txt", "my notes\n")
+    world.headless_agent("creator", build=does("echo built >> app.py; echo built > work.txt"))
+    world.headless_agent("reviewer", review=[failing("Wrong.")])
+    world.loop(*flags, "--max-loop", 1, "--max-rebut", 0, code=2)
+    shutil.rmtree(world.repo / ".mam")
+    world.write("app.py", APP + "mine\n")
+    assert "conflict" in world.inv("mam.restore", "--to", 1, code=1).stderr
+    assert world.git("status", "--porcelain") == " M app.py\n?? notes.txt"
+    world.write("app.py", MINE)
+    assert "differs in app.py, work.txt" in world.inv("mam.restore").stdout.split("round-1")[1]
+    world.inv("mam.restore", "--to", 1)
+    assert (world.read("app.py"), world.read("notes.txt")) == (MINE + "built\n", "my notes\n")
+    world.inv("mam.restore", "--to", "undo-1")
+    assert world.read("app.py") == MINE and not (world.repo / "work.txt").exists()
+
+
+@pytest.mark.parametrize("merge", [[], ["--merge"]])
+def test_what_a_creator_overwrote_from_its_checkout_comes_back(world, merge):
+    world.write("app.py", MINE)
+    path = shlex.quote(str(world.repo / "app.py"))
+    world.headless_agent("creator", build=does(f"echo other > {path}; echo built > work.txt"))
+    world.loop("--worktree")
+    world.inv("mam.restore", "--to", "start", *merge)
+    assert world.read("app.py") == MINE
 
 
 def test_with_no_snapshots_it_says_so(world):

@@ -8,8 +8,10 @@ from mam_invoke.engine.asking.turns import ask
 from mam_invoke.engine.asking.under_way import Step
 from mam_invoke.engine.delivery import commit_message, landing_checks, refusals
 from mam_invoke.engine.run import Run
+from mam_invoke.engine.user_work import ownership
 from mam_invoke.git import branches, ticks
 from mam_invoke.git.command import Git
+from mam_invoke.in_place.records import Hands
 from mam_invoke.journal.delivery import RefusedMessage
 from mam_invoke.journal.events.commits import CommitStarted, MessageRefused
 from mam_invoke.journal.words import Place, TurnKind
@@ -45,11 +47,11 @@ def refuse_markers(run: Run) -> None:
 
 def refuse_users_files(run: Run, paths: Collection[str], head: str | None) -> None:
     state = run.state
-    theirs = [
-        path
-        for path in merges.overlap(set(paths), set(state.user_files))
-        if not (head and ticks.only_marks_differ(_git(run), head, str(state.base), path))
-    ]
+    theirs = merges.overlap(set(paths), set(state.user_files))
+    checklist = run.job.checklist or state.checklist
+    for path in {checklist}.intersection(theirs):  # its uncommitted ticks are the queue's
+        if head and path and ticks.only_marks_differ(_git(run), head, str(state.base), path):
+            theirs.remove(path)
     if theirs:
         raise MixedWithUsers(f"you had uncommitted changes of your own in {listed(theirs)}")
 
@@ -83,6 +85,7 @@ def with_rewording(run: Run, commit: Callable[[str], _Made]) -> _Made:
     state, delivery = run.state, run.state.delivery
     while True:
         _have_reworded(run)
+        ownership.hand_to(run, Hands.OTHERS)
         if delivery.hooks_round == run.round.number:
             changes = run.changes(run.round.tree, run.tree_now())
             paths = [change.path for change in changes if change.status != "A"]

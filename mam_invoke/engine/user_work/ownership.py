@@ -9,7 +9,7 @@ from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import notes
 from mam_invoke.git.snapshots import Snapshot
 from mam_invoke.in_place import leftovers
-from mam_invoke.in_place.folder import Folder
+from mam_invoke.in_place.folder import Folder, Harm
 from mam_invoke.in_place.records import FROM, FolderRecords, Hands
 from mam_invoke.journal.events.ownership import OthersChanged, OwnWorkFound, OwnWorkSeen
 from mam_invoke.journal.state import RunState
@@ -30,10 +30,18 @@ def resume(run: Run) -> None:
     folder = run.folder
     if not (folder and run.workspace and (now := run.snapshot())):
         return
-    if run.state.end.resumed_from is Outcome.APPROVED and not run.state.review_only:
-        # The change was finished, so these edits are no fix of it.
-        edited = run.workspace.changed(folder.record.last_tree, now.tree)
-        folder.record.user_files |= edited.intersection(now.uncommitted)
+    state, record = run.state, folder.record
+    edited = run.workspace.changed(record.last_tree, now.tree).intersection(now.uncommitted)
+    if state.end.resumed_from is Outcome.APPROVED and not state.review_only:
+        record.user_files |= edited  # the change was finished, so they are no fix of it
+    if (
+        not folder.is_open
+        and _creator_is_at_work(state)
+        and state.creator not in state.team.headless
+    ):
+        # Another run has taken this one for killed, while its session may have worked on.
+        record.changed |= edited
+        record.user_files |= edited
     look(run, now)
     folder.open()
 
@@ -65,18 +73,14 @@ def look(run: Run, now: Snapshot | None = None, then: Hands | None = None) -> No
     if not (folder and run.workspace and (now := now or run.snapshot())):
         return
     others = folder.look(now)
-    folder.record.hands = then or folder.record.hands
     round_ = state.round
     if others and round_ and round_.seen and not state.review_only:
         seen = run.workspace.with_paths_from(round_.seen, now.tree, others)
         if seen != round_.seen:
             run.record(OthersChanged(seen=seen, paths=run.changed_paths(round_.tree, seen)))
-    harm = folder.harm()
-    for warning in notes.for_user(folder.take_news(harm), state.id, run.checkout.tree):
-        run.warn(warning)
-    folder.save()
+    folder.record.hands = then or folder.record.hands
+    for_agents = notes.for_agents(_tell_user(run, folder))
     _update_state(run, folder)
-    for_agents = notes.for_agents(harm)
     if state.base and for_agents != state.own_work_notes:
         users = tuple(state.user_files)
         run.record(OwnWorkSeen(base=state.base, user_files=users, notes=tuple(for_agents)))
@@ -97,8 +101,9 @@ def conclude(run: Run, outcome: Outcome, headless_were_ended: bool) -> None:
     state, folder = run.state, run.folder
     is_approved = bool(state.round and state.round.outcome is RoundOutcome.APPROVED)
     with contextlib.suppress(MamError, OSError):
-        if folder:
-            look(run)
+        if folder and (now := run.snapshot()):
+            folder.look(now)
+            _tell_user(run, folder)
             was_ended = headless_were_ended and state.creator in state.team.headless
             if was_ended or not _creator_is_at_work(state):
                 entry = folder.entry([finding.as_dict() for finding in state.open_findings])
@@ -120,6 +125,14 @@ def clean_up(run: Run) -> bool:
         FolderRecords(workspace).forget(run.state.id)
         workspace.snapshots.store.forget([run.state.id])
     return True
+
+
+def _tell_user(run: Run, folder: Folder) -> Harm:
+    harm = folder.harm()
+    for warning in notes.for_user(folder.take_news(harm), run.state.id, run.checkout.tree):
+        run.warn(warning)
+    folder.save()
+    return harm
 
 
 def _update_state(run: Run, folder: Folder) -> None:

@@ -30,6 +30,7 @@ class RunStarted(Event, kw_only=True):
     branch: str | None = None
     target: str | None = None
     head: str | None = None
+    checklist: str | None = None
 
     def apply(self, state: RunState) -> None:
         state.id = self.run
@@ -50,6 +51,7 @@ class RunStarted(Event, kw_only=True):
         state.branch = self.branch
         state.target = self.target
         state.head = self.head
+        state.checklist = self.checklist
         state.plan.text = self.plan
         state.plan.discussed = bool(self.plan)
 
