@@ -8,6 +8,7 @@ import pytest
 from tests.harness.world import PASS, failing
 
 EDIT = [[["write", "app.py", "print('better')\n"], ["reply", "Edited it."]]]
+STORE = "--git-dir=.git/mam/store"
 DISPUTE = ["reply", "[REBUT F1] It is right."]
 
 
@@ -28,9 +29,19 @@ def test_a_reviewer_that_wipes_the_work_approves_nothing_and_it_comes_back(world
     assert world.read("app.py") == "print('hello')\n"
     world.inv(*printed_restore(loop.stderr))
     result = world.resume().result
-    assert world.git("show", f"{result['tree']}:app.py") == "print('better')"
+    assert world.git(STORE, "show", f"{result['tree']}:app.py") == "print('better')"
     assert (result["rounds"], creator.kinds, reviewer.kinds) == (1, ["build"], ["review"] * 2)
     assert (world.folder / "checks").read_text() == "ran\nran\n"
+
+
+def test_in_a_checkout_any_damage_voids_the_review_and_the_advice_undoes_it(world):
+    world.headless_agent("creator")
+    wipe = [["sh", "echo >> app.py; rm work.txt"], ["reply", PASS]]
+    world.headless_agent("reviewer", review=[wipe, PASS])
+    reason = world.loop(code=3).result["reason"]
+    assert "no verdict counts: app.py, work.txt" in reason
+    world.sh("sh", "-c", re.search("git -C .*", reason)[0])
+    assert world.resume().result["files"] == ["work.txt"]
 
 
 def test_resuming_without_a_restore_judges_the_tree_as_it_is_and_says_so(world):
@@ -52,7 +63,7 @@ def test_a_crash_cannot_swallow_the_news_of_wiped_work(world):
     assert "no verdict counts: app.py" in world.resume(code=3).stderr
 
 
-@pytest.mark.parametrize("damage", ["rm work.txt", "chmod +x app.py", "echo >> tasks.py"])
+@pytest.mark.parametrize("damage", ["rm work.txt", "chmod +x work.txt", "echo >> work.txt"])
 def test_any_damage_voids_every_verdict_also_in_a_rejudge(world, damage):
     world.agent("creator", rebut=[[DISPUTE]])
     world.agent("second", "reviewer")
@@ -88,9 +99,9 @@ def test_a_verdict_from_before_the_user_edited_does_not_count(world):
     world.wait_for_event("turn_replied", 2)
     world.open_gate("passed")
     loop.finish(3)
-    world.write("added.py", "by the user\n")
+    world.write("work.txt", "by the user\n")
     world.agent("second", "reviewer")
-    assert world.resume().result["files"] == ["added.py", "work.txt"]
+    assert world.resume().result["files"] == ["work.txt"]
     assert ["+by the user" in request for request in first.requests("review")] == [False, True]
 
 
@@ -102,7 +113,7 @@ def test_files_that_merely_appear_are_no_part_of_the_approved_tree(world):
     loop = world.loop()
     assert (loop.result["rounds"], loop.result["unreviewed"]) == (1, ["coverage.xml"])
     assert "coverage.xml" in loop.stderr
-    assert "coverage.xml" not in world.git("ls-tree", loop.result["tree"])
+    assert "coverage.xml" not in world.git(STORE, "ls-tree", loop.result["tree"])
     assert world.resume().result == loop.result
 
 
@@ -121,7 +132,7 @@ def test_what_the_creator_changes_in_its_own_review_needs_another_round(world, p
     world.agent("creator", review=[mend, PASS], fix=["It is done."])
     assert world.loop("--max-loop", 1, code=2).result["outcome"] == "rejected"
     tree = world.resume("--max-loop", 2).result["tree"]
-    assert world.git("show", f"{tree}:{path}") == "mended"
+    assert world.git(STORE, "show", f"{tree}:{path}") == "mended"
 
 
 def test_a_reviewer_who_joins_during_a_rebuttal_hides_no_change(world):

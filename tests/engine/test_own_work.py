@@ -25,7 +25,7 @@ def test_an_ordinary_run_warns_of_nothing_and_keeps_no_copy(busy):
         busy.write(name, "from before\n")
     server = "echo rows > db.sqlite3; echo rows > new.sqlite3; echo GET > server.log"
     dependency = """printf '[project]\\ndependencies = [\\n"rich",\\n]\\n' > pyproject.toml"""
-    creator, _ = team(busy, f"{dependency}; {server}; mkdir .mypy_cache; touch .mypy_cache/x.log")
+    creator, _ = team(busy, f"{dependency}; {server}; mkdir .mypy_cache; touch .mypy_cache/x.xml")
     done = in_place(busy, "--commit", "--check", "echo out > check.log; echo ok > report.xml")
     assert done.result["warnings"] == [] and "[!]" not in done.stderr
     assert (
@@ -133,7 +133,7 @@ def test_a_staged_version_that_an_agent_replaced_comes_back(busy):
 
 def test_new_work_after_a_stop_during_the_checks_is_not_the_runs(world):
     team(world, WORK)
-    check = "test -e later.txt || { touch ../checking; sleep 600; }"
+    check = f"test -e {world.repo}/later.txt || {{ touch ../checking; sleep 600; }}"
     loop = world.start_loop("--in-place", "--commit", "--no-baseline", "--check", check)
     until((world.folder / "checking").exists, "the check")
     loop.stop(signal.SIGINT)
@@ -151,6 +151,29 @@ def test_what_the_user_did_before_a_follow_up_is_theirs(world):
     assert world.resume("--say", "One more thing").result["files"] == ["work.txt"]
     assert not re.search("by the user\n|my notes", reviewer.requests("review")[-1])
     assert world.git("status", "--porcelain") == "?? notes.txt"
+
+
+def test_a_follow_up_of_a_self_review_commits_on_top_of_the_users_commit(world):
+    world.headless_agent("creator")
+    in_place(world, "--commit")
+    world.write("app.py", "committed by the user\n")
+    world.commit()
+    assert world.resume("--say", "One more thing").result["commit"]
+    assert world.git("status", "--porcelain") == ""
+
+
+def test_what_a_session_wrote_after_another_run_had_started_is_still_reviewed(world):
+    late = [["gate", "go"], ["write", "late.py", "bug\n"], ["reply", "Done."]]
+    creator = world.agent("creator", build=[late])
+    world.headless_agent("other", build=["I changed nothing."])
+    loop = world.start_loop("--commit")
+    creator.wait_for("gate")
+    loop.stop()
+    world.inv("loop", "--creator", "other", "--task", "Look")
+    world.open_gate("go")
+    creator.wait_for("done")
+    result = world.resume("--run", world.runs[0].name, code=4).result
+    assert (result["outcome"], result["files"]) == ("uncommitted", ["late.py"])
 
 
 def test_before_a_resume_a_fix_by_hand_joins_the_change_and_other_work_does_not(world):

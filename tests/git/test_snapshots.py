@@ -57,8 +57,8 @@ def test_the_index_head_and_stash_stay_untouched(world, snapshots):
     assert (world.repo / ".git/index").read_bytes() == index
     assert world.git("log", "--all") == log
     world.git("gc", "-q", "--prune=now")
-    assert world.git("show", f"{tree}:app.py") == "on disk"
-    assert world.git("show", f"{tree}:new.txt") == "new"
+    assert snapshots.git("show", f"{tree}:app.py") == "on disk"
+    assert snapshots.git("show", f"{tree}:new.txt") == "new"
 
 
 def test_what_is_left_out(world, snapshots):
@@ -71,7 +71,7 @@ def test_what_is_left_out(world, snapshots):
         world.write(name, "22")
     world.write("sub/.mam/runs/x", "22")
     assert changed(snapshots, first) == {"tracked.log": "M", "forced.o": "M"}
-    assert ".mam" not in world.git("ls-tree", "-r", snapshots.take().tree)
+    assert ".mam" not in snapshots.git("ls-tree", "-r", snapshots.take().tree)
 
 
 @pytest.mark.parametrize(
@@ -169,7 +169,7 @@ def test_during_a_merge_conflict(world, snapshots):
     world.write("app.py", "ours\n")
     world.commit()
     world.git("merge", "other", check=False)
-    assert "<<<<<<<" in world.git("show", f"{snapshots.take().tree}:app.py")
+    assert "<<<<<<<" in snapshots.git("show", f"{snapshots.take().tree}:app.py")
     assert world.git("status", "--porcelain") == "UU app.py"
 
 
@@ -220,7 +220,9 @@ def test_a_hidden_edit_is_named_and_survives_in_the_undo(world, snapshots, mark)
     (spot,) = snapshots.hidden_from_git()
     assert spot.endswith("app.py")
     assert (
-        world.git("show", f"{restoring.prepare(Workspace(snapshots), first.tree).present}:app.py")
+        snapshots.git(
+            "show", f"{restoring.prepare(Workspace(snapshots), first.tree).present}:app.py"
+        )
         == "hidden"
     )
 
@@ -232,12 +234,12 @@ def test_a_huge_file_is_warned_of_before_it_is_stored(world, snapshots, monkeypa
     warnings = []
 
     def warn(text):
-        warnings.append((text, world.git("cat-file", "-t", blob, check=False)))
+        warnings.append((text, snapshots.git.attempt("cat-file", "-t", blob).text))
 
     Snapshots(snapshots.store, world.repo, ["*.log"], warn).take()
     ((text, stored_by_then),) = warnings
     assert "data.bin is over 1 MiB" in text
-    assert (stored_by_then, world.git("cat-file", "-t", blob)) == ("", "blob")
+    assert (stored_by_then, snapshots.git("cat-file", "-t", blob)) == ("", "blob")
 
 
 @pytest.mark.parametrize(("attributes", "encoding"), [("*.sql -diff", "utf-8"), ("", "utf-16")])

@@ -153,7 +153,7 @@ def test_permissions_and_what_a_filter_strips_survive_a_restore_and_its_undo(wor
     key.chmod(0o600)
     change = "printf 'cell 2\\noutput 2\\n' > book.ipynb; echo more >> key"
     world.headless_agent("creator", build=[[["sh", change], ["reply", "Done."]]])
-    world.loop()
+    world.loop("--in-place")
     for label, book in (("start", "cell\noutput 1\n"), ("undo-1", "cell 2\noutput 2\n")):
         world.inv("mam.restore", "--to", label)
         assert (world.read("book.ipynb"), key.stat().st_mode & 0o777) == (book, 0o600)
