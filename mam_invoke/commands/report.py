@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from mam_invoke.commands import branch_report
 from mam_invoke.commands.choosing import chosen_run
 from mam_invoke.config import coerce
 from mam_invoke.display.console import Console
@@ -18,24 +19,30 @@ def report(
     run: str | None = None,
     format: str | None = None,
     out: str | None = None,
+    base: str | None = None,
 ) -> None:
     if format is None:
-        format = _BY_SUFFIX.get(Path(out or "").suffix.lower(), "html")
+        format = _BY_SUFFIX.get(Path(out or "").suffix.lower(), "html" if base is None else "md")
     format = format.strip().lower()
     if format not in FORMATS:
         raise MamError(f"There is no format '{format}'. {did_you_mean(format, FORMATS)}")
-    seen, terminal = chosen_run(repository, run), Console()
-    text = FORMATS[format](seen)
-    if out == "-" or (out is None and format != "html"):
-        if text:
-            terminal.say(text.rstrip("\n"))
-    elif out is None:
-        # Not the working directory, where the file would join the change under review.
-        path = seen.stored.folder / "report.html"
-        files.write_private(path, text)
-        terminal.say(str(path))
+    if base is None:
+        seen = chosen_run(repository, run)
+        text = FORMATS[format](seen)
+        if out is None and format == "html":
+            # Not the working directory, where the file would join the change under review.
+            path = seen.stored.folder / "report.html"
+            files.write_private(path, text)
+            Console().say(str(path))
+            return
+    elif run is None and format == "md":
+        text = branch_report.as_markdown(repository, base)
     else:
-        terminal.say(str(save_report(text, out)))
+        raise MamError("--base describes a branch in Markdown. Leave out --run and --format.")
+    if out not in (None, "-"):
+        Console().say(str(save_report(text, str(out))))
+    elif text:
+        Console().say(text.rstrip("\n"))
 
 
 def save_report(text: str, out: str) -> Path:

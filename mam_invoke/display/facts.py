@@ -1,7 +1,9 @@
 """What the views agree on: who is doing what, where the time went, and what became of a finding."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Collection
+from itertools import pairwise
 from typing import NamedTuple
 
 from mam_invoke.engine import approval
@@ -9,13 +11,14 @@ from mam_invoke.engine.approval import Kind
 from mam_invoke.journal.round import Round
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
-from mam_invoke.journal.words import Outcome, RoundCause, RoundOutcome
+from mam_invoke.journal.words import Outcome, RoundCause, RoundOutcome, TurnKind
 from mam_invoke.protocol.finding import Fate, Finding
-from mam_invoke.protocol.findings import without_commit_message
+from mam_invoke.protocol.findings import read_commit_message, without_commit_message
 from mam_invoke.protocol.reviews import read_review
 from mam_invoke.system.text import one_line
 
 FATES = ("open", "upheld", "fixed", "withdrawn", "superseded", "note", "dismissed")
+_GIVE_MESSAGES = (TurnKind.BUILD, TurnKind.FIX, TurnKind.REBUT, TurnKind.REWORD)
 _FATE_WORDS = {Fate.NOTE: "note, not blocking", Fate.DISMISSED: "dismissed by the user"}
 _UPHELD_WORDS = {Fate.OPEN: "upheld, still open", Fate.FIXED: "upheld, then fixed"}
 
@@ -35,7 +38,24 @@ class Stretch(NamedTuple):
 
 
 def title(state: RunState) -> str:
-    return one_line(state.headline, 120)
+    """The creator's subject, and until there is one, the task's first line."""
+    messages = commit_messages(state)
+    return one_line(messages[0].partition("\n")[0] if messages else state.headline, 120)
+
+
+def commit_messages(state: RunState) -> list[str]:
+    """The creator's latest for each commit: a follow-up to an approved change has its own."""
+    follow_ups = [
+        round_.number
+        for before, round_ in pairwise(state.rounds)
+        if round_.cause is RoundCause.FOLLOW_UP and before.outcome is RoundOutcome.APPROVED
+    ]
+    latest = {}
+    for turn in state.turns.values():
+        is_account = turn.answered and turn.kind in _GIVE_MESSAGES
+        if is_account and (message := read_commit_message(str(turn.reply))):
+            latest[bisect(follow_ups, turn.round)] = message
+    return list(latest.values())
 
 
 def reason(state: RunState, live: bool) -> str:

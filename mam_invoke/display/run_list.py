@@ -24,7 +24,8 @@ def run_row(run: Sighting) -> Row:
         "live": run.live,
         "outcome": state.end.outcome or None,
         "reason": run.problem or facts.reason(state, run.live),
-        "task": facts.title(state) if state.id else None,
+        "task": one_line(state.headline, 120) if state.id else None,
+        "title": facts.title(state) if state.id else None,
         "started": started if state.id else None,
         "seconds": round(facts.Clock(state, run.now).total, 1),
         "rounds": len(state.rounds),
@@ -43,7 +44,7 @@ def run_lines(rows: Sequence[Row]) -> list[Line]:
             age = time.time() - datetime.fromisoformat(row["started"]).timestamp()
             figures = [_age(age), str(row["rounds"]), duration(row["seconds"])]
         status = Part(row["status"], tone(row["status"]))
-        task = Part(one_line(row["task"] or "", 60))
+        task = Part(one_line(row["title"] or "", 60))
         cells.append([Part(row["run"]), status, *map(Part, figures), task])
     return [line(*row, fit="cut") for row in aligned(cells, right=(2, 3, 4))]
 

@@ -35,6 +35,7 @@ class Move(NamedTuple):
 class Delivery(msgspec.Struct):
     commit: str | None = None  # of the latest round
     earlier_commits: list[str] = []
+    made: set[str] = set()  # every commit that the run has made or landed
     first_round: int = 1  # of the change that the next commit holds
     last_commit: MadeCommit | None = None
     fork: str | None = None  # the commit that the run's commits are on top of

@@ -20,7 +20,7 @@ _RULE = re.compile(r"\s*([-*_=]\s*){3,}|# -+ >8.*")
 
 def compose(text: str, trailers: Sequence[str], local_folders: Sequence[Path]) -> str:
     """The subject, the wrapped body and the trailers. A further trailer may be appended."""
-    subject, _, body = _without_local_paths(printable(text), local_folders).strip().partition("\n")
+    subject, _, body = without_local_paths(printable(text), local_folders).strip().partition("\n")
     lines = [line.rstrip() for line in body.split("\n") if not _OUR_TRAILER.match(line)]
     while lines and not lines[-1]:
         lines.pop()
@@ -33,7 +33,7 @@ def compose(text: str, trailers: Sequence[str], local_folders: Sequence[Path]) -
     # Git ends a message at such a line, and would not find the trailers below it.
     body = re.sub(r"(?m)^(?=---|# -+ >8)", " ", body)
     paragraphs = [" ".join(subject.split()), body]
-    ours = [one_line(_without_local_paths(each, local_folders), COLUMNS) for each in trailers]
+    ours = [one_line(without_local_paths(each, local_folders), COLUMNS) for each in trailers]
     footer = "".join(f"{trailer}\n" for trailer in (*theirs, *ours))
     return "".join(f"{paragraph}\n\n" for paragraph in paragraphs if paragraph) + footer
 
@@ -47,7 +47,7 @@ def split_trailers(message: str) -> tuple[str, list[str]]:
     return message.strip(), []
 
 
-def _without_local_paths(text: str, folders: Sequence[Path]) -> str:
+def without_local_paths(text: str, folders: Sequence[Path]) -> str:
     start = r"(?<![\w/.-])(?:file://)?"
     for folder in sorted({str(each) for each in folders if each.name}, key=len, reverse=True):
         text = re.sub(rf"{start}{re.escape(folder)}/(?=\S)", "", text)

@@ -57,6 +57,7 @@ def watch(c: Context, run: str | None = None) -> None:
 @mam_task(
     _RUN,
     Value("format", "html (default), md for a pull request, or the findings as sarif or quickfix."),
+    Value("base", "For a pull request: describe all runs whose commits are in REF..HEAD."),
     Value("out", "The file; - is stdout (default: html in the run's folder, others on stdout)."),
 )
 def report(c: Context, **flags: Any) -> None:

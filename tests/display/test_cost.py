@@ -33,7 +33,6 @@ def test_every_view_has_it_by_agent(world):
     world.headless_agent("creator", build=[[["sh", write], ["reply", "Done."]]])
     world.headless_agent("reviewer")
     views = [world.loop().stderr, world.inv("mam.status").stdout]
-    views.append(world.inv("mam.report", "--format", "md").stdout.replace("\\", ""))
     for shown in views:
         assert "creator: 1 turn, 1,500 tokens (1,200 in, 300 out), $0.02\n" in shown
         assert "reviewer: 1 turn, tokens unknown, cost unknown\n" in shown

@@ -174,8 +174,8 @@ def test_the_markdown_summary_stays_text_where_html_is_allowed(played):
     played.inv("mam.report", "--out", out)
     assert out.read_text() == summary and summary.startswith("## Rejected: task-")
     html = MarkdownIt("commonmark").enable("table").render(summary)
-    ours = {"h2", "h3", "p", "strong", "code", "ul", "li", "sub", "table", "thead", "tbody"}
-    assert set(re.findall(r"<(\w+)", html)) == ours | {"tr", "th", "td"}
+    ours = {"h2", "h3", "p", "strong", "code", "ul", "li", "table", "thead", "tbody"}
+    assert set(re.findall(r"<(\w+)", html)) == ours | {"tr", "th", "td", "pre"}
     assert html.count("<td>") == 3 * 4
     assert "F3, upheld, still open" in html and "F2, withdrawn after a rebuttal" in html
 

@@ -27,6 +27,7 @@ class Committed(Event, kw_only=True):
     def apply(self, state: RunState) -> None:
         delivery = state.delivery
         delivery.commit = self.commit
+        delivery.made.add(self.commit)
         delivery.first_round = len(state.rounds) + 1
         delivery.hooks_round = 0
         delivery.tries_from_message = len(delivery.refused_messages)
@@ -125,4 +126,5 @@ class Landed(Event, kw_only=True):
 
     def apply(self, state: RunState) -> None:
         state.delivery.landed = self.commit
+        state.delivery.made.add(self.commit)
         state.delivery.landed_round = len(state.rounds)

@@ -1,0 +1,39 @@
+"""`mam.report --base REF`: one description of the runs whose commits a branch holds."""
+
+from mam_invoke.display.report import pull_request
+from mam_invoke.git.command import Git
+from mam_invoke.git.fork_points import fork_point
+from mam_invoke.git.repository import Repository
+from mam_invoke.journal.following import sight
+from mam_invoke.journal.store import Store
+from mam_invoke.landing.commits import RUN_TRAILER
+from mam_invoke.system import limits
+from mam_invoke.system.errors import MamError
+
+_FIELDS = f"%H%x01%(trailers:key={RUN_TRAILER},valueonly,separator=%x20)%x01%s"
+
+
+def as_markdown(repository: Repository, base: str) -> str:
+    if not repository.top:
+        raise MamError("--base needs a git repository. Run `git init` first.")
+    git, store = Git(repository.top), Store(repository.folder)
+    options = ("--reverse", "--no-merges", "--no-show-signature", "--encoding=UTF-8", "-z")
+    command = ("log", *options, f"--format={_FIELDS}", f"{fork_point(git, base)}..HEAD", "--")
+    commits_of: dict[str, set[str]] = {}
+    others = []
+    for entry in git.text(*command, most_output=limits.DIFF_BYTES).split("\0")[:-1]:
+        commit, trailers, subject = entry.split("\1", 2)
+        ids = [id_ for id_ in trailers.split() if store.get(id_)]
+        for id_ in ids:
+            commits_of.setdefault(id_, set()).add(commit)
+        if not ids:
+            others.append(subject)
+    if not commits_of:
+        raise MamError(
+            f"No stored run has a commit in {base}..HEAD. Switch to the branch that holds them, "
+            "or name one run with --run."
+        )
+    runs = [sight(store.find(id_)) for id_ in commits_of]
+    return pull_request.of_branch(
+        [(run, not commits_of[run.state.id] <= run.state.delivery.made) for run in runs], others
+    )
