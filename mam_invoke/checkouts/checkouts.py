@@ -108,11 +108,15 @@ class Checkouts:
             record = self._existing(name)
             if not record:
                 return None
-            if released.is_one(record):
-                record = self._move_released(record, recipe)
-            self._repair(record)
-            extra_files.bring_back(Path(record.top))
-            return self._checkout(record, recipe, self._environment(record, recipe).provide())
+            record = self._repair(record)
+            top, own = Path(record.top), self._environment(record, recipe)
+            extra_files.bring_back(top)
+            if folders.is_released(top):
+                released.remove_stand_ins(top)
+                copies = local_files.stamps_of(top, own.add_projects_own(with_venvs=True))
+                local_files.save(top, self._common, folders.local_files_of(top) | copies)
+            self.records.save(record._replace(ignore=recipe.ignore))
+            return self._checkout(record, recipe, own.provide())
 
     def set_files(self, checkout: Checkout, tree: str) -> None:
         """Ignored files and dependencies stay. Safe to repeat after a kill."""
@@ -162,11 +166,8 @@ class Checkouts:
         record = self._existing(name)
         if not record or record.scratch:
             return []
-        if not released.is_one(record):
-            self._repair(record)
-            extra_files.bring_back(Path(record.top))
-        elif not released.relink(record, self._common):
-            return ["files that git no longer knows"]
+        record = self._repair(record)
+        extra_files.bring_back(Path(record.top))
         lost = unsaved.work_in(record, self._store, saved_trees)
         if any(self._root_in(Path(record.top)).glob(".mam/runs/*/journal.jsonl")):
             lost.append("runs that were started in it")
@@ -266,39 +267,27 @@ class Checkouts:
 
     def _stage_files(self, top: Path) -> Git:
         """With all its files in the index, a snapshot does not depend on HEAD."""
-        record = self._record_of(top)
-        self._repair(record)
+        record = self._repair(self._record_of(top))
         git_folder.drop_unfinished_work(top)
         tree = Snapshots(self._store, top, record.ignore).take().tree
         git = Git(top)
         git("read-tree", "--reset", "--no-recurse-submodules", tree)
         return git
 
-    def _repair(self, record: Record) -> None:
+    def _repair(self, record: Record) -> Record:
         top, objects = Path(record.top), self._store.objects
         if git_folder.borrows_from(top, objects):
-            return
+            return record
         self._claim(record)
+        if not record.tree:  # version 0.1 wrote none
+            record = released.take_over(record, self._common, self._origin)
+        self.records.save(record)
+        if folders.is_released(top):
+            released.forget(record.name, self._common, self.records.folder)
         git_folder.write(top, self._origin, objects, record.head, record.branch)
         local_files.save(top, self._common, folders.local_files_of(top))
         if not (top / ".git/index").exists():
             Git(top)("read-tree", "--no-recurse-submodules", record.tree)
-
-    def _move_released(self, old: Record, recipe: Recipe) -> Record:
-        """It stays whole until the record names the new one."""
-        old_top, top = Path(old.top), self._new_top(old.name)
-        delete(top.parent)
-        record = released.copy_out(old, self._common, self._origin, top)
-        record = record._replace(ignore=recipe.ignore)
-        self._repair(record)
-        local = folders.local_files_of(old_top) if (old_top / ".git").exists() else {}
-        for model in (Checkout(old_top, old_top), None):  # first what --setup has installed
-            own = self._environment(record, recipe, model)
-            local |= local_files.stamps_of(top, own.add_projects_own(with_venvs=True))
-            own.provide()
-        local_files.save(top, self._common, local)
-        self.records.save(record)
-        released.remove(old_top, self._common, self.records.folder)
         return record
 
     def _existing(self, name: str) -> Record | None:
@@ -308,9 +297,9 @@ class Checkouts:
 
     def _top_of(self, record: Record) -> Path | None:
         """None in a copy of a repository, whose records name the checkouts of the original."""
-        if released.is_one(record):
-            return released.top_of(record, self._common, self._repository.folder)
         top = Path(record.top)
+        if folders.is_released(top):
+            return released.top_of(record, self._common, self._repository.folder)
         owner = folders.owner_in(support_of(top))
         if owner and owner.common != str(self._common):
             theirs = Records(Path(owner.common)).get(record.name)
@@ -324,12 +313,11 @@ class Checkouts:
             return
         if record.ready:
             self.records.save(record._replace(ready=False, maker=None))
-        top = self._top_of(record)
-        if top and released.is_one(record):
-            released.remove(top, self._common, self.records.folder)
-        elif top:
+        if top := self._top_of(record):
             delete(top)  # first, so that what a kill leaves still says whose it is
-            delete(top.parent)
+            if folders.is_released(top):
+                released.forget(name, self._common, self.records.folder)
+            delete(support_of(top) if folders.is_released(top) else top.parent)
         self.records.delete(name)
 
     def _new_top(self, name: str) -> Path:

@@ -168,7 +168,7 @@ def _copy(origin: Path, original: str, top: Path, path: str) -> bool:
 def _moved_link(link: Path, origin: Path, top: Path) -> str:
     """One that names the user's folder by its full path gets the same place in the checkout."""
     text = os.readlink(link)
-    if os.path.isabs(text) and link.is_dir() and link.resolve().is_relative_to(origin):
+    if os.path.isabs(text) and link.resolve().is_relative_to(origin):
         moved = top / link.resolve().relative_to(origin)
         if moved.exists():
             return str(moved)

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from mam_invoke.config.value import DEFAULT_IGNORE
 from mam_invoke.system import files, locks
 
 _held: set[tuple[int, Path]] = set()  # by thread, which may take its own lock again
@@ -27,7 +28,7 @@ class Record(NamedTuple):
     head: str = ""  # the commit that it was last put on
     branch: str | None = None
     tree: str = ""  # the files that it was made with
-    ignore: Sequence[str] = ()  # what its snapshots leave out
+    ignore: Sequence[str] = DEFAULT_IGNORE  # what its snapshots leave out
 
     @property
     def holds_no_work(self) -> bool:

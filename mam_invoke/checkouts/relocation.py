@@ -65,7 +65,8 @@ def holds_paths(path: str) -> bool:
         return os.path.isfile(os.path.join(os.path.dirname(path), "../pyvenv.cfg"))
     if folder == "node_modules":
         return name.startswith((".modules", ".pnpm-workspace-state"))
-    return folder == ".bin" or (above, name) == ("site-packages", "direct_url.json")
+    # Poetry lists full paths in RECORD, and deletes those files when it installs again.
+    return folder == ".bin" or (above == "site-packages" and name in ("direct_url.json", "RECORD"))
 
 
 def is_path_file(name: str) -> bool:
@@ -76,8 +77,8 @@ def is_path_file(name: str) -> bool:
 def rewrite(files: Iterable[Path], moves: Moves) -> None:
     for file in files:
         old = read_script(file)
-        new = moves.text(old)
-        if new != old:
+        is_plain_list = file.name == "RECORD" and "\n/" not in f"\n{old}"  # long, and most are
+        if not is_plain_list and (new := moves.text(old)) != old:
             _replace(file, new)
 
 

@@ -59,8 +59,13 @@ def all_tops(top: Path) -> list[Path]:
     return list(dict.fromkeys(tops))
 
 
+def is_released(top: Path) -> bool:
+    """Whether version 0.1 made that checkout."""
+    return top.parent.parts[-2:] == (".mam", "worktrees")
+
+
 def support_of(top: Path) -> Path:
-    return top.parent / SUPPORT
+    return top.parent / (f"{SUPPORT}-{top.name}" if is_released(top) else SUPPORT)
 
 
 def owner_in(support: Path) -> Owner | None:
@@ -72,10 +77,10 @@ def owner_in(support: Path) -> Owner | None:
 
 def local_files_of(top: Path) -> Stamps:
     """What was copied into a checkout of ours, or made by --setup. The user's own has none."""
-    for folder in (support_of(top), own_folder(top)):  # version 0.1 used the second
-        with contextlib.suppress(FileNotFoundError):
-            return dict(json.loads((folder / LOCAL_FILES).read_bytes()))
-    return {}
+    try:
+        return dict(json.loads((support_of(top) / LOCAL_FILES).read_bytes()))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
 
 
 def run_of(top: Path) -> str:
@@ -86,11 +91,10 @@ def run_of(top: Path) -> str:
 
 def maker_of(top: Path) -> Path | None:
     """For a checkout of ours, the `.mam` folder that holds its run."""
-    if owner := owner_in(support_of(top)):
-        return Path(owner.root) / ".mam"
-    if top.parent.name == "worktrees" and top.parent.parent.name == ".mam":
+    if is_released(top):
         return top.parent.parent
-    return None
+    owner = owner_in(support_of(top))
+    return Path(owner.root) / ".mam" if owner else None
 
 
 def _read_path(file: Path) -> str:

@@ -209,6 +209,24 @@ def test_only_whole_paths_are_rewritten(text, moved):
     assert Moves({Path("/app"): Path("/new one")}).text(text) == (moved or text)
 
 
+def test_full_paths_in_the_list_of_installed_files_are_rewritten(world, make):
+    """Poetry writes them, and deletes those files when it installs again."""
+    venv = make_project(world)
+    record = next(venv.glob("lib/*/site-packages")) / "shop-1.dist-info/RECORD"
+    world.write(record, f"{venv}/bin/shop,sha256=abc,1\n")
+    top = make().top
+    assert (top / record.relative_to(world.repo)).read_text().startswith(f"{top}/.venv/bin/shop,")
+
+
+def test_a_strict_install_works_once_its_links_are_included(world, make):
+    venv = make_project(world)
+    install(world, "uv", venv, "--config-settings", "editable_mode=strict")
+    world.write(".worktreeinclude", "build/\n")
+    checkout = make()
+    write_package(checkout.root / "src", "checkout")
+    assert last_line(checkout, ".venv/bin/shop") == "checkout"
+
+
 def test_every_node_modules_is_copied_and_its_links_stay_in_the_checkout(world, make):
     world.write(".gitignore", "node_modules\n")
     world.write("packages/cart/index.js", "main")

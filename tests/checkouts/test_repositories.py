@@ -1,11 +1,13 @@
 """Whole runs in the kinds of repository that a plain clone gets wrong."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
 from tests.harness.world import failing
+from tests.released.unpack import agent, unpack
 
 LOCAL = ("-c", "protocol.file.allow=always")
 
@@ -120,3 +122,22 @@ def test_a_run_is_pruned_once_its_checkout_is_given_up(world, rejected):
     shutil.rmtree(rejected)
     world.inv("mam.runs", "--prune", "--keep", 0)
     assert world.runs == [] and not rejected.parent.exists()
+
+
+def test_a_worktree_of_the_first_version_gets_real_copies_and_is_removed_whole(world):
+    (run,) = unpack(world, "worktree")
+    old = f".mam/worktrees/{run}"
+    world.write(".git/info/exclude", "node_modules\n")
+    world.write("node_modules/library/index.js", "")
+    world.write(f"{old}/node_modules/.gitignore", "*\n")
+    world.write(f"{old}/copied.ini", "mine\n")
+    copied = (world.repo / old / "copied.ini").stat()
+    stamps = {"copied.ini": [copied.st_size, copied.st_mtime_ns]}
+    world.write(f".git/worktrees/{run}/mam-local-files.json", json.dumps(stamps))
+    agent(world, "creator"), agent(world, "reviewer")
+    check = "test -f node_modules/library/index.js -a -f copied.ini"
+    result = world.resume("--max-loop", 3, "--check", check).result
+    assert world.git("diff", "--name-only", "main", result["branch"]) == "work.txt"
+    assert (
+        list(world.repo.glob(".mam/worktrees/*")) + list(world.repo.glob(".git/worktrees/*")) == []
+    )

@@ -33,7 +33,7 @@ def run_broken_then_sound(world, file, template, check, installed, *flags, also=
     world.headless_agent(
         "creator",
         build=[[["write", file, template.format(3)], ["reply", "Done."]]],
-        fix=[[["write", file, sound], ["sh", f"{also} && touch ran.txt"], ["reply", "Done."]]],
+        fix=[[["sh", f"{also} && touch ran.txt"], ["write", file, sound], ["reply", "Done."]]],
     )
     result = world.loop("--check", check, *flags).result
     assert (result["outcome"], result["rounds"]) == ("approved", 2)
@@ -55,7 +55,8 @@ def python_project(world, package, backend):
 def test_pip(world, place):
     project = python_project(world, "setuptools", "setuptools.build_meta")
     venv = (world.repo / place).resolve()
-    world.sh("sh", "-c", f"python3 -m venv {venv} && {venv}/bin/pip install -e .")
+    world.sh("python3", "-m", "venv", venv)
+    world.sh(venv / "bin/pip", "install", "--no-compile", "-e", ".")
     world.env |= {"PATH": f"{venv}/bin:{world.env['PATH']}", "VIRTUAL_ENV": str(venv)}
     also = "pip uninstall -y tabulate"
     run_broken_then_sound(world, *project, "shop", [venv], "--commit", also=also)
@@ -63,7 +64,7 @@ def test_pip(world, place):
 
 def test_a_python_with_no_virtualenv(world):
     project = python_project(world, "setuptools", "setuptools.build_meta")
-    world.sh("sh", "-c", "python3 -m pip install --user --break-system-packages -e .")
+    world.sh("sh", "-c", "python3 -m pip install --user --break-system-packages --no-compile -e .")
     world.env["PATH"] = f"{world.home}/.local/bin:{world.env['PATH']}"
     installed = [world.home / ".local/lib", world.home / ".local/bin"]
     also = "python3 -m pip install -e ."
@@ -117,7 +118,7 @@ def test_a_node_workspace(world, need, tool, check, also):
     world.sh("sh", "-c", f"{tool.rstrip('14')} install")
     installed = [*world.repo.glob("node_modules"), *world.repo.glob("packages/*/node_modules")]
     installed += world.repo.glob(".yarn")
-    file = "packages/cart/index.js"
+    file, also = "packages/cart/index.js", f"{also} && git checkout -q ."
     run_broken_then_sound(world, file, code, check, installed, "--land", also=also)
 
 
