@@ -80,9 +80,9 @@ def test_an_approved_item_whose_files_changed_since_does_not_block_the_rest(worl
     hook = world.write(".git/hooks/pre-commit", "#!/bin/sh\nexit 1\n", executable=True)
     world.agent("creator", build=ADDS_A_FILE)
     world.agent("reviewer")
-    world.inv("mam.queue", "todo.md", *TEAM, "--commit", code=4)
+    world.inv("mam.queue", "todo.md", *TEAM, "--commit", "--in-place", code=4)
     hook.unlink()
-    world.write("mine.txt", "x")
+    next(world.repo.glob("file-*")).write_text("edited by hand\n")
     done = world.inv("mam.queue", "todo.md", *TEAM, "--commit", "--keep-going", code=4)
     assert "tick it yourself" in done.stderr
     assert world.read("todo.md") == "- [ ] One\n- [x] Two\n"
