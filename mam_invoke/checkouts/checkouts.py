@@ -118,6 +118,24 @@ class Checkouts:
             self.records.save(record._replace(ignore=recipe.ignore))
             return self._checkout(record, recipe, own.provide())
 
+    def set_up(self, checkout: Checkout, recipe: Recipe) -> None:
+        """Run a setup in one that has work in it. What it makes is no part of that work."""
+        assert recipe.setup
+        top = checkout.tree
+        work = extra_files.snapshot_paths(top, recipe.ignore)
+
+        def beside_work() -> folders.Stamps:
+            paths = extra_files.beside(top, work)
+            found = (file for path in paths for file in extra_files.files_in(top, path))
+            return local_files.stamps_of(top, found)
+
+        before = beside_work()
+        try:
+            recipe.setup(checkout)
+        finally:
+            made = {path: new for path, new in beside_work().items() if new != before.get(path)}
+            local_files.save(top, self._common, folders.local_files_of(top) | made)
+
     def set_files(self, checkout: Checkout, tree: str) -> None:
         """Ignored files and dependencies stay. Safe to repeat after a kill."""
         top = checkout.tree

@@ -7,9 +7,12 @@ from mam_invoke.checkouts.records import Records
 from mam_invoke.git import folders
 from mam_invoke.git.repository import Repository
 from mam_invoke.journal.following import PAUSE, Sighting, live_runs, several_live, sight
+from mam_invoke.journal.state import RunState
 from mam_invoke.journal.store import Store, StoredRun, fits
+from mam_invoke.journal.words import Outcome
 from mam_invoke.system import processes
 from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import Say
 
 
@@ -34,6 +37,14 @@ def chosen_run(repository: Repository, run_id: str | None, say: Say | None = Non
     if starting:
         _wait_for_setup(repository, starting[0], say)
     return sight(meant[0] if meant else store.find(run_id))
+
+
+def refuse_if_discarded(state: RunState) -> None:
+    if state.end.outcome is Outcome.DISCARDED:
+        raise MamError(
+            f"Run {state.id} is discarded, and cannot go on. To see its change: "
+            f"{invocation('diff')} --run {state.id}"
+        )
 
 
 def runs_in_setup(repository: Repository, run_id: str | None) -> list[StoredRun]:

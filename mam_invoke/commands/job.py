@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from mam_invoke.commands import changed_config
+from mam_invoke.commands.choosing import refuse_if_discarded
 from mam_invoke.commands.say import checked_guidance
 from mam_invoke.config import layers
 from mam_invoke.config.layers import FLAG_LAYER, Layer
@@ -15,7 +17,7 @@ from mam_invoke.engine.job import Job
 from mam_invoke.git.repository import Repository
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.store import Store
-from mam_invoke.journal.words import Goal, Outcome
+from mam_invoke.journal.words import Goal, Outcome, RoundOutcome
 from mam_invoke.protocol.finding import Fate
 from mam_invoke.system.errors import MamError, did_you_mean
 from mam_invoke.system.naming import invocation
@@ -66,11 +68,15 @@ def _resumed_job(
             f"Run {stored.id} is still live. Watch it with `{invocation('status')} --run "
             f"{stored.id}`, or name another with --run; `{invocation('runs')}` lists them."
         )
+    refuse_if_discarded(earlier)
     say = "" if of_command["say"] is None else checked_guidance(str(of_command["say"]))
     dismiss = _findings_to_dismiss(earlier, of_command["dismiss"])
     goal = _goal_on_resume(earlier, bool(say)) if task_name == "resume" else Goal(task_name)
     own = _own_options(earlier, of_command["replace"] or ())
     options = merge([given, own, *configured])
+    if say or not (earlier.round and earlier.round.outcome is RoundOutcome.APPROVED):
+        news = changed_config.warnings(earlier, options, configured)
+        options = dataclasses.replace(options, warnings=(*options.warnings, *news))
     repository = repository.as_seen_from(stored.root)
     return Job(repository, options, goal, stored, earlier, say=say, dismiss=dismiss)
 

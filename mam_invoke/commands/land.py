@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from mam_invoke.commands.choosing import refuse_if_discarded
 from mam_invoke.config.value import Options
 from mam_invoke.display.console import Console
 from mam_invoke.engine.delivery import landing_checks
@@ -56,6 +57,7 @@ def run_to_land(repository: Repository, wanted: str | None) -> RunState:
             )
     else:
         state = store.find(wanted).read()
+        refuse_if_discarded(state)
     if not (state.branch or state.place is Place.COPY):
         raise MamError(
             f"Run {state.id} had no checkout of its own, so there is nothing to land. "
@@ -142,6 +144,8 @@ def _refuse_if_latest_is_gone(git: Git, store: Store, found: RunState | None, on
 
 
 def _can_land(state: RunState) -> bool:
+    if state.end.outcome is Outcome.DISCARDED:
+        return False
     if state.place is Place.COPY:
         return state.end.outcome is Outcome.UNLANDED or (
             _has_been_approved(state) and state.delivery.merged is None

@@ -19,6 +19,7 @@ from mam_invoke.journal import event_file
 from mam_invoke.journal.following import sight_all
 from mam_invoke.journal.state import FINISHED, RunState
 from mam_invoke.journal.store import Store, StoredRun
+from mam_invoke.journal.words import Outcome
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import Say, listed
@@ -85,7 +86,7 @@ class _Checkout:
 
     def why_needed(self, state: RunState) -> str:
         move = state.set_aside or state.moving
-        if move and move.old != move.new:
+        if move and move.old != move.new and state.end.outcome is not Outcome.DISCARDED:
             return "the queue has set its changes aside, and it holds their only copy"
         folder = Folder.recall(self._workspace, state.id)
         has_losses = folder and (folder.record.lost or folder.record.unstaged)

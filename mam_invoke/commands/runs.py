@@ -8,6 +8,7 @@ from mam_invoke.commands import checkouts, prune, run_branches
 from mam_invoke.config import coerce
 from mam_invoke.display import run_list
 from mam_invoke.display.console import Console, is_terminal
+from mam_invoke.display.standing import standings
 from mam_invoke.display.stats import Stats
 from mam_invoke.git.repository import Repository
 from mam_invoke.journal.following import Sighting, sight_all
@@ -43,16 +44,15 @@ def runs(
     seen = _warning_of_damage(itertools.islice(sight_all(store), most), out)
     if stats:
         return _show_stats(Stats(run.state for run in seen), out, bool(json))
-    rows = [run_list.run_row(run) for run in seen]
+    found = standings(seen, repository.top)
     if json:
-        out.json(rows)
-    elif not rows:
-        out.say(f"There is no run yet. Start one with `{invocation('loop')}`.")
-    else:
-        out.show(run_list.run_lines(rows))
-        total = sum(1 for _ in store.newest_first())
-        if most and total > most:
-            out.say(f"and {total - most} older: {invocation('runs')} --limit {total}")
+        return out.json([run_list.run_row(each) for each in found])
+    total = sum(1 for _ in store.newest_first())
+    if not total:
+        return out.say(f"There is no run yet. Start one with `{invocation('loop')}`.")
+    out.show(run_list.run_lines(found))
+    if most and total > most:
+        out.say(f"and {total - most} older: {invocation('runs')} --limit {total}")
     return None
 
 

@@ -2,7 +2,7 @@
 
 import sys
 
-from mam_invoke.commands.choosing import chosen_run
+from mam_invoke.commands.choosing import chosen_run, refuse_if_discarded
 from mam_invoke.display.console import Console
 from mam_invoke.display.next_steps import next_steps
 from mam_invoke.git.repository import Repository
@@ -30,6 +30,7 @@ def say(repository: Repository, text: str, run: str | None) -> None:
     text = checked_guidance(text)
     out = Console()
     seen = chosen_run(repository, run, out.say)
+    refuse_if_discarded(seen.state)
     if seen.status == "approved":
         raise MamError(
             f"Run {seen.stored.id} is approved, and sends no more requests. "

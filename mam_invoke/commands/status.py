@@ -2,9 +2,12 @@
 
 from mam_invoke.commands.choosing import chosen_run
 from mam_invoke.display.console import Console
-from mam_invoke.display.status import as_json, follow_run, status_lines
+from mam_invoke.display.standing import standings
+from mam_invoke.display.status import as_json, follow_run, status_lines, waiting_lines
 from mam_invoke.engine.masking import Masking
 from mam_invoke.git.repository import Repository
+from mam_invoke.journal.following import sight_all
+from mam_invoke.journal.store import Store
 
 
 def status(
@@ -23,3 +26,5 @@ def status(
         out.json(as_json(seen))
     elif not follow:
         out.show(status_lines(seen))
+        everything = standings(sight_all(Store(repository.folder)), repository.top)
+        out.show(waiting_lines(each for each in everything if each.run.state.id != seen.state.id))

@@ -1,7 +1,8 @@
 """One source of options, read and checked on its own."""
 
+import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -100,3 +101,10 @@ def defaults() -> Layer:
 
 def _read(name: str, value: Any, label: str) -> Any:
     return READERS[OPTIONS[name].kind](value, label)
+
+
+def digests(layers: Sequence[Layer]) -> dict[str, str]:
+    """Of each option that these layers set. No value is kept, since one may hold a key."""
+    values = {name: value for layer in reversed(layers) for name, value in layer.values.items()}
+    names = [option.name for option in FLAGS if option.stored and option.name in values]
+    return {name: hashlib.sha256(repr(values[name]).encode()).hexdigest()[:8] for name in names}

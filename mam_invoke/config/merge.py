@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from mam_invoke.config.layers import FLAG_LAYER, Layer, defaults
+from mam_invoke.config.layers import FLAG_LAYER, Layer, defaults, digests
 from mam_invoke.config.table import OPTIONS
 from mam_invoke.config.value import Options
 from mam_invoke.system import files, limits
@@ -19,6 +19,7 @@ _ONE_CHOICE = (("task", "task_file"), ("creator", "target_agent"), ("reviewer", 
 
 def merge(layers: Sequence[Layer], read_files: bool = True) -> Options:
     """`layers` has the highest first. Without `read_files`, no task or plan file is opened."""
+    configured = digests([layer for layer in layers if layer.name != FLAG_LAYER])
     layers = [*layers, defaults()]
     values: dict[str, Any] = {}
     origins: dict[str, str] = {}
@@ -41,7 +42,9 @@ def merge(layers: Sequence[Layer], read_files: bool = True) -> Options:
     values["profiles"] = _merged_profiles(layers)
     ignored = tuple(warning for layer in layers for warning in layer.warnings)
     warnings = ignored + _deprecations(layers)
-    return Options(**values, origins=origins, warnings=warnings, ignored_config=ignored)
+    return Options(
+        **values, origins=origins, warnings=warnings, ignored_config=ignored, configured=configured
+    )
 
 
 def _settle_creator(values: dict[str, Any]) -> None:

@@ -58,6 +58,7 @@ class Options:
     origins: Mapping[str, str]  # the layer that each value came from
     warnings: tuple[str, ...]
     ignored_config: tuple[str, ...]  # those of the warnings that say a config line has no effect
+    configured: Mapping[str, str]  # `layers.digests` of all but the flags
 
     task: str = _option(TASK, "text", "The work to do.")
     task_file: str | None = _option(

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import TextIO
 
 from mam_invoke.display.lines import WAITING, Line, Part, line
+from mam_invoke.system.text import printable
 
 
 class Console:
@@ -55,6 +56,18 @@ class Console:
         """Give a warning among the progress lines, in place of on stderr."""
         self._warned.add(text)
         self.say(f"[!] {text}")
+
+    def data(self, data: bytes) -> None:
+        """A program gets the very bytes, and a terminal only what is safe to show."""
+        if is_terminal(sys.stdout):
+            write(sys.stdout, printable(data.decode(errors="replace")))
+            return
+        # Past Python's buffer, which would fail once more at exit when the reader has gone.
+        with (
+            contextlib.suppress(BrokenPipeError),
+            open(sys.stdout.fileno(), "wb", closefd=False) as pipe,
+        ):
+            pipe.write(data)
 
     def json(self, value: object) -> None:
         write(sys.stdout, json.dumps(value, indent=2) + "\n")

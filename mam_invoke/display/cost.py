@@ -8,7 +8,7 @@ from mam_invoke.journal.state import RunState
 from mam_invoke.journal.usage import Usage, total
 from mam_invoke.system.text import counted
 
-UNKNOWN = "unknown"
+UNKNOWN, _AT_LEAST = "unknown", "at least "
 Seat = tuple[str, str]  # an agent's name and role
 Turns = Sequence[Usage | None]
 
@@ -57,6 +57,14 @@ def money(turns: Turns) -> str:
     return _sum(costs, "${:.4f}" if is_below_a_cent else "${:,.2f}")
 
 
+def in_brief(turns: Turns) -> str:
+    """For a column: dollars, or else tokens. A `+` marks a sum that lacks some turns."""
+    for words in (money(turns), f"{tokens(turns)} tokens"):
+        if not words.startswith(UNKNOWN):
+            return f"{words.removeprefix(_AT_LEAST)}+" if words.startswith(_AT_LEAST) else words
+    return ""
+
+
 def in_words(turns: Turns) -> str:
     """`3 turns, 1,500 tokens (1,200 in, 300 out), $0.02`."""
     sums = total(turns)
@@ -79,4 +87,4 @@ def _sum(amounts: Iterable[Any], form: str) -> str:
     if not known:
         return UNKNOWN
     shown = form.format(sum(known))
-    return shown if len(known) == len(given) else f"at least {shown}"
+    return shown if len(known) == len(given) else _AT_LEAST + shown

@@ -70,7 +70,7 @@ def reason(state: RunState, live: bool) -> str:
 
 def obstacles(state: RunState, unread: Collection[str] = ()) -> list[str]:
     """What stands between the run and approval. `unread` is guidance that it has not taken in."""
-    if state.end.outcome is Outcome.APPROVED:
+    if state.end.outcome in (Outcome.APPROVED, Outcome.DISCARDED):
         return []
     return [obstacle.text for obstacle in approval.obstacles(state, unread)]
 

@@ -4,7 +4,7 @@ import shlex
 from typing import NamedTuple
 
 from mam_invoke.journal.state import RunState
-from mam_invoke.journal.words import Outcome, PausedFor
+from mam_invoke.journal.words import Outcome, PausedFor, Place
 from mam_invoke.system.naming import invocation
 
 _MORE_ROUNDS = 2
@@ -21,8 +21,14 @@ class Step(NamedTuple):
 
 def next_steps(state: RunState, has_unread: bool = False) -> list[Step]:
     """The usual step first. `has_unread` is whether the user has said more since the run ended."""
+    return [*_to_go_on(state, has_unread), *_to_leave_it(state)]
+
+
+def _to_go_on(state: RunState, has_unread: bool) -> list[Step]:
     resume = _command("resume", state)
     match state.end.outcome:
+        case Outcome.DISCARDED:
+            return [Step(_command("diff", state), "to see what it changed")]
         case Outcome.PLANNED if not state.creator:
             return [Step(f"{_command('build', state)} --creator NAME", "say who builds")]
         case Outcome.PLANNED:
@@ -44,7 +50,7 @@ def next_steps(state: RunState, has_unread: bool = False) -> list[Step]:
         case Outcome.UNCOMMITTED:
             return [Step(resume, "commit the work yourself, or fix the cause and run")]
         case Outcome.UNLANDED if state.delivery.is_in_conflict and not state.review_only:
-            land = Step(_command("land", state), "or take back your edits there, then")
+            land = Step(_command("land", state), "take back your edits there, then")
             return [Step(resume, "to have the creator resolve it"), land]
         case Outcome.UNLANDED:
             return [Step(_command("land", state), "fix the cause, then")]
@@ -58,6 +64,18 @@ def next_steps(state: RunState, has_unread: bool = False) -> list[Step]:
             lead_in = "fix the work, then" if state.review_only else ""
             return [Step(_with_more_rounds(state), lead_in), *_dismissal(state)]
     return [Step(resume)]
+
+
+def _to_leave_it(state: RunState) -> list[Step]:
+    """An unapproved change stays in the run's checkout until the user decides."""
+    is_unapproved = state.end.outcome in (Outcome.REJECTED, Outcome.STALLED)
+    if not is_unapproved or state.place is Place.FOLDER or state.review_only:
+        return []
+    steps = [Step(_command("discard", state), "to give it up")]
+    if (last := state.last_snapshot) and last.changes:
+        restore = f"{_command('restore', state)} --to {last.snapshot.removeprefix('round-')}"
+        steps.insert(0, Step(restore, "to take it as it is"))
+    return steps
 
 
 def steps_after_cleanup(state: RunState) -> list[Step]:
@@ -80,7 +98,7 @@ def _after_stall(state: RunState) -> list[Step]:
         return [Step(resume, "fix the work, then"), *_dismissal(state)]
     failed = state.round.failed_check if state.round else None
     if not failed:
-        return [*_dismissal(state), tell]
+        return [tell, *_dismissal(state)]
     steps = [Step(resume, "fix what makes the check fail, then"), tell]
     if failed.command in state.options.check:
         steps.append(Step(f'{resume} --check "COMMAND"', "to change the checks"))

@@ -1,20 +1,21 @@
 """`mam.runs`: the stored runs."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable
 from datetime import datetime, timezone
 from typing import Any
 
 from mam_invoke.display import cost, facts
 from mam_invoke.display.lines import STRONG, Line, Part, aligned, line, tone
-from mam_invoke.journal.following import Sighting
+from mam_invoke.display.standing import Standing
 from mam_invoke.system.text import duration, one_line
 
 Row = dict[str, Any]
+_TITLES = ("Run", "Status", "Work", "Age", "Rounds", "Time", "Cost", "Task")
 
 
-def run_row(run: Sighting) -> Row:
-    state = run.state
+def run_row(standing: Standing) -> Row:
+    run, state = standing.run, standing.run.state
     started = datetime.fromtimestamp(state.clock.started_at, timezone.utc).isoformat(
         timespec="seconds"
     )
@@ -26,6 +27,8 @@ def run_row(run: Sighting) -> Row:
         "reason": run.problem or facts.reason(state, run.live),
         "task": one_line(state.headline, 120) if state.id else None,
         "title": facts.title(state) if state.id else None,
+        "work": standing.work or None,
+        "next": str(standing.need.step) if standing.need else None,
         "started": started if state.id else None,
         "seconds": round(facts.Clock(state, run.now).total, 1),
         "rounds": len(state.rounds),
@@ -36,17 +39,17 @@ def run_row(run: Sighting) -> Row:
     }
 
 
-def run_lines(rows: Sequence[Row]) -> list[Line]:
-    cells = [[Part(title, STRONG) for title in ("Run", "Status", "Age", "Rounds", "Time", "Task")]]
-    for row in rows:
-        figures = ["", "", ""]
-        if row["started"]:
-            age = time.time() - datetime.fromisoformat(row["started"]).timestamp()
-            figures = [_age(age), str(row["rounds"]), duration(row["seconds"])]
-        status = Part(row["status"], tone(row["status"]))
-        task = Part(one_line(row["title"] or "", 60))
-        cells.append([Part(row["run"]), status, *map(Part, figures), task])
-    return [line(*row, fit="cut") for row in aligned(cells, right=(2, 3, 4))]
+def run_lines(standings: Iterable[Standing]) -> list[Line]:
+    cells = [[Part(title, STRONG) for title in _TITLES]]
+    for run, work, _ in standings:
+        state, figures = run.state, ["", "", "", ""]
+        if state.id:
+            age, spent = time.time() - state.clock.started_at, facts.Clock(state, run.now).total
+            paid = cost.in_brief(cost.of_run(state))
+            figures = [_age(age), str(len(state.rounds)), duration(spent), paid]
+        head = [Part(run.stored.id), Part(run.status, tone(run.status)), Part(work)]
+        cells.append([*head, *map(Part, figures), Part(one_line(facts.title(state), 60))])
+    return [line(*row, fit="cut") for row in aligned(cells, right=(3, 4, 5, 6))]
 
 
 def _age(seconds: float) -> str:

@@ -1,6 +1,7 @@
 """`mam.status`: one run, from another terminal."""
 
 import contextlib
+from collections.abc import Iterable
 from typing import Any
 
 from mam_invoke.display import cost, facts
@@ -10,7 +11,8 @@ from mam_invoke.display.lines import ACTIVE, QUIET, STRONG, Line, Part, line, to
 from mam_invoke.display.live import LiveView
 from mam_invoke.display.next_steps import next_steps
 from mam_invoke.display.progress import Progress
-from mam_invoke.display.summary import fact_lines, summary_lines, usage_lines
+from mam_invoke.display.standing import Standing
+from mam_invoke.display.summary import fact_lines, step_lines, summary_lines, usage_lines
 from mam_invoke.journal import event_file, following
 from mam_invoke.journal.following import Sighting
 from mam_invoke.journal.result import result_of
@@ -23,7 +25,7 @@ def status_lines(run: Sighting) -> list[Line]:
     status = Part(run.status, f"{STRONG} {tone(run.status)}")
     lines = [
         line(Part(f"Run {state.id}: ", STRONG), status),
-        line(Part("  Task: ", QUIET), one_line(state.task.strip().split("\n\n")[0])),
+        line(Part("  Task: ", QUIET), facts.title(state)),
     ]
     label = Part("  Your guidance: ", ACTIVE)
     lines += [line(label, one_line(text)) for text in state.user.guidance.values()]
@@ -38,6 +40,16 @@ def status_lines(run: Sighting) -> list[Line]:
     if obstacles:
         lines.append(line(Part("  Before approval: ", QUIET), "; ".join(obstacles)))
     return lines + fact_lines(state, run.stored, run.now)
+
+
+def waiting_lines(standings: Iterable[Standing]) -> list[Line]:
+    lines = []
+    for run, _, need in standings:
+        if need:
+            head = [Part(f"{run.stored.id} ", STRONG), Part(run.status, tone(run.status))]
+            lines.append(line(*head, f": {facts.title(run.state)}", fit="cut"))
+            lines += [line(Part("  | ", QUIET), one_line(need.text, 400)), *step_lines([need.step])]
+    return [line(""), line(Part("Also waiting for you:", STRONG)), *lines] if lines else []
 
 
 def as_json(run: Sighting) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from mam_invoke.display.lines import (
     tone,
 )
 from mam_invoke.display.next_steps import Step, next_steps, steps_after_cleanup
+from mam_invoke.display.standing import IN_CHECKOUT, where_work_is
 from mam_invoke.journal.round import Check
 from mam_invoke.journal.state import FINISHED, RunState
 from mam_invoke.journal.store import StoredRun
@@ -115,6 +116,11 @@ def _file_lines(state: RunState) -> list[Line]:
     round_ = state.last_snapshot
     if round_ and state.base:
         lines.append(_fact("Files changed", listed([path for _, path in round_.changes]) or "none"))
+    if round_ and round_.changes and where_work_is(state) == IN_CHECKOUT:
+        command = Part(f"{invocation('diff')} --run {state.id}", ACTIVE)
+        lines.append(
+            line(Part("  Not in your files yet. To see it: ", QUIET), command, fit="whole")
+        )
     if round_ and round_.unreviewed:
         label = Part("No part of the change, since they changed during review: ", WAITING)
         lines.append(line("  ", label, listed(round_.unreviewed)))

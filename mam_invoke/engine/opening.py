@@ -209,6 +209,7 @@ def _run_started(run: Run, place: Place, begun: Beginning) -> RunStarted:
         branch=begun.branch,
         target=begun.target,
         head=begun.head,
+        configured=dict(job.options.configured),
         checklist=job.checklist,
         headless=run.team_at_start.headless,
         pid=os.getpid(),

@@ -33,6 +33,7 @@ class Round(msgspec.Struct):
     checks: list[Check] = []
     checked_with: list[str] | None = None  # the names of the gates, once they have run
     tree: str | None = None  # what they ran on, and what is judged
+    base: str | None = None  # the tree that `changes` start from
     snapshot: str = ""  # its label for `mam.restore`
     changes: list[tuple[str, str]] = []  # status and path, since the start
     diff: str = ""  # within the run's folder; empty when there is none

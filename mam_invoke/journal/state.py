@@ -20,7 +20,7 @@ from mam_invoke.journal.turn import Turn
 from mam_invoke.journal.words import Goal, Outcome, Place, Until
 from mam_invoke.protocol.finding import Fate, Finding
 
-FINISHED = (Outcome.APPROVED, Outcome.REJECTED, Outcome.STALLED)
+FINISHED = (Outcome.APPROVED, Outcome.REJECTED, Outcome.STALLED, Outcome.DISCARDED)
 
 
 class FileMove(NamedTuple):
@@ -37,6 +37,7 @@ class RunState:
     review_only: bool = False
     options: RunOptions = field(default_factory=RunOptions)
     stored_options: dict[str, Any] = field(default_factory=dict)  # all of them, for a resume
+    configured: dict[str, str] | None = None  # a digest of what the config said at the start
     pid: int | None = None  # of the process that last ran it
     warnings: list[str] = field(default_factory=list)
     advice: dict[str, tuple[str, Until]] = field(default_factory=dict)  # by warning

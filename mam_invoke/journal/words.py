@@ -78,6 +78,7 @@ class Outcome(Word):
     UNCOMMITTED = "uncommitted"
     UNLANDED = "unlanded"
     INTERRUPTED = "interrupted"
+    DISCARDED = "discarded"  # by the user, after it had stopped
 
 
 class Until(Word):

@@ -30,6 +30,8 @@ class Jobs:
         if not stored:
             return self._new_job(entry)
         state = stored.read()
+        if state.end.outcome is Outcome.DISCARDED:
+            return self._new_job(entry)
         if self._host.options.worktree and not state.branch and not _is_approved(state):
             self._warn(
                 f"'{entry.item.title}' starts again on a branch of its own. Its earlier run "

@@ -21,7 +21,7 @@ _VALUE_OF_FLAG = {
     "run": "ID", "base": "REF", "head": "REF", "branch": "REF", "to": "LABEL", "dismiss": "IDS",
     "say": "TEXT", "replace": "OLD=NEW", "by": "heading", "older_than": "DAYS",
     "jobs": "N", "only": "N", "limit": "N", "keep": "N", "timeout": "TIME", "pace": "TIME",
-    "out": "PATH", "report": "PATH", "socket": "PATH",
+    "round": "N", "out": "PATH", "report": "PATH", "socket": "PATH",
 }  # fmt: skip
 _Row = tuple[str, str]
 _SCRIPT_OPTIONS = [

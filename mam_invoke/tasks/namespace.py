@@ -11,7 +11,10 @@ GROUPS = {
     "Set up": (demo.demo, repo.init, team.doctor),
     "Start work": (phases.loop, queue.queue, phases.review, phases.plan, phases.build),
     "During a run": (viewing.status, viewing.watch, viewing.say, team.stop),
-    "After a run": (phases.resume, viewing.report, land.land, restore.restore, viewing.runs),
+    "After a run": (
+        *(phases.resume, viewing.diff, viewing.report, land.land),
+        *(restore.restore, viewing.discard, viewing.runs),
+    ),
     "Agents": (team.up, team.down, team.adopt, team.agents, team.attach),
 }
 TASKS = tuple(task for tasks in GROUPS.values() for task in tasks if task is not phases.loop)

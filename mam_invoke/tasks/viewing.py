@@ -65,3 +65,23 @@ def report(c: Context, **flags: Any) -> None:
     from mam_invoke.commands import report
 
     report.report(repository_of(c.config), **flags)
+
+
+@mam_task(
+    _RUN,
+    Value("round", "The change as it stood after this round (default: as it is now)."),
+    Switch("stat", "Only list the files, with the size of each change."),
+)
+def diff(c: Context, **flags: Any) -> None:
+    """Show a run's change, as a patch that `git apply` takes."""
+    from mam_invoke.commands import diff
+
+    diff.diff(repository_of(c.config), **flags)
+
+
+@mam_task(Value("run", "The run's id, or its start or end."))
+def discard(c: Context, run: str | None = None) -> None:
+    """Give a run up, and delete its checkout and its branch."""
+    from mam_invoke.commands import discard
+
+    discard.discard(repository_of(c.config), run, bool(c.config.run.dry))

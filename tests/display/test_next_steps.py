@@ -82,10 +82,10 @@ def test_stalled_on_a_finding(world):
     world.agent(
         "reviewer", review=[failing("Rename it."), "[FINDING F1] Still.\n\n[VERDICT: FAIL]"]
     )
-    stalled = follow(world, world.loop(code=2), "Or", code=2)
+    stalled = follow(world, world.loop(code=2), code=2)
     assert "WHAT TO DO" in creator.requests("fix")[-1]
     assert "STALLED" in stalled.stdout and "Before approval: 1 finding still open" in stalled.stdout
-    approved = follow(world, stalled).stdout
+    approved = follow(world, stalled, "Or").stdout
     assert "APPROVED" in approved and "Dismissed by you: F1 reviewer: Rename it." in approved
 
 

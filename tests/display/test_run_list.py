@@ -2,6 +2,7 @@
 
 from mam_invoke.commands import prune
 from mam_invoke.display import run_list
+from mam_invoke.display.standing import standings
 from mam_invoke.git import repository
 from mam_invoke.journal import event_file
 from mam_invoke.journal.following import sight_all
@@ -26,7 +27,7 @@ def test_each_run_has_its_status_and_a_bad_journal_hides_no_other(world):
     assert statuses == ["live", *["unreadable"] * 4, "crashed", "approved"]
     assert "Upgrade mam_invoke" in listed.stderr and "journal.jsonl:2: " in listed.stderr
     oldest = world.inv("mam.runs").stdout.splitlines()[-1]
-    assert " ".join(oldest.split()[1:]) == "approved 3d 1 1m30s 고쳐 주세요 [red]"
+    assert " ".join(oldest.split()[1:]) == "approved your files 3d 1 1m30s 고쳐 주세요 [red]"
     live.crash()
 
 
@@ -43,7 +44,7 @@ def test_a_thousand_runs_are_each_read_once(tmp_path, monkeypatch):
         Story(tmp_path, number).end()
     read, catch_up = [], event_file.Reader.catch_up
     monkeypatch.setattr(event_file.Reader, "catch_up", lambda r: read.append(r.path) or catch_up(r))
-    rows = [run_list.run_row(run) for run in sight_all(Store(tmp_path / ".mam"))]
+    rows = list(map(run_list.run_row, standings(sight_all(Store(tmp_path / ".mam")), None)))
     assert len(rows) == len(read) == len(set(read)) == 1000
 
 

@@ -13,7 +13,15 @@ from mam_invoke.system.errors import MamError
 from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import listed
 
-_KINDS = (BASE, STAGED, START, "round", END, "undo")  # of snapshot, in the order of time
+_KINDS = (
+    BASE,
+    STAGED,
+    START,
+    "round",
+    END,
+    "discarded",
+    "undo",
+)  # of snapshot, in the order of time
 
 
 def find_run(repository: Repository, git: Git, wanted: str | None) -> str:

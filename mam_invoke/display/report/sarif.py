@@ -11,6 +11,7 @@ from mam_invoke.display.report.places import Places
 from mam_invoke.journal.following import Sighting
 from mam_invoke.journal.result import EXIT_CODES
 from mam_invoke.journal.state import FINISHED
+from mam_invoke.journal.words import Outcome
 from mam_invoke.protocol.finding import Fate, Finding
 from mam_invoke.system.text import printable
 
@@ -28,7 +29,7 @@ def as_sarif(run: Sighting) -> str:
         for finding in facts.open_findings_and_notes(state)
     ]
     # An empty list from a run that broke off must not read as a clean review.
-    is_complete = state.end.outcome in FINISHED or (
+    is_complete = state.end.outcome in set(FINISHED) - {Outcome.DISCARDED} or (
         state.end.outcome and not EXIT_CODES[state.end.outcome]
     )
     invocation = {

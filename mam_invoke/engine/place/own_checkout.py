@@ -1,6 +1,7 @@
 """The life of a run's own checkout: it is made, found again on a resume, and given up."""
 
 import contextlib
+import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from mam_invoke.journal.events.checkouts import CheckoutRemoved, CheckoutReopene
 from mam_invoke.journal.events.ownership import OwnWorkFound
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Outcome, Place
+from mam_invoke.system import keys
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import Say, listed
 
@@ -36,7 +38,7 @@ def opened(job: Job, beginning: Beginning | None, warn: Say, say: Say) -> Iterat
                 yield checkouts.make(name, Source(start.head, start.branch, start.tree), recipe)
             else:
                 assert job.earlier
-                yield _reopen(job, checkouts, job.earlier, recipe)
+                yield _reopen(job, checkouts, job.earlier, recipe, say)
         except BaseException:
             if not job.stored.has_begun:
                 checkouts.remove(name)
@@ -44,10 +46,14 @@ def opened(job: Job, beginning: Beginning | None, warn: Say, say: Say) -> Iterat
             raise
 
 
-def _reopen(job: Job, checkouts: Checkouts, state: RunState, recipe: Recipe) -> Checkout:
+def _reopen(job: Job, checkouts: Checkouts, state: RunState, recipe: Recipe, say: Say) -> Checkout:
     if checkout := checkouts.reopen(state.id, recipe):
         if not state.open_turns:  # the user may have answered with a file, such as a key in .env
             checkouts.refresh_included(checkout)
+        done = state.stored_options.get("setup", ())
+        if new := tuple(each for each in job.options.setup if keys.masked(each) not in done):
+            options = dataclasses.replace(job.options, setup=new)
+            checkouts.set_up(checkout, recipe_of(options, recipe.tasks_folder, recipe.warn, say))
         return checkout
     assert state.start and state.start.head and state.files
     source = Source(state.start.head, state.start.branch, state.files)

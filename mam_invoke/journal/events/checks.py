@@ -114,6 +114,7 @@ class Checked(Event, kw_only=True):
         if not (self.commands or self.has_leak):
             round_.checks = []  # those of a pass that was cut short, with other options
         state.files = round_.tree = round_.seen = self.tree
+        round_.base = state.base
         round_.snapshot = self.snapshot
         round_.changes = self.changes
         round_.diff = self.diff

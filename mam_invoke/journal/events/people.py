@@ -1,8 +1,9 @@
 """Events of what the user says and decides."""
 
 from mam_invoke.journal.events.event import Event
+from mam_invoke.journal.parts import End, Span
 from mam_invoke.journal.state import RunState
-from mam_invoke.journal.words import RoundOutcome
+from mam_invoke.journal.words import Outcome, RoundOutcome
 from mam_invoke.protocol.finding import Fate
 
 
@@ -28,6 +29,21 @@ class QuestionSkipped(Event, kw_only=True):
     def apply(self, state: RunState) -> None:
         for turn in state.blocked_turns:
             turn.question_is_open = False
+
+
+class Discarded(Event, kw_only=True):
+    """The user has given the run up."""
+
+    files: str | None  # the last tree of its checkout, if it had one
+
+    def apply(self, state: RunState) -> None:
+        state.clock.spans.append(Span("", state.clock.updated_at))
+        for turn in state.turns.values():
+            turn.question_is_open = False
+            if turn.is_open:
+                turn.end(state.clock.updated_at)
+        state.end = End(Outcome.DISCARDED, "You gave it up.")
+        state.files = self.files or state.files
 
 
 class Dismissed(Event, kw_only=True):

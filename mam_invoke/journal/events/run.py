@@ -30,10 +30,12 @@ class RunStarted(Event, kw_only=True):
     branch: str | None = None
     target: str | None = None
     head: str | None = None
+    configured: dict[str, str] | None = None
     checklist: str | None = None
 
     def apply(self, state: RunState) -> None:
         state.id = self.run
+        state.configured = self.configured
         state.goal = self.goal
         state.review_only = self.goal is Goal.REVIEW
         _set_options(state, self.options)
