@@ -197,6 +197,7 @@ def _conclude(git: Git, note: _Note, warn: Say, is_done: bool) -> None:
     else:
         _note(git).unlink()
     shutil.rmtree(note.slots, ignore_errors=True)
+    _spare_index(git)
 
 
 def _remove_empty_folders(top: Path, note: _Note, is_done: bool) -> None:
@@ -232,6 +233,7 @@ def _empty_slots(git: Git) -> Path:
 
 
 def _spare_index(git: Git) -> Path:
+    """The slot of the index, emptied."""
     slot = git.path("mam-index")
     for leftover in (slot, slot.with_suffix(".lock")):
         leftover.unlink(missing_ok=True)

@@ -4,6 +4,7 @@ import signal
 
 import pytest
 
+from mam_invoke.journal import locks
 from tests.engine.busy_checkout import APP, MINE, WORK, does
 from tests.git.test_snapshots import add_submodule
 from tests.harness.fatal_git import killed_after
@@ -70,6 +71,29 @@ def test_nothing_is_merged_until_the_cause_is_gone(world, cause, reason, remedy,
     world.inv("mam.land")
     assert (world.read("work.txt"), len(world.events("turn_opened"))) == ("built\n", 2)
     assert world.git("status", "-s") == ("" if commit == "--commit" else "?? more\n?? work.txt")
+
+
+def test_nothing_is_merged_into_a_folder_that_a_run_holds(world):
+    creator = world.headless_agent("creator", build=does(WORK, ["gate", "go"]))
+    loop = world.start_loop()
+    creator.wait_for("gate")
+    with locks.hold_tree(world.repo, "a test"):
+        world.open_gate("go")
+        assert "another run is working in your folder" in loop.finish(4).result["reason"]
+    assert world.git("status", "-s") == ""
+    world.resume()
+    assert world.read("work.txt") == "built\n"
+
+
+def test_a_refused_commit_leaves_the_change_in_the_users_files(world):
+    world.write(".git/hooks/commit-msg", "#!/bin/sh\nexit 1\n", executable=True)
+    assert meanwhile(world, WORK, "true", "--commit", code=4).result["outcome"] == "uncommitted"
+    assert world.git("status", "-s") == "?? work.txt"
+    user(world, "rm .git/hooks/commit-msg; git switch -qc other")
+    assert world.resume(code=4).result["outcome"] == "uncommitted"
+    world.git("switch", "-q", "main")
+    world.resume()
+    assert (last_commit(world), world.git("status", "-s")) == ("A\twork.txt", "")
 
 
 def test_conflict_markers_never_reach_the_users_files(world):

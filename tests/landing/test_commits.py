@@ -1,4 +1,4 @@
-"""`--commit` and `--branch`."""
+"""`--commit` and `--branch`, mostly in the user's folder."""
 
 import json
 
@@ -31,7 +31,9 @@ def test_exactly_the_approved_change_is_committed(world):
     hook(world, "commit-msg", 'echo "Hooked: yes" >> "$1"')
     world.agent("creator", build=builds(*WORK))
     world.agent("reviewer", review=[[["write", "scratch.tmp", "x"], ["reply", "[VERDICT: PASS]"]]])
-    result = world.loop("--commit", "--branch", "topic", task="# Tidy up\nwith care").result
+    result = world.loop(
+        "--commit", "--in-place", "--branch", "topic", task="# Tidy up\nwith care"
+    ).result
     (world.repo / "scratch.tmp").unlink()
     assert result["commit"] == world.git("rev-parse", "topic")
     changed = world.git("diff", "--name-status", "main", "topic")
@@ -57,7 +59,7 @@ def test_what_cannot_be_committed_exactly_is_uncommitted(world, prepare, reason)
     world.sh("sh", "-c", f"{define}; {prepare}")
     head, staged = world.git("rev-parse", "HEAD"), world.git("diff", "--cached")
     world.agent("creator")
-    result = world.loop("--commit", "--cleanup", code=4).result
+    result = world.loop("--commit", "--in-place", "--cleanup", code=4).result
     assert (result["outcome"], result["commit"]) == ("uncommitted", None)
     assert reason in result["reason"]
     assert (world.git("rev-parse", "HEAD"), world.git("diff", "--cached")) == (head, staged)
@@ -73,16 +75,10 @@ def test_no_resume_is_advised_where_only_the_user_can_commit(world, cause):
         commit = "env -u GIT_INDEX_FILE sh -c 'git add notes.txt; git commit -qn -m Notes'"
         hook(world, "pre-commit", f"[ -e notes.txt ] || {{ echo x > notes.txt; {commit}; }}")
     world.agent("creator")
-    world.loop("--commit", code=4)
+    world.loop("--commit", "--in-place", code=4)
     advice = json.loads(world.inv("mam.status", "--json").stdout)["next"]
     assert advice == "commit the work yourself. To see it: git status"
     assert "work.txt" in world.git("status")
-
-
-def test_the_users_uncommitted_files_are_named_before_the_first_turn(world):
-    world.write("app.py", "mine\n")
-    world.agent("creator")
-    assert "uncommitted work of yours: app.py" in world.loop("--commit").stderr.split("Round 1")[0]
 
 
 def test_a_refused_commit_is_made_on_resume(world):
@@ -107,7 +103,7 @@ def test_a_refused_commit_is_made_on_resume(world):
 )
 def test_a_creator_that_uses_git_itself(world, command, code, commits):
     world.agent("creator", build=builds(["sh", command]))
-    world.loop("--commit", code=code)
+    world.loop("--commit", "--in-place", code=code)
     assert world.git("rev-list", "--count", "HEAD") == commits
 
 
