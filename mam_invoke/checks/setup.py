@@ -10,6 +10,7 @@ from mam_invoke.checkouts.checkouts import Recipe
 from mam_invoke.checks.command import TASK_PREFIX, run_check
 from mam_invoke.config.value import Options
 from mam_invoke.git.checkout import Checkout
+from mam_invoke.git.folders import run_of
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import Say, one_line
 
@@ -42,7 +43,7 @@ def invoke_python() -> str | None:
 def _run_setup(options: Options, say: Say, checkout: Checkout) -> None:
     for command in options.setup:
         log = checkout.folder / "setup.log"
-        say(f"Setting up {checkout.tree.name}: {one_line(command, 200)}")
+        say(f"Setting up {run_of(checkout.tree)}: {one_line(command, 200)}")
         result = run_check(command, checkout, log, options.check_timeout)
         if not result.passed:
             raise SetupFailed(

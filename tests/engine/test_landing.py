@@ -213,7 +213,7 @@ def test_the_others_land_together_when_the_one_that_checks_is_stopped(world, tea
     (stopped,) = {run.name for run in world.runs} - runs
     world.resume("--run", stopped)
     assert (subjects(world)[3:], creator.kinds) == (["a"], ["build"] * 3)
-    assert len(world.git("worktree", "list").splitlines()) == 1
+    assert world.checkouts == []
 
 
 def test_a_word_from_the_user_holds_the_landing_back(world, team):

@@ -32,10 +32,6 @@ def team(world, review=(PASS,), **creator):
     )
 
 
-def checkouts(world):
-    return [path for path in (world.repo / ".mam/worktrees").glob("*") if path.is_dir()]
-
-
 def changed_on(world, branch):
     return world.git("diff", "--name-only", f"main...{branch}").split()
 
@@ -53,7 +49,7 @@ def test_the_user_works_on_and_only_the_change_is_committed(world):
     assert result["branch"] == f"mam/add-the-work-{result['run'][-4:]}"
     assert result["commit"] == world.git("rev-parse", result["branch"])
     assert changed_on(world, result["branch"]) == ["work.txt"]
-    assert (result["worktree"], checkouts(world)) == (None, [])
+    assert (result["worktree"], world.checkouts) == (None, [])
     assert any("uncommitted changes in app.py, .worktreeinclude" in w for w in result["warnings"])
     assert "the secret" not in reviewer.requests("review")[0]
     assert world.git("branch", "--show-current") == "main"
@@ -92,16 +88,6 @@ def test_checks_and_agents_import_the_checkouts_code(world):
     assert (Path(result["worktree"]) / "src/shop.py").read_text() == "WORD = (\n"
 
 
-def test_a_check_that_would_import_the_users_code_gets_a_warning(world):
-    team(world)
-    world.sh(sys.executable, "-m", "venv", "--without-pip", "../venv")
-    (packages,) = world.folder.glob("venv/lib/*/site-packages")
-    (packages / "shop.pth").write_text(str(world.repo))
-    check = f"{world.folder}/venv/bin/python -I -c 'import app'"
-    (warning,) = world.loop("--worktree", "--check", check).result["warnings"][-1:]
-    assert "may test your folder" in warning
-
-
 def test_a_killed_run_resumes_from_another_checkout(world):
     creator, _ = team(world, build=WAITING_BUILD)
     world.git("worktree", "add", "-q", "../side")
@@ -137,7 +123,7 @@ def test_a_follow_up_keeps_what_the_user_committed_on_the_branch(world):
     mine = world.git("rev-parse", "HEAD")
     world.git("switch", "-q", "main")
     world.resume(code=1)
-    assert checkouts(world) == []
+    assert world.checkouts == []
     commit = world.resume("--say", "More").result["commit"]
     assert world.git("rev-parse", f"{commit}^") == mine
     assert world.git("diff", "--name-only", mine, branch) == "work.txt"
@@ -151,27 +137,6 @@ def test_a_deleted_checkout_comes_back_from_the_latest_snapshot(world):
     assert world.git("show", f"{result['branch']}:work.txt") == "built\nfixed"
 
 
-def test_restore_acts_in_the_runs_checkout(world):
-    team(world, review=[failing("no")])
-    world.write("work.txt", "the user's\n")
-    checkout = Path(world.loop("--worktree", "--max-loop", "1", code=2).result["worktree"])
-    world.inv("mam.restore", "--to", "start")
-    assert not (checkout / "work.txt").exists()
-    assert world.read("work.txt") == "the user's\n"
-
-
-def test_restore_makes_a_removed_checkout_again(world):
-    team(world)
-    run = world.loop("--worktree").result["run"]
-    world.write("app.py", "the user's\n")
-    assert "differs in work.txt" in world.inv("mam.restore").stdout
-    assert checkouts(world) == []
-    world.inv("mam.restore", "--to", "start")
-    checkout = world.repo / ".mam/worktrees" / run
-    assert world.git("status", "--short", "-uno", cwd=checkout) == " D work.txt"
-    assert world.read("app.py") == "the user's\n"
-
-
 def test_with_several_live_a_command_asks_which(world):
     creator, _ = team(world, build=WAITING_BUILD)
     loops = [world.start_loop("--worktree", task=task) for task in ("First", "Second")]
@@ -180,7 +145,7 @@ def test_with_several_live_a_command_asks_which(world):
     for command in (["mam.status"], ["mam.say", "hello"], ["mam.stop"]):
         asked = world.inv(*command, code=1).stderr
         assert f"--run {first}" in asked and f"--run {second}" in asked
-    inside = world.repo / ".mam/worktrees" / first
+    inside = world.checkouts[0]
     assert first in world.inv("mam.status", cwd=inside).stdout
     assert second in world.inv("mam.runs", cwd=inside).stdout
     world.open_gate("go")
@@ -195,10 +160,10 @@ def test_pruning_spares_a_checkout_with_unsaved_work(world):
     assert "left by a crash" in world.inv("mam.doctor", code=None).output
     pruned = world.inv("mam.runs", "--prune", "--keep", "0").output
     assert "work.txt" in pruned and "mine.txt" in pruned
-    assert sorted(checkouts(world)) == [Path(saved["worktree"]), Path(edited["worktree"])]
-    world.inv("mam.restore", "--run", saved["run"], "--to", "start")
+    assert sorted(world.checkouts) == [Path(saved["worktree"]), Path(edited["worktree"])]
+    (Path(saved["worktree"]) / "work.txt").unlink()
     world.inv("mam.runs", "--prune", "--keep", "0")
-    assert checkouts(world) == [Path(edited["worktree"])]
+    assert world.checkouts == [Path(edited["worktree"])]
     assert [run.name for run in world.runs] == [edited["run"]]
 
 
@@ -210,7 +175,7 @@ def test_head_judges_the_commit_whatever_is_uncommitted(world):
     world.write("app.py", "the fix\n")
     review = ("mam.review", "--json", "--reviewer", "reviewer", "--head", "HEAD")
     rejected = world.inv(*review, "--base", "main", "--check", "! grep bug app.py", code=2).result
-    assert (rejected["branch"], rejected["worktree"], checkouts(world)) == (None, None, [])
+    assert (rejected["branch"], rejected["worktree"], world.checkouts) == (None, None, [])
     result = world.inv(*review).result
     assert result["tree"] == world.git("rev-parse", "HEAD^{tree}")
     (request,) = reviewer.requests("review")

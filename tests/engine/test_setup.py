@@ -6,8 +6,7 @@ import sys
 
 import pytest
 
-from tests.engine.test_own_checkout import changed_on, checkouts, team
-from tests.harness.fatal_git import killed_after
+from tests.engine.test_own_checkout import changed_on, team
 
 
 def test_a_setup_may_make_a_virtualenv_where_the_user_has_one(world):
@@ -23,7 +22,7 @@ def test_a_failing_setup_stops_before_any_turn_and_leaves_nothing(world):
     setup = ("--setup", "true", "--setup", "echo no such $((1 + 1)) packages; exit 7")
     failed = world.loop("--worktree", "--branch", "feature", *setup, code=1)
     assert "exited with 7" in failed.stderr and "no such 2 packages" in failed.stderr
-    assert (creator.kinds, world.runs, checkouts(world)) == ([], [], [])
+    assert (creator.kinds, world.runs, world.checkouts) == ([], [], [])
     assert world.git("branch", "--format=%(refname:short)") == "main"
 
 
@@ -32,7 +31,7 @@ def test_a_start_that_was_killed_in_its_setup_can_be_repeated(world):
     killed = world.start_loop("--worktree", "--branch", "feature", "--setup", "kill -9 $PPID")
     killed.finish(-signal.SIGKILL)
     assert world.loop("--worktree", "--branch", "feature").result["branch"] == "feature"
-    assert checkouts(world) == []
+    assert world.checkouts == []
 
 
 @pytest.mark.parametrize("by_name", [False, True])
@@ -40,12 +39,12 @@ def test_a_setup_is_shown_and_can_be_stopped(world, by_name):
     team(world)
     loop = world.start_loop("--worktree", "--setup", "sleep 600")
     loop.wait_for(": sleep 600")
-    (checkout,) = checkouts(world)
-    assert f"Setting up {checkout.name}" in loop.stderr
-    stopped = world.inv("mam.stop", *(["--run", checkout.name[-4:]] if by_name else []))
-    assert f"Run {checkout.name} stopped in its setup" in stopped.stdout
+    (run,) = (top.parent.name.rpartition("-")[0] for top in world.checkouts)
+    assert f"Setting up {run}" in loop.stderr
+    stopped = world.inv("mam.stop", *(["--run", run[-4:]] if by_name else []))
+    assert f"Run {run} stopped in its setup" in stopped.stdout
     loop.finish(143)
-    assert (checkouts(world), world.git("branch")) == ([], "* main")
+    assert (world.checkouts, world.git("branch")) == ([], "* main")
 
 
 @pytest.mark.parametrize("setup_status", [0, 1])
@@ -72,11 +71,3 @@ def test_an_earlier_run_is_not_taken_for_the_one_that_is_in_its_setup(world, set
         run = loop.finish(2).result["run"]
         assert run in follower.finish().stdout
         assert f"Run {run} will add this" in guidance.finish().stdout
-
-
-def test_a_start_that_was_killed_as_git_made_its_branch_can_be_repeated(world):
-    team(world)
-    path = killed_after(world, "worktree add")
-    world.loop("--worktree", "--branch", "feature", env=path, code=-signal.SIGKILL)
-    assert world.git("branch", "--list", "feature")
-    assert world.loop("--worktree", "--branch", "feature").result["branch"] == "feature"

@@ -289,6 +289,12 @@ class World:
     def runs(self):
         return sorted((self.repo / ".mam/runs").glob("2*"))
 
+    @property
+    def checkouts(self):
+        """The top of each checkout of which anything is left."""
+        homes = sorted(self.home.glob(".local/state/mam/checkouts/*"))
+        return [home / self.repo.name for home in homes]
+
     def events(self, name=None):
         """The latest run's journal, as far as it is written."""
         journals = sorted((self.repo / ".mam/runs").glob("2*/journal.jsonl"))

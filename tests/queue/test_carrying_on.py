@@ -55,13 +55,16 @@ def test_the_checkout_of_an_item_that_was_killed_after_it_landed_is_removed(team
     team.queue("--jobs", "2")
     make = (
         "import sys, pathlib; from mam_invoke.git import repository; "
-        "from mam_invoke.checkouts.worktrees import Recipe, Worktrees; "
-        "Worktrees(repository.find(pathlib.Path.cwd())).make(sys.argv[1], 'HEAD', Recipe(None))"
+        "from mam_invoke.checkouts.checkouts import Checkouts, Recipe, Source; "
+        "source = Source(sys.argv[2], None, sys.argv[3]); "
+        "Checkouts(repository.find(pathlib.Path.cwd())).make(sys.argv[1], source, Recipe())"
     )
-    world.sh("python", "-c", make, world.runs[0].name)
-    assert len(world.git("worktree", "list").splitlines()) == 2
+    world.sh(
+        "python", "-c", make, world.runs[0].name, *world.git("rev-parse", "@", "@^{tree}").split()
+    )
+    assert len(world.checkouts) == 1
     team.queue("--jobs", "2")
-    assert len(world.git("worktree", "list").splitlines()) == 1
+    assert world.checkouts == []
 
 
 @pytest.mark.parametrize("loses_its_tick", [False, True])

@@ -30,7 +30,7 @@ def judge(world, items, user, log):
             r"(?m)^[+-]user-line-\d+", world.git("show", "--format=", *ours)
         ),
         "repeated turn": _repeated_turns(log),
-        "left behind": world.git("worktree", "list").splitlines()[1:] + _stray_changes(world),
+        "left behind": [*map(str, world.checkouts), *_stray_changes(world)],
     }
     return {promise: evidence for promise, evidence in found.items() if evidence}
 
