@@ -226,7 +226,8 @@ class Checkouts:
             self._store.take_in(Git(self._origin))
             git_folder.write(top, self._origin, self._store.objects, source.head, source.branch)
             Git(top)("read-tree", "--reset", "-u", "--no-recurse-submodules", source.tree)
-            submodules.check_out(top, self._origin, recipe.warn)
+            model = dependencies_of.tree if dependencies_of else self._origin
+            submodules.check_out(top, model, recipe.warn)
             checkout = self._furnish(record, recipe, dependencies_of, with_ignored)
         except BaseException:
             self._delete(name)
@@ -263,9 +264,8 @@ class Checkouts:
     def _environment(
         self, record: Record, recipe: Recipe, model: Checkout | None = None
     ) -> Environment:
-        model = model or self._repository.checkout
-        sources = [model.tree, *self._users_tops]
-        return Environment(Path(record.top), sources, model.variables, recipe.tasks_python)
+        sources, given = ([model.tree], model.variables) if model else (self._users_tops, {})
+        return Environment(Path(record.top), sources, given, recipe.tasks_python)
 
     def _checkout(self, record: Record, recipe: Recipe, provided: dict[str, str]) -> Checkout:
         top = Path(record.top)
@@ -306,6 +306,7 @@ class Checkouts:
         local_files.save(top, self._common, folders.local_files_of(top))
         if not (top / ".git/index").exists():
             Git(top)("read-tree", "--no-recurse-submodules", record.tree)
+        submodules.borrow_again(top, self._origin)
         return record
 
     def _existing(self, name: str) -> Record | None:

@@ -55,10 +55,13 @@ class Environment:
 
     def provide(self) -> dict[str, str]:
         """Make the copies that are not there yet. Returns the variables that lead to them."""
-        named = [Path(self._given.get(name, "")) for name in _NAMING_VENVS]
-        named += filter(is_venv, (Path(entry).parent for entry in self._search_path))
-        for folder in filter(Path.is_absolute, named):
-            self._stand_in(folder.resolve())  # also one that is missing, which uv would make
+        found = {"POETRY_VIRTUALENVS_IN_PROJECT": "true", **self._cargo_folders()}
+        for name in _NAMING_VENVS:  # also one that is missing, which uv would make
+            if os.path.isabs(self._given.get(name, "")):
+                found[name] = str(self._stand_in(Path(self._given[name]).resolve()))
+        for entry in filter(os.path.isabs, self._search_path):
+            if is_venv(Path(entry).parent):
+                self._stand_in(Path(entry).parent.resolve())
         on_path = self._python_on_path()
         pythons = dict.fromkeys(filter(None, [on_path, self._tasks_python]))
         venvs = {program: self._venv_for(program) for program in pythons}
@@ -70,8 +73,7 @@ class Environment:
             if copy.name in dependencies.YARN_MAPS:
                 relocation.rewrite_yarn_map(copy, self._source, self._top)
 
-        found = {"POETRY_VIRTUALENVS_IN_PROJECT": "true", **self._cargo_folders()}
-        for name in self._given.keys() & {*_NAMING_VENVS, *_SEARCH_PATHS}:
+        for name in self._given.keys() & _SEARCH_PATHS:
             found[name] = os.pathsep.join(map(moves.path, self._given[name].split(os.pathsep)))
         search_path = [_moved_programs(entry, moves) for entry in self._search_path]
         if on_path and (venv := venvs[on_path]):
@@ -111,9 +113,9 @@ class Environment:
             own = self._top / original.relative_to(self._source)
             if own.parent.is_dir() or original in self._copies:
                 return own
-        own = self._folders[original] = self._place_outside(original)
+        own = self._place_outside(original)
         if dependencies.are_in(original):
-            self._copies[original] = own
+            self._folders[original] = self._copies[original] = own
         return own
 
     def _place_outside(self, original: Path) -> Path:

@@ -37,11 +37,12 @@ def beside(top: Path, known: Iterable[str]) -> list[str]:
         prefix = waiting.pop()
         for entry in dependencies.entries(top / prefix):
             path = prefix + entry.name
-            if path in folders and entry.is_dir(follow_symlinks=False):
-                if not dependencies.are_in(top / path):
-                    waiting.append(f"{path}/")
-            elif not (path in paths or entry.name in _NOT_THE_PROJECTS):
+            if entry.name in _NOT_THE_PROJECTS:
+                continue
+            if path not in paths and not (path in folders and entry.is_dir(follow_symlinks=False)):
                 found.append(path)
+            elif entry.is_dir(follow_symlinks=False) and not _is_known_as_a_whole(top / path):
+                waiting.append(f"{path}/")
     return sorted(found)
 
 
@@ -85,6 +86,11 @@ def bring_back(top: Path) -> None:
     """What is hidden. Safe to repeat after a kill."""
     if _hiding_place(top).is_dir():
         _move_into(_hiding_place(top), top)
+
+
+def _is_known_as_a_whole(folder: Path) -> bool:
+    """Not the folder of a submodule that is not checked out, in which git sees nothing."""
+    return lasts(folder) or os.path.lexists(folder / ".git")
 
 
 def _to_hide(top: Path, shown: Iterable[str]) -> list[str]:

@@ -46,7 +46,11 @@ def write(top: Path, origin: Path, objects: Path, head: str, branch: str | None)
         if keys.is_dir():  # not a link, through which `git-crypt lock` would delete the user's
             shutil.copytree(keys, folder / "git-crypt", dirs_exist_ok=True)
     point_head(top, head, branch)
-    (folder / "objects/info/alternates").write_bytes(os.fsencode(f"{objects}\n"))
+    borrow(top, objects)  # last, since it tells that the folder is whole
+
+
+def borrow(top: Path, objects: Path) -> None:
+    (top / ".git/objects/info/alternates").write_bytes(os.fsencode(f"{objects}\n"))
 
 
 def borrows_from(top: Path, objects: Path) -> bool:

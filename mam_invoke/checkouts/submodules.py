@@ -27,6 +27,14 @@ def check_out(top: Path, origin: Path, warn: Say) -> None:
         check_out(own, users, warn)
 
 
+def borrow_again(top: Path, origin: Path) -> None:
+    """After the user's repository has moved."""
+    for path in _listed(top):
+        if (top / path / ".git/objects/info").is_dir() and (origin / path / ".git").exists():
+            git_folder.borrow(top / path, common_folder(origin / path) / "objects")
+            borrow_again(top / path, origin / path)
+
+
 def with_own_commits(top: Path, origin: Path) -> list[str]:
     """The submodules whose HEAD the user's copy lacks."""
     present = [path for path in _listed(top) if (top / path / ".git").exists()]

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from mam_invoke.checkouts.checkouts import Checkouts, Recipe, Source
+from mam_invoke.git import repository
 from tests.harness.world import failing
 from tests.released.unpack import agent, unpack
 
@@ -84,6 +86,28 @@ def test_a_commit_in_a_submodule_is_unsaved(world, ours, make, tree_of):
     assert ours.unsaved("one", [tree_of(checkout)]) == ["commits in the submodule my lib"]
     ours.set_files(checkout, start)
     assert tree_of(checkout) == start
+
+
+def test_a_submodule_outlasts_a_move_and_gives_its_commits_to_a_scratch_checkout(
+    world, make, tree_of
+):
+    submodule(world)
+    checkout, head = make(), world.git("rev-parse", "HEAD")
+    world.git("commit", "--allow-empty", "-m", "Work", cwd=checkout.root / "my lib")
+    source = Source(head, None, tree_of(checkout))
+    moved = Checkouts(repository.find(world.repo.rename(world.folder / "moved")))
+    with moved.scratch(source, Recipe(), moved.reopen("one", Recipe())) as scratch:
+        assert (scratch.top / "my lib/unpushed.txt").exists()
+
+
+def test_a_file_in_a_submodule_that_is_not_checked_out_is_ignored_work(world, ours, make):
+    submodule(world)
+    world.git("submodule", "deinit", "--all")
+    checkout = make()
+    (checkout.top / "my lib/unseen.py").touch()
+    assert ours.ignored_work(checkout, ()) == ["my lib/unseen.py"]
+    with ours.only_snapshot(checkout, ()):
+        assert list((checkout.top / "my lib").iterdir()) == []
 
 
 @pytest.fixture

@@ -43,8 +43,10 @@ def install(name):
 
 
 @pytest.fixture
-def world(world):
+def world(world, monkeypatch):
     """With no virtualenv on PATH, as for a user who has installed `mam` apart."""
+    for module in ("world", "waiting"):  # an install takes longer than anything of ours
+        monkeypatch.setattr(f"tests.harness.{module}.PATIENCE", 600)
     world.env |= {k: v for k, v in os.environ.items() if k.startswith(REGISTRY_SETTINGS)}
     world.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME") or str(Path.home() / ".rustup")
     (world.home / "bin").mkdir()
