@@ -39,7 +39,7 @@ def test_it_installs_and_runs_the_demo(world, form):
     run(sys.executable, "-m", "pip", "install", *offline, "--target", site, target)
 
     def shipped(package):
-        files = (path for path in package.rglob("*") if "__pycache__" not in path.parts)
+        files = (path for path in package.rglob("*") if path.is_file() and path.suffix != ".pyc")
         return {path.relative_to(package) for path in files}
 
     assert shipped(site / "mam_invoke") == shipped(source / "mam_invoke")

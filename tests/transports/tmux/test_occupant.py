@@ -123,8 +123,8 @@ def test_the_start_of_a_process_is_what_released_journals_hold():
 
 
 def test_a_run_needs_no_proc_of_ours(world):
-    without = "from mam_invoke import ns, processes\nprocesses.HAS_PROC = False\n"
-    world.write("tasks.py", without)
+    without = "from mam_invoke import ns\nfrom mam_invoke.system import processes\n"
+    world.write("tasks.py", f"{without}processes.HAS_PROC = False\n")
     creator = world.agent(
         "creator", wrap="{}; echo over", build=[[["gate", "go"], ["reply", "Ok"]]]
     )
