@@ -1,7 +1,9 @@
 """What our tasks have in common: declared flags, a pre-task that sees them, and no tracebacks."""
 
+import contextlib
 import inspect
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from invoke.context import Context
@@ -27,6 +29,16 @@ class RunExit(Exit):
         self.result = result
 
 
+@contextlib.contextmanager
+def _keeping_bytecode() -> Iterator[None]:
+    """Invoke turns it off for `tasks.py`. After uv's install, each command would compile us anew."""
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, bool(sys.flags.dont_write_bytecode)
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = before
+
+
 class MamTask(Task[Body]):
     """`unlisted` names the options that it takes, but that its help does not offer."""
 
@@ -38,6 +50,7 @@ class MamTask(Task[Body]):
     def get_arguments(self, ignore_unknown_help: bool | None = None) -> list[Argument]:
         return list(self.flags)  # Invoke parses into copies
 
+    @_keeping_bytecode()
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if not args or not isinstance(args[0], Context):
             raise TypeError(f"{self.name}() takes an Invoke Context as its first argument")
@@ -79,6 +92,7 @@ class RunTask(MamTask):
         (self.normalize,) = pre
         super().__init__(body, [*self.normalize.flags, *flags], unlisted)
 
+    @_keeping_bytecode()
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         from mam_invoke.engine.run import Run
 
