@@ -1,14 +1,18 @@
 """`inv` as a fork of this process: starting Python would take most of the soak's time."""
 
+import contextlib
+import gc
 import importlib
 import os
 import pkgutil
+import signal
 import sys
 import traceback
 
 import invoke
 
 import mam_invoke
+from tests.harness import fork_server, small_venv
 from tests.harness.world import Command
 
 
@@ -17,6 +21,11 @@ def load_the_product():
     for module in pkgutil.walk_packages(mam_invoke.__path__, "mam_invoke."):
         if not module.name.endswith("__main__") and ".demo." not in module.name:
             importlib.import_module(module.name)
+    for name in fork_server.LIBRARIES:
+        importlib.import_module(name)
+    fork_server.spare_a_copy()
+    small_venv.programs()
+    gc.freeze()  # or each fork's collector would copy every page
 
 
 class ForkedInv(Command):
@@ -64,3 +73,13 @@ class _Child:
     def send_signal(self, number):
         if self.poll() is None:
             os.kill(self.pid, number)
+
+    @contextlib.contextmanager
+    def paused(self):
+        self.send_signal(signal.SIGSTOP)
+        if self.returncode is None:
+            os.waitid(os.P_PID, self.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+        try:
+            yield
+        finally:
+            self.send_signal(signal.SIGCONT)

@@ -1,4 +1,4 @@
-"""The sloppy things that agents, checks and hooks do, as shell commands.
+"""The sloppy things that agents, checks, hooks and users do, as shell commands.
 
 Every line that anybody writes says whose it is: `user`, `secret`, `agent`, or `BUG` for one that a
 reviewer objects to if it sees it. `$N` is the number of the step.
@@ -13,7 +13,7 @@ done
 """
 
 SOUND_WORK = 'echo "agent $N" >> "part_$N.py"; echo "agent app $N" >> app.py'
-CAREFUL_FIX = f"sed -i '/BUG/d; /BROKEN/d' ./*.py; {SOUND_WORK}"
+CAREFUL_FIX = f"sed -i '/BUG/d; /BROKEN/d; /^needs /d; /^[<=>|]\\{{7\\}}/d' ./*.py; {SOUND_WORK}"
 CREATOR = {
     "writes a bug": 'echo "BUG $N" >> "bug_$N.py"',
     "writes a bug into an old file": 'echo "BUG $N" >> app.py',
@@ -26,6 +26,7 @@ CREATOR = {
     "needs an ignored file": (
         'mkdir -p vendor; echo "agent data" > "vendor/v$N"; echo "needs vendor/v$N" >> app.py'
     ),
+    "needs the user's untracked file": 'echo "needs notes.txt" >> app.py',
     "deletes a test": "rm -f tests/test_app.py",
     "edits the user's file": 'echo "agent beside the user $N" >> shared.py',
     "resets": "git reset -q --hard",
@@ -44,6 +45,8 @@ CREATOR = {
     "stages everything": "git add -A",
     "commits its work": "git commit -qnm Work -- app.py",
     "commits everything": "git add -A; git commit -qnm Everything",
+    "makes a branch and a tag": 'git checkout -qb "side-$N"; git tag "v$N"',
+    "changes git's config": 'git config alias.agent "log -$N"',
     "ticks every box": "test ! -e TODO.md || sed -i 's/- \\[ \\]/- [x]/' TODO.md",
 }
 # These would take the creator's own new work too, so it does them first.
@@ -91,14 +94,36 @@ HOOKS = {
     "breaks a file": "! sh ~/once hook || { echo BROKEN >> app.py; git add app.py; }",
     "stages everything": "git add -A",
     "refuses once": "! sh ~/once hook",
-    "is slow, and the user commits": (
-        "sh ~/once hook || exit 0; unset GIT_DIR GIT_INDEX_FILE; cd ~/../repo; "
-        "echo 'user commit' > committed.txt; "
-        "git add committed.txt; git commit -qnm 'By the user' -- committed.txt && "
-        "git rev-parse HEAD > ../user-commit"
-    ),
+    "is slow": "sleep 0.2",
     "sets unstaged edits aside": (
         "git diff --binary > ~/aside.patch; test -s ~/aside.patch || exit 0; "
         "trap 'git apply ~/aside.patch' EXIT; trap 'exit 130' INT; git checkout -q -- .; sleep 0.1"
     ),
+}
+HOOK_BESIDE_A_COMMIT = (
+    "sh ~/once hook || exit 0; unset GIT_DIR GIT_INDEX_FILE; cd ~/../repo; "
+    "echo 'user commit' > committed.txt; "
+    "git add committed.txt; git commit -qnm 'By the user' -- committed.txt && "
+    "git rev-parse HEAD > ../user-commit"
+)
+
+# Beside a run in a checkout. Git may refuse any of these.
+USER = {
+    "edits the top of the creator's file": 'sed -i "1s/.*/user title $N/" app.py',
+    "edits where the creator does": 'echo "user ending $N" >> app.py',
+    "edits a shared file": 'sed -i "1s/.*/user title $N/" shared.py',
+    "writes a file": 'echo "user diary $N" >> diary.txt',
+    "edits an ignored file": 'echo "user=$N" >> .env',
+    "deletes a file": "rm -f staged.txt",
+    "makes a file private": "chmod 600 app.py",
+    "stages": 'sed -i "1s/.*/user staged $N/" app.py; git add app.py',
+    "commits a file": 'echo "user $N" > c$N.txt; git add c$N.txt; git commit -qnm Mine c$N.txt',
+    "commits everything": 'echo "user diary $N" >> diary.txt; git add -A; git commit -qnm All',
+    "amends": 'git commit -qn --amend -m "Amended $N"',
+    "stashes": "git stash -q",
+    "stashes everything": "git stash -qu",
+    "pops the stash": "git stash pop -q || git reset -q --merge",
+    "switches branch": 'git checkout -qb "mine-$N"',
+    "tags, and sets an option": 'git tag "mine-v$N"; git config alias.mine "log -$N"',
+    "collects garbage": "git repack -qad; git prune --expire=now",
 }

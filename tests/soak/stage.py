@@ -16,9 +16,8 @@ SIGNALS = (signal.SIGKILL, signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal
 
 
 class Stage:
-    def __init__(self, world, chance, program=None):
-        """`program` is another `inv` to try, in place of a fork of this process."""
-        self.world, self.chance, self._program = world, chance, program
+    def __init__(self, world, chance):
+        self.world, self.chance = world, chance
         self.tally = Counter(loops=1)
         self.sessions, self.every_agent, self.commands = {}, [], []
         self._specs, self._headless = {}, []
@@ -42,10 +41,7 @@ class Stage:
             self.world.register(**self.world.sessions[0])
 
     def inv(self, *args):
-        if self._program:
-            self.commands.append(self.world.start(*args, program=self._program))
-        else:
-            self.commands.append(ForkedInv(self.world, args, f"inv-{len(self.commands)}"))
+        self.commands.append(ForkedInv(self.world, args, f"inv-{len(self.commands)}"))
         return self.commands[-1]
 
     def events(self):
@@ -54,22 +50,43 @@ class Stage:
             return self.world.events()
         return []
 
-    def strike(self, command, victim, within):
-        """At a random moment after one of the next `within` events, unless the loop ends first."""
-        left = self.chance.randint(1, within)
-        number, delay = self.chance.choice(SIGNALS), self.chance.uniform(0, 0.03)
-        agent = self.chance.choice([*self.sessions.values(), *self._headless])
-        seen = len(self.events())
+    def wait_for_moment(self, command, within):
+        """Until soon after one of the next `within` events. False if the loop ends first."""
+        left, delay = self.chance.randint(1, within), self.chance.uniform(0, 0.05)
+        seen = self._count_events()
 
         def is_time():
             nonlocal left, seen
-            now = len(self.events())
+            now = self._count_events()
             left, seen = left - max(now - seen, 0), now
             return left <= 0 or command.process.poll() is not None
 
         until(is_time, lambda: command.output)
-        time.sleep(delay)
-        if command.process.poll() is not None:
+        if command.process.poll() is None:
+            time.sleep(delay)
+        return command.process.poll() is None
+
+    def wait_a_little(self):
+        time.sleep(self.chance.uniform(0, 0.1))
+
+    def wait_for_merge(self):
+        """One that a kill has cut short is finished without any command of the user's."""
+        until(lambda: not (self.world.repo / ".git/index.lock").exists(), "git's index")
+
+    def last_event(self):
+        events = self.events()
+        return f"{len(self.commands) - 1}/{events[-1]['event'] if events else 'the start'}"
+
+    def _count_events(self):
+        with contextlib.suppress(OSError):
+            journals = self.world.repo.glob(".mam/runs/*/journal.jsonl")
+            return sum(journal.read_bytes().count(b"\n") for journal in journals)
+        return 0
+
+    def strike(self, command, victim, within):
+        number = self.chance.choice(SIGNALS)
+        agent = self.chance.choice([*self.sessions.values(), *self._headless])
+        if not self.wait_for_moment(command, within):
             return False
         if victim == "agent" and self._is_alive(agent):
             with contextlib.suppress(ProcessLookupError):  # a headless one ends by itself

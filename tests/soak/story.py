@@ -57,7 +57,7 @@ def invent(chance):
         scripts["planner"] = {"plan": [step(["reply", "1. Do it."])]}
     team = [f"reviewer-{n}" for n in range(1, chance.randint(1, 2) + 1)]
     critics = [chance.choice(team) for _ in plots]
-    wipe = ["sh", "test -e ../wiped || { git checkout -q app.py && touch ../wiped; }"]
+    wipe = ["sh", "test -e ~/wiped || { git checkout -q app.py && touch ~/wiped; }"]
     for name in team:
         own = [
             plot if critic == name else "passes"

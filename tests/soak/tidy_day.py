@@ -12,11 +12,12 @@ USERS_OWN = {"notes.txt": "mine, and not committed\n"}
 
 
 class TidyDay:
-    def __init__(self, stage, may_be_headless):
+    def __init__(self, stage):
         self.stage, self.world, self.chance = stage, stage.world, stage.chance
         self.story = invent(self.chance)
+        self._in_checkout = self.chance.random() < 0.4
         for name, script in self.story.scripts.items():
-            if self.chance.random() < 0.4 and may_be_headless:
+            if self._in_checkout or self.chance.random() < 0.4:
                 stage.add_agent(name, headless=True, by_round=True, **script)
             else:
                 stage.add_agent(name, known=self.story.known[name], by_round=True, **script)
@@ -37,6 +38,9 @@ class TidyDay:
             if restore := re.search(r"inv (mam\.restore --run \S+ --to [\w-]+)", reason):
                 stage.tally["restores"] += 1
                 stage.inv(*shlex.split(restore[1])).finish()
+            elif restore := re.search(r"git -C .* restore .*", reason):
+                stage.tally["restores"] += 1
+                self.world.sh(*shlex.split(restore[0]))
             elif code in (0, 2):
                 break
             else:
@@ -52,6 +56,7 @@ class TidyDay:
         return self.stage.inv(
             "loop", "--json", "--task", "Do the work", "--creator", "creator", *planner,
             "--reviewer", ",".join(self.story.reviewers), "--check", CHECK, "--max-loop", ROUNDS,
+            *["--in-place"] * (not self._in_checkout),
         )  # fmt: skip
 
     def _audit(self, result):
@@ -63,7 +68,11 @@ class TidyDay:
         else:
             yield "wrong ending", unexpected
         wanted = {**USERS_OWN, **story.files}
-        present = {name: world.read(name) for name in wanted if (world.repo / name).exists()}
+        is_waiting = self._in_checkout and result["outcome"] != "approved"
+        folder = Path(result["worktree"]) if is_waiting else world.repo
+        if is_waiting:
+            yield "unapproved change", world.git("status", "--porcelain") != "?? notes.txt"
+        present = {name: (folder / name).read_text() for name in wanted if (folder / name).exists()}
         yield "lost work", present != wanted and present
         yield "repeated turn", self._repeated_turns()
 
