@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mam_invoke.commands import project_tasks
+from mam_invoke.commands import news, project_tasks
 from mam_invoke.display import dry_run
 from mam_invoke.display.console import Console
 from mam_invoke.display.lines import line
@@ -21,13 +21,17 @@ from mam_invoke.engine.job import Job, Listener, Services
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.signals import signals_interrupt
 from mam_invoke.journal.result import Result
-from mam_invoke.journal.words import Goal
+from mam_invoke.journal.words import Goal, Place
 from mam_invoke.system.text import Say
 from mam_invoke.team.roles import find_team
 from mam_invoke.transports.headless import process
 
 _BAD_NEWS = ("failed", "interrupted", "uncommitted", "unlanded")
 _TEST_TASKS = ("test", "tests")
+_EDITS_COUNT = (
+    "  Edits that you make here during the run count as its own, and get committed. "
+    "To keep working meanwhile, use headless agents."
+)
 
 
 class ItemHooks(NamedTuple):
@@ -72,7 +76,7 @@ def run_job(
         opening.open_run(job, services) as run,
         contextlib.closing(view),
     ):
-        _say_permissions(run, out)
+        news.tell(job.repository, _standing_facts(run), out.say)
         if not (job.earlier or options.check or job.goal is Goal.PLAN):
             out.say(_no_check(job))
         for remark in run.team_at_start.remarks:
@@ -100,7 +104,8 @@ def _no_check(job: Job) -> str:
     return f"  No check is set, so the loop runs no tests. {offer}"
 
 
-def _say_permissions(run: Run, out: Console) -> None:
-    for (role, name), agent in run.team_at_start.agents.items():
-        if agent.permissions:
-            out.say(f"  {name}, as {role}, {agent.permissions}")
+def _standing_facts(run: Run) -> dict[str, str]:
+    facts = news.permissions(run.team_at_start)
+    if run.options.commit and run.state.place is Place.FOLDER:
+        facts["edits"] = _EDITS_COUNT
+    return facts

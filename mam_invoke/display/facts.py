@@ -82,7 +82,8 @@ def further_obstacles(state: RunState, unread: Collection[str] = ()) -> list[str
     if outcome is Outcome.REJECTED or (outcome is Outcome.STALLED and has_failed_check):
         named = obstacles(state)
     elif outcome is Outcome.BLOCKED:
-        named = [each.text for each in approval.obstacles(state) if each.kind is Kind.QUESTION]
+        implied = (Kind.QUESTION, Kind.UNBUILT)
+        named = [each.text for each in approval.obstacles(state) if each.kind in implied]
     return [text for text in obstacles(state, unread) if text not in named]
 
 

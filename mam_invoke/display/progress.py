@@ -21,7 +21,7 @@ from mam_invoke.journal.events import checks, commits, people, review, run, turn
 from mam_invoke.journal.events.event import Event
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
-from mam_invoke.journal.words import Place, RoundCause, RoundOutcome
+from mam_invoke.journal.words import RoundCause, RoundOutcome
 from mam_invoke.protocol.finding import Fate
 from mam_invoke.system import files, limits
 from mam_invoke.system.errors import MamError
@@ -36,10 +36,6 @@ _WHY_ANOTHER_ROUND = {
     RoundCause.HOOK_REFUSED: "a git hook refused the commit",
     RoundCause.MARKERS_LEFT: "conflict markers are left",
 }
-_EDITS_COUNT = (
-    "  Edits that you make here during the run count as its own, and get committed. "
-    "To keep working meanwhile, use headless agents."
-)
 
 
 class Progress:
@@ -57,13 +53,11 @@ class Progress:
                 f"    {turn.attach}"
             )
         elif self._console.live and isinstance(event, run.RunStarted | run.Resumed):
-            self._console.show([line(_title(event, state)), *_checkout_lines(state)])
+            self._console.show([line(_title(event, state)), *_branch_lines(state)])
         elif self._verbose or not (
             self._console.live and isinstance(event, _SHOWN_BY_THE_LIVE_VIEW)
         ):
             self._console.show(_turn_lines(event, turn) if turn else _run_lines(event, state))
-        if isinstance(event, run.RunStarted) and _commits_in_users_checkout(state):
-            self._console.show([line(Part(_EDITS_COUNT, QUIET), fit="whole")])
         if self._verbose and turn and isinstance(event, turns.TurnOpened):
             request = self._folder / turn.folder / "request.md"
             with contextlib.suppress(MamError):  # deleted, which the run repairs by itself
@@ -74,10 +68,6 @@ class Progress:
     def _quote(self, text: str) -> None:
         rows = text.rstrip().split("\n")
         self._console.show([line(Part("    | ", QUIET), row, fit="whole") for row in rows])
-
-
-def _commits_in_users_checkout(state: RunState) -> bool:
-    return state.options.commit and state.place is Place.FOLDER and not state.review_only
 
 
 def _turn_lines(event: Event, turn: Turn) -> list[Line]:
@@ -114,7 +104,7 @@ def _run_lines(event: Event, state: RunState) -> list[Line]:
         roles = [("planner", state.planner), ("creator", state.creator)]
         roles.append(("reviewers", listed(state.reviewers) or "self-review"))
         team = "; ".join(f"{role}: {who}" for role, who in roles if who)
-        return [line(_title(event, state), f" ({team})"), *_checkout_lines(state)]
+        return [line(_title(event, state), f" ({team})"), *_branch_lines(state)]
     if isinstance(event, run.PhaseStarted) and event.phase == "plan" and not state.rounds:
         return [line(Part("Planning", STRONG))]
     if isinstance(event, review.RoundStarted):
@@ -143,15 +133,10 @@ def _run_lines(event: Event, state: RunState) -> list[Line]:
     return _delivery_lines(event, state)
 
 
-def _checkout_lines(state: RunState) -> list[Line]:
-    if state.head and state.worktree:
-        where = f"{state.head[:12]}, in {state.worktree}"
-        return [line(Part("  judging: ", QUIET), where, fit="whole")]
-    if not state.worktree:
-        return []
-    if not state.branch:
-        return [line(Part("  checkout: ", QUIET), state.worktree, fit="whole")]
-    return [line(Part("  branch: ", QUIET), f"{state.branch}, in {state.worktree}", fit="whole")]
+def _branch_lines(state: RunState) -> list[Line]:
+    if state.head:
+        return [line(Part("  judging: ", QUIET), state.head[:12])]
+    return [line(Part("  branch: ", QUIET), state.branch, fit="whole")] if state.branch else []
 
 
 def _delivery_lines(event: Event, state: RunState) -> list[Line]:

@@ -12,7 +12,7 @@ from mam_invoke.display.live import LiveView
 from mam_invoke.display.next_steps import next_steps
 from mam_invoke.display.progress import Progress
 from mam_invoke.display.standing import Standing
-from mam_invoke.display.summary import fact_lines, step_lines, summary_lines, usage_lines
+from mam_invoke.display.summary import fact_lines, figure_lines, step_lines, summary_lines
 from mam_invoke.journal import event_file, following
 from mam_invoke.journal.following import Sighting
 from mam_invoke.journal.result import result_of
@@ -29,17 +29,15 @@ def status_lines(run: Sighting) -> list[Line]:
     ]
     label = Part("  Your guidance: ", ACTIVE)
     lines += [line(label, one_line(text)) for text in state.user.guidance.values()]
-    if not cost.is_tracked(state):  # otherwise it is among the facts below
-        lines += usage_lines(state)[:1]
     if not run.live:
-        return [*lines, line(""), *summary_lines(state, run.stored, unread)]
+        return [*lines, line(""), *summary_lines(state, run.stored, unread, in_full=True)]
     note = Part("(no request has carried it yet) ", QUIET)
     lines += [line(label, note, one_line(text)) for text in unread]
     lines += [line(""), *board_lines(state, run.stored.folder, run.now)]
     obstacles = facts.obstacles(state, unread)
     if obstacles:
         lines.append(line(Part("  Before approval: ", QUIET), "; ".join(obstacles)))
-    return lines + fact_lines(state, run.stored, run.now)
+    return lines + fact_lines(state, run.stored, figure_lines(state, run.now))
 
 
 def waiting_lines(standings: Iterable[Standing]) -> list[Line]:

@@ -37,7 +37,9 @@ _LISTED = {
 }
 
 
-def summary_lines(state: RunState, stored: StoredRun, unread: Sequence[str] = ()) -> list[Line]:
+def summary_lines(
+    state: RunState, stored: StoredRun, unread: Sequence[str] = (), in_full: bool = False
+) -> list[Line]:
     """For a run that is not live. `unread` is the guidance that no request carried."""
     outcome, reason = state.end.outcome or "crashed", facts.reason(state, live=False)
     headline = line(
@@ -49,7 +51,7 @@ def summary_lines(state: RunState, stored: StoredRun, unread: Sequence[str] = ()
     obstacles = facts.further_obstacles(state, unread)
     if obstacles:
         lines.append(_fact("Before approval", "; ".join(obstacles)))
-    lines += fact_lines(state, stored)
+    lines += fact_lines(state, stored, figure_lines(state) if in_full else _total_lines(state))
     lines += _open_turn_lines(state)
     label = Part("  [!] No agent has seen your guidance: ", WAITING)
     lines += [line("", label, one_line(text)) for text in unread]
@@ -58,38 +60,39 @@ def summary_lines(state: RunState, stored: StoredRun, unread: Sequence[str] = ()
     return lines + step_lines(steps_after_cleanup(state))
 
 
-def fact_lines(state: RunState, stored: StoredRun, now: float | None = None) -> list[Line]:
+def fact_lines(state: RunState, stored: StoredRun, figures: Sequence[Line]) -> list[Line]:
     """What holds for a live run, too. What the user must read comes last, next to the prompt."""
     lines = _file_lines(state)
     if state.round and state.round.failed_check:
         lines += _failed_check_lines(state.round.failed_check, stored.folder)
     lines += _finding_lines(state, is_stored=stored.journal.exists())
     lines += [line(Part("  Warning: ", WAITING), text) for text in state.current_warnings]
-    spent = state.phase_seconds(now)
-    if "baseline" in spent:
-        spent["baseline"] = spent.pop("baseline")  # last, after the phases of the work itself
-    if spent:
-        times = (f"{phase} {duration(seconds)}" for phase, seconds in spent.items())
-        lines.append(_fact("Time", ", ".join(times)))
-    if cost.is_tracked(state):
-        lines += usage_lines(state)
+    lines += figures
     answer = facts.answer(state)
     if answer:
         lines += [_fact(f"The answer of {state.creator}"), *quoted(answer)]
     return lines + question_lines(state)
 
 
-def usage_lines(state: RunState) -> list[Line]:
-    if not state.turns:
-        return []
-    lines = [_fact("Usage", cost.in_words(cost.of_run(state)))]
-    if not cost.is_measured(state):
-        return lines
-    if state.total_usage.tokens is None and state.total_usage.cost_usd is None:
-        return lines
-    for (name, role), turns in cost.by_seat(state).items():
+def figure_lines(state: RunState, now: float | None = None) -> list[Line]:
+    """The time of each phase, and what each agent used."""
+    spent = state.phase_seconds(now)
+    if "baseline" in spent:
+        spent["baseline"] = spent.pop("baseline")  # last, after the phases of the work itself
+    times = ", ".join(f"{phase} {duration(seconds)}" for phase, seconds in spent.items())
+    lines = [_fact("Time", times)] if times else []
+    if state.turns:
+        lines.append(_fact("Usage", cost.in_words(cost.of_run(state))))
+    for (name, role), turns in cost.by_seat(state).items() if cost.is_measured(state) else ():
         label = Part(f"    {facts.with_role(name, role)}: ", QUIET)
         lines.append(line(label, cost.in_words(turns)))
+    return lines
+
+
+def _total_lines(state: RunState) -> list[Line]:
+    lines = [_fact("Time", duration(facts.Clock(state).total))]
+    if cost.is_measured(state):
+        lines.append(_fact("Usage", cost.in_words(cost.of_run(state))))
     return lines
 
 
@@ -114,7 +117,7 @@ def step_lines(steps: Sequence[Step]) -> list[Line]:
 def _file_lines(state: RunState) -> list[Line]:
     lines = []
     round_ = state.last_snapshot
-    if round_ and state.base:
+    if round_ and state.base and (round_.changes or state.end.outcome is not Outcome.APPROVED):
         lines.append(_fact("Files changed", listed([path for _, path in round_.changes]) or "none"))
     if round_ and round_.changes and where_work_is(state) == IN_CHECKOUT:
         command = Part(f"{invocation('diff')} --run {state.id}", ACTIVE)

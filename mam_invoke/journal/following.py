@@ -82,7 +82,7 @@ def _title(stored: StoredRun) -> str:
     if not stored.journal.exists():
         return "(in its setup)"
     try:
-        return one_line(sight(stored).state.task, 60)
+        return one_line(sight(stored).state.headline, 60)
     except (MamError, OSError):
         return ""
 

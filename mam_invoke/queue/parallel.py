@@ -7,7 +7,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterator
 
-from mam_invoke.commands import checkouts
+from mam_invoke.commands import checkouts, news
 from mam_invoke.display.queue_board import QueueBoard
 from mam_invoke.display.queue_rows import QUEUED, Row
 from mam_invoke.journal import locks
@@ -62,9 +62,7 @@ class ParallelQueue:
         """One message for a fault that every item would meet."""
         if not all(entry.record and entry.record.is_unfinished for entry in self._waiting):
             team = rehearse(self._queue.jobs.first_job, self._warn_once)
-            for (role, name), agent in team.agents.items():
-                if agent.permissions:
-                    self._out.say(f"  {name}, as {role}, {agent.permissions}")
+            news.tell(self._backlog.repository, news.permissions(team), self._out.say)
 
     def _step(self) -> bool:
         """False when there is nothing more to wait for."""

@@ -89,7 +89,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
-def listed(names: list[str], most: int = 10) -> str:
+def listed(names: list[str], most: int = 5) -> str:
     """Names for a message, cut short when they are many."""
     shown = ", ".join(one_line(name) for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most} more"

@@ -32,10 +32,11 @@ def test_every_view_has_it_by_agent(world):
     write = f"echo x > work.txt; echo '{usage}' > $(dirname $REPLY_FILE)/usage.json"
     world.headless_agent("creator", build=[[["sh", write], ["reply", "Done."]]])
     world.headless_agent("reviewer")
-    views = [world.loop().stderr, world.inv("mam.status").stdout]
-    for shown in views:
-        assert "creator: 1 turn, 1,500 tokens (1,200 in, 300 out), $0.02\n" in shown
-        assert "reviewer: 1 turn, tokens unknown, cost unknown\n" in shown
+    assert "  Usage: 2 turns, at least 1,500 tokens" in world.loop().stderr
+    shown = world.inv("mam.status").stdout
+    assert "creator: 1 turn, 1,500 tokens (1,200 in, 300 out), $0.02\n" in shown
+    assert "reviewer: 1 turn, tokens unknown, cost unknown\n" in shown
+    assert re.search(r"Time: build \S+, review \S+", shown)
     stats = world.inv("mam.runs", "--stats").stdout
     page = re.sub(r"(<[^>]*>)+", " ", world.inv("mam.report", "--out", "-").stdout)
     for shown in (stats, page):

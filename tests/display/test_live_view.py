@@ -59,7 +59,7 @@ def test_a_run_is_shown_as_it_goes_at_80_columns_with_korean(world):
     assert f"Open: F1 검토자: {KOREAN}" in " ".join(summary.split())
     assert "[bold red]loud[/bold red] [/nothing] :smile: end" in summary
     assert "Files changed: work.txt" in summary
-    assert re.search(r"Time: build \S+, check \S+, review \S+", summary)
+    assert re.search(r"Time: \d\S+\n", summary)
     assert f"Next: inv mam.resume --run {world.runs[0].name} --max-loop 3" in summary
     assert "──" not in screen and "▸" not in screen
     assert terminal.capture("-J").count("\n") == screen.count("\n"), "a line overran the width"

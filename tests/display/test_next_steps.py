@@ -148,7 +148,7 @@ def test_approved_on_a_branch_then_unlanded_then_landed(world):
     world.headless_agent("creator")
     approved = world.loop("--worktree")
     branch = approved.result["branch"]
-    assert f"  branch: {branch}, in " in approved.stderr
+    assert f"  branch: {branch}\n" in approved.stderr
     assert f"  Branch: {branch}\n" in approved.stderr
     world.write("work.txt", "in the way\n")
     unlanded = follow(world, approved, code=4)

@@ -4,6 +4,7 @@ from mam_invoke.commands import prune
 from mam_invoke.display import run_list
 from mam_invoke.display.standing import standings
 from mam_invoke.git import repository
+from mam_invoke.git.store import SnapshotStore
 from mam_invoke.journal import event_file
 from mam_invoke.journal.following import sight_all
 from mam_invoke.journal.store import Store
@@ -90,8 +91,7 @@ def test_pruning_takes_old_finished_runs_and_their_snapshots_only(world):
     assert ids[7] in world.inv("mam.runs", "--prune", "--keep", "1").stdout
     left = [id_ for id_ in ids if id_ not in (*old, ids[7])]
     assert [run.name for run in world.runs] == left
-    refs = world.git("for-each-ref", "--format=%(refname)", "refs/mam").split()
-    assert refs == [f"refs/mam/{id_}/start" for id_ in left]
+    assert SnapshotStore(world.repo).runs() == left
     live.crash()
 
 

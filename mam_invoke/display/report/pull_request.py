@@ -66,7 +66,7 @@ class _Description:
             _items(map(self._inline, self._remarks_on_checks())),
             *_section("Findings", self._findings()),
             *_section("What the reviewers checked", self._checked()),
-            *_section("Files", _items(self._files())),
+            *_section("Files that were not reviewed", _items(self._unreviewed())),
         ]
 
     def _what_and_why(self) -> list[str]:
@@ -143,14 +143,9 @@ class _Description:
             for turn, text in found
         )
 
-    def _files(self) -> list[str]:
+    def _unreviewed(self) -> Iterable[str]:
         last = self._state.last_snapshot
-        if not last:
-            return []
-        words = {"A": "Added", "D": "Deleted"}
-        files = [(words.get(status, "Changed"), path) for status, path in last.changes]
-        files += [("Not reviewed:", path) for path in last.unreviewed]
-        return [f"{word} {markdown_text.code(path)}" for word, path in files]
+        return map(markdown_text.code, last.unreviewed if last else ())
 
     def _inline(self, text: str) -> str:
         return markdown_text.inline(self._local(text), 2000)
