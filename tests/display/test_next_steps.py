@@ -91,7 +91,7 @@ def test_stalled_on_a_finding(world):
 
 def test_stalled_on_a_check(world):
     creator = world.agent("creator", fix=[NOTHING])
-    stalled = world.loop("--check", "test -e ../service", "--max-loop", 2, code=2)
+    stalled = world.loop("--check", f"test -e {world.folder}/service", "--max-loop", 2, code=2)
     assert "Next: fix what makes the check fail" in stalled.stderr
     world.write("../service", "")
     assert "APPROVED" in follow(world, stalled).stdout

@@ -59,7 +59,8 @@ def _from_commit(job: Job, files: Snapshot, warn: Say) -> Beginning:
         head, fork = start_commit.to_review(git, job.head, job.base)
         start = Start(git.tree_of(head), head, None, ())
         return Beginning(StartingPoint(start, git.tree_of(fork), []), head=head)
-    if left := ticks.without_ticked_checklists(git, list(files.uncommitted)):
+    others = (path for path in files.uncommitted if path != job.checklist)
+    if left := ticks.without_ticked_checklists(git, others):
         warn(f"Each worktree starts from HEAD, without your uncommitted changes in {listed(left)}")
     branch = start_commit.new_branch(git, job)
     start = Start(git.tree_of(branch.commit), branch.commit, branch.name, (), tuple(files.unseen))
