@@ -32,8 +32,9 @@ def begin(job: Job, place: Place, services: Services, warn: Say) -> Beginning:
     users = services.open_workspace(
         job.repository, job.repository.checkout, job.options.ignore, warn
     )
-    if job.repository.top:  # or the run would start from half of another's change
-        folder_update.heal(Git(job.repository.top), warn)
+    top = job.repository.checkout.tree
+    if (top / ".git").exists():  # or the run would start from half of another's change
+        folder_update.heal(Git(top), warn)
     if place is Place.BRANCH:
         assert users
         files = users.take()
