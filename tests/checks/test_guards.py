@@ -161,3 +161,7 @@ def test_a_queue_says_no_change_and_not_landed(world):
     said = world.inv("mam.queue", "TODO.md", *flags).output
     assert "Item 1: no change" in said
     assert "0 of 1 open item landed, and 1 passed with no change." in said
+    views = [["mam.status"], ["mam.runs"], ["mam.report", "--format", "md"]]
+    for view in views:
+        said = world.inv(*view).output
+        assert "no change" in said and "landed" not in said.lower()

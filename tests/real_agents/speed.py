@@ -71,7 +71,10 @@ def _assignment(found):
     request, reply = (found.folder / turn / name for name in ("request.md", "reply.md"))
     # The loop's own latest request, so that both conversations grow alike.
     original = max(found.folder.glob("runs/*/*/request.md"))
-    text = original.read_text().replace(str(original.parent), str(request.parent))
+    text = original.read_text()
+    text = text.replace(
+        re.search(r"^reply: (.*)/reply.md", text, re.MULTILINE)[1], str(request.parent)
+    )
     text = text.replace(re.search(r"^turn: (\w+)", text, re.MULTILINE)[1], turn)
     request.parent.mkdir()
     request.write_text(text)

@@ -105,7 +105,7 @@ class Checked(Event, kw_only=True):
     touched: tuple[str, ...] = ()  # the files that the checks wrote, and the creator did not
     fix_changed_nothing: bool = False
     test_warnings: tuple[str, ...] | None = None  # None when the tests were not looked at
-    has_leak: bool = False  # a guard failed, which is none of `commands`; the first was for leaks
+    has_leak: bool = False  # a guard failed, such as that for keys. It is none of `commands`
 
     def apply(self, state: RunState) -> None:
         round_ = state.rounds[-1]
