@@ -101,10 +101,12 @@ class Model:
         approved = {path: text for path, text in approved.items() if path not in outputs}
         assert not any(path.startswith("creator") for path in outputs)
         files = {path: text for path, text in files.items() if path not in outputs}
-        assert approved.items() <= files.items(), "the approved files are not those on disk"
-        beside = files.keys() - approved.keys()
+        # Others may go on working in the files that the run has not changed.
+        beside = {path for path, _ in files.items() ^ approved.items()}
+        assert beside.isdisjoint(result.files), "the approved files are not those on disk"
         assert beside <= set(result.unreviewed)
-        assert not any(path.startswith("creator") for path in beside), "its work went unreviewed"
+        built = {path for path in files if path.startswith("creator")}
+        assert built <= set(result.files), "its work went unreviewed"
         if checks:
             last = self.check_runs[-len(checks) :]
             assert [run[:2] for run in last] == [(command, True) for command in checks]
@@ -125,7 +127,8 @@ class Model:
             assert passes or judge in self.overruled
             if not self.overruled:
                 assert (turn.round, turn.checks_before) == (result.rounds, len(self.check_runs))
-            assert approved.items() <= turn.files.items() & files_at_the_end.items()
+            for seen in (turn.files, files_at_the_end):
+                assert all(seen.get(path) == approved.get(path) for path in result.files)
             assert f"diff to {result.tree}" in turn.request or not result.files
 
     def check_stall(self):
