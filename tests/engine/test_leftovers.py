@@ -55,6 +55,9 @@ def test_a_rejected_change_cannot_configure_its_own_rerun(world, place):
     rejected(world, "echo bug >> app.py; echo 'mam: {check: [\"true\"]}' > invoke.yaml")
     refusal = world.loop(*place, "--commit", code=1).stderr
     assert "unapproved changes in invoke.yaml" in refusal and len(world.runs) == 1
+    from_commit = ("loop", "--creator", "own", "--task", "Do", "--land")
+    world.headless_agent("own")
+    assert "unapproved changes in invoke.yaml" in world.inv(*from_commit, code=1).stderr
     follow_advice(world, [refusal])
     world.loop(*place, "--commit", "--max-loop", 1, code=2)
     assert "bug" not in world.git("show", "HEAD:app.py")

@@ -7,6 +7,7 @@ from mam_invoke.engine import starting
 from mam_invoke.engine.job import Job, Services
 from mam_invoke.engine.place import start_commit
 from mam_invoke.engine.starting import StartingPoint
+from mam_invoke.engine.user_work import earlier_runs
 from mam_invoke.git import ticks
 from mam_invoke.git.command import Git
 from mam_invoke.git.snapshots import Snapshot
@@ -37,7 +38,8 @@ def begin(job: Job, place: Place, services: Services, warn: Say) -> Beginning:
         folder_update.heal(Git(top), warn)
     if place is Place.BRANCH:
         assert users
-        files = users.take()
+        files, split, _ = earlier_runs.find(job.repository, users)
+        earlier_runs.refuse_unapproved_config(job.repository, users, split)
         users.keep(job.stored.id, "start", files.tree)
         return _from_commit(job, files, warn)
     if place is Place.COPY:
