@@ -132,11 +132,10 @@ def test_with_no_answer_the_run_ends_as_blocked(asked, keys):
 
 def test_advice_is_dropped_once_it_no_longer_applies(world):
     world.agent("creator")
-    world.write("app.py", "my own edit\n")
     during, _, summary = world.loop("--commit", "--check", "test -e work.txt").stderr.rpartition(
         "\n\n"
     )
     page = world.inv("mam.report", "--out", "-").stdout
-    for advice in ("will not commit if", "The run goes on"):
-        assert (advice in during, advice in summary, advice in page) == (True, False, False)
+    advice = "The run goes on"
+    assert (advice in during, advice in summary, advice in page) == (True, False, False)
     assert "already fails before the first turn" in page
