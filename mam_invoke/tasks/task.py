@@ -31,7 +31,7 @@ class RunExit(Exit):
 
 @contextlib.contextmanager
 def _keeping_bytecode() -> Iterator[None]:
-    """Invoke turns it off for `tasks.py`. After uv's install, each command would compile us anew."""
+    """Invoke turns it off for `tasks.py`. After uv's install, each command would recompile us."""
     before, sys.dont_write_bytecode = sys.dont_write_bytecode, bool(sys.flags.dont_write_bytecode)
     try:
         yield
