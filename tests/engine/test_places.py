@@ -63,6 +63,22 @@ def test_an_unapproved_change_stays_with_its_run(world):
         assert world.git("status", "--porcelain") == ""
 
 
+def test_a_change_that_undoes_the_users_draft_is_named_and_can_be_taken_back(world, reviewer):
+    world.write("app.py", "print('mine')\n")
+    world.write("draft.py", "draft\n")
+    world.write("begun.py", "begun\n")
+    work = "git checkout HEAD app.py; rm draft.py; echo finished >> begun.py"
+    world.headless_agent("creator", build=[does(work)])
+    warning, kept = world.loop("--cleanup").result["warnings"]
+    assert "undoes work of the user's in app.py, draft.py that" in reviewer.requests("review")[0]
+    assert warning.startswith("Your own work in app.py, draft.py was undone")
+    assert kept.startswith("--cleanup keeps this run")
+    world.inv("mam.runs", "--prune", "--keep", "0")
+    world.inv(*warning.partition("only that: inv ")[2].split())
+    files = [world.read(name) for name in ("app.py", "draft.py", "begun.py")]
+    assert files == ["print('mine')\n", "draft\n", "begun\nfinished\n"]
+
+
 def test_a_bare_review_names_the_built_run_that_waits(world, reviewer):
     world.headless_agent("creator")
     run = world.inv("mam.build", "--creator", "creator", "--task", "Do", "--json").result["run"]

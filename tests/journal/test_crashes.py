@@ -8,8 +8,9 @@ from tests.harness import waiting
 from tests.harness.world import PASS, World, failing
 
 TEAM = "--planner planner --creator creator --reviewer one,two"
-FLAGS = f"--task Work {TEAM} --check 'grep -q fixed work.txt'"
+FLAGS = f"--task Work {TEAM} --commit --check 'grep -q fixed work.txt'"
 _UP_TO_THE_SCHEDULER = ("turn_waiting", "turn_working", "turn_activity")
+_DIFFER_EACH_TIME = ("run", "run_dir", "commit")
 
 
 def full_run(world, headless, moment):
@@ -29,17 +30,22 @@ def full_run(world, headless, moment):
         agent("one", "reviewer", known=True, review=["Rethink.\n[VERDICT: REPLAN]", PASS]),
         agent("two", "reviewer", review=[PASS, failing("Wrong.")]),
     ]
+    world.commit()
+    world.write("notes.txt", "mine\n")
     result = world.inv("crash", moment, f"--args={FLAGS}").result
     places = (world.folder / "met").read_text().splitlines()
     outcome = {
-        **{name: value for name, value in result.items() if name not in ("run", "run_dir")},
+        **{name: value for name, value in result.items() if name not in _DIFFER_EACH_TIME},
         "turns": [(agent.kinds, len(agent.lines)) for agent in agents],
         "work": world.read("work.txt"),
+        "commits": world.git("log", "--format=%s %T"),
+        "status": world.git("status", "--porcelain"),
+        "checkouts": world.checkouts,
     }
     return outcome, {place for place in places if not place.startswith(_UP_TO_THE_SCHEDULER)}
 
 
-@pytest.fixture(scope="module", params=[False, True], ids=["tmux", "headless"])
+@pytest.fixture(scope="module", params=[False, True], ids=["in the folder", "in a checkout"])
 def headless(request):
     return request.param
 

@@ -18,6 +18,8 @@ class CheckoutDay(SloppyDay):
 
     def _judge(self, code):
         yield from self.oracle.judge(self.stage.commands[-1].result if code == 0 else None)
+        self._maybe_prune()
+        yield from self.oracle.judge_way_back(self._follow)
 
     def _make_project(self):
         if self._maybe("copies ignored files", 0.4):

@@ -175,11 +175,7 @@ class SloppyDay:
 
     def _follow(self, advice):
         self.stage.tally["restores"] += 1
-        program, *words = shlex.split(advice)
-        if program == "inv":
-            self.stage.inv(*words).finish(None)
-        else:
-            self.world.sh(program, *words, check=False)
+        return self.stage.inv(*shlex.split(advice)[1:]).finish(None).output
 
 
 def _judging(objection):

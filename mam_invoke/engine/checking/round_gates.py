@@ -11,7 +11,7 @@ from mam_invoke.engine.checking import (
 )
 from mam_invoke.engine.checking.gate_runs import run_in_round
 from mam_invoke.engine.run import Run
-from mam_invoke.engine.user_work import ownership
+from mam_invoke.engine.user_work import drafts, ownership
 from mam_invoke.in_place.records import Hands
 from mam_invoke.journal.events.checks import Checked
 from mam_invoke.journal.events.review import RoundEnded
@@ -41,6 +41,8 @@ def _run_gates(run: Run) -> None:
     if state.review_only and state.place is Place.COPY and round_.failed_check and tree:
         ignored_needs.stop_if_they_are_the_cause(run, round_.failed_check, tree)
     ownership.hand_to(run, Hands.OTHERS, snapshot)
+    if tree:
+        drafts.tell_agents(run, tree)
     said += [*state.leftover_notes, *state.own_work_notes]
     if not (run.gates.commands and round_.failed_check):
         said += run_in_round(run, run.gates.on_tree, tree, len(run.gates.commands))

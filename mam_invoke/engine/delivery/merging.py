@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from mam_invoke.engine.delivery import refusals
 from mam_invoke.engine.run import Run
+from mam_invoke.engine.user_work import drafts
 from mam_invoke.git.command import Git
 from mam_invoke.git.snapshots import Snapshots
 from mam_invoke.git.store import SnapshotStore
@@ -36,7 +37,9 @@ def merge(run: Run) -> None:
         run.record(Merged(tree=_ancestor(run)))
         return
     with or_unlanded(run):
-        make(run, prepared(run))
+        merge = prepared(run)
+        merge.look()
+        make(run, merge)
 
 
 def prepared(run: Run) -> MergeBack:
@@ -54,6 +57,7 @@ def make(run: Run, merge: MergeBack, head: Step | None = None) -> None:
     _refuse_if_held(run)
     checkout = SnapshotStore(users.top).git(run.checkout.tree)
     submodule_commits.keep(checkout, users, _ancestor(run), approved, state.id, run.warn)
+    drafts.keep_last_copy(run, approved)
     merge.make(head, state.id, approved)
     _record_what_is_done(run)
 

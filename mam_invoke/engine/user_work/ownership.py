@@ -110,8 +110,8 @@ def conclude(run: Run, outcome: Outcome, headless_were_ended: bool) -> None:
                 if is_approved:
                     entry.paths = set()
                 folder.close(entry, [each.tree for each in state.rounds])
-            if run.options.cleanup and _holds_last_copy(folder):
-                run.warn("--cleanup keeps this run, since it holds the last copy of your work")
+        if run.options.cleanup and _holds_last_copy(run):
+            run.warn("--cleanup keeps this run, since it holds the last copy of your work")
         is_merged = state.place is Place.COPY and outcome in (Outcome.APPROVED, Outcome.UNCOMMITTED)
         if is_approved and (folder or is_merged):
             _note_approved(run)
@@ -119,7 +119,7 @@ def conclude(run: Run, outcome: Outcome, headless_were_ended: bool) -> None:
 
 def clean_up(run: Run) -> bool:
     """Delete the run's snapshots and copies, unless they hold the last of the user's work."""
-    if run.folder and _holds_last_copy(run.folder):
+    if _holds_last_copy(run):
         return False
     if workspace := run.users_workspace():
         FolderRecords(workspace).forget(run.state.id)
@@ -157,8 +157,10 @@ def _note_approved(run: Run) -> None:
     leftovers.note_approved(records, state.id, state.clock.started_at, paths)
 
 
-def _holds_last_copy(folder: Folder) -> bool:
-    return bool(folder.record.lost or folder.record.unstaged or folder.reworked)
+def _holds_last_copy(run: Run) -> bool:
+    users = run.users_workspace()
+    folder = run.folder or (users and Folder.recall(users, run.state.id))
+    return bool(folder and (folder.record.lost or folder.record.unstaged or folder.reworked))
 
 
 def _is_creators(state: RunState, kind: TurnKind, session: str) -> bool:

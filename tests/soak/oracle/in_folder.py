@@ -4,7 +4,6 @@ import re
 
 from tests.soak.oracle.witness import KEY, File, Witness, files_in, lines_of
 
-_ADVICE = re.compile(r"bring back only that: (.*)")
 _AGENTS_LINE = re.compile(rb"^(?:agent|BUG|needs|BROKEN).*\n", re.MULTILINE)
 
 
@@ -54,10 +53,13 @@ class FolderOracle(Witness):
         """Rules 2 and 4, however the day ended. `follow` runs a command that the loop advised."""
         yield "not told", [path for path in self._missing() if not self.is_named(path)]
         work = self._agents_work()
-        if self._missing():
-            for advice in reversed(dict.fromkeys(_ADVICE.findall(self.output))):
-                follow(advice)
-        taken = sorted(work - self._agents_work())
+        said = ""
+        for advice in self.advice():
+            if any(path in advice for path in self._missing()):
+                said += follow(advice)
+        # Where both changed the same lines, the user's win, and the command says so.
+        replaced = "".join(re.findall("replaces lines written later in .*", said))
+        taken = [pair for pair in work - self._agents_work() if pair[0] not in replaced]
         yield "lost work", self._lost_commit() or self._missing() or taken
 
     def _fails_too(self, commit):

@@ -49,6 +49,11 @@ class Witness:
         warnings = (line for line in self.output.split("\n") if line.lstrip().startswith("[!]"))
         return any(path in warning for warning in warnings)
 
+    def advice(self):
+        """The commands that bring the user's work back, the latest first."""
+        commands = re.findall(r"bring back only that: ([^\n\"]*)", self.output)
+        return list(reversed(dict.fromkeys(commands)))
+
     def passes(self):
         """The latest first. Each is a copy that the reviewer made just before it replied."""
         found = []
