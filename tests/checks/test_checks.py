@@ -21,7 +21,7 @@ def verify(c, word="built"):
 ns = mam_invoke.mount(Collection(Collection("qa", verify)))
 """
 # A grandchild that only SIGKILL ends.
-STUBBORN = "(trap '' TERM; sleep 600 & echo $! > ../pid.new; mv ../pid.new ../pid; wait) &"
+STUBBORN = "(trap '' TERM; sleep 600 & echo $! > ~/../pid.new; mv ~/../pid.new ~/../pid; wait) &"
 
 
 def stubborn_pid(world):
@@ -32,12 +32,12 @@ def stubborn_pid(world):
 def test_a_failed_check_goes_to_the_creator_and_spares_the_reviewers(world):
     creator, reviewer = world.agent("creator"), world.agent("reviewer")
     noisy = "seq 5000; echo 'AssertionError: not fixed' >&2; seq 5001 9000; grep -q fixed work.txt"
-    result = world.loop("--check", noisy, "--check", "echo ran >> ../second").result
+    result = world.loop("--check", noisy, "--check", f"echo ran >> {world.folder}/second").result
     assert (result["rounds"], creator.kinds) == (2, ["build", "fix"])
     (fix,), (review,) = creator.requests("fix"), reviewer.requests("review")
     assert "\nAssertionError: not fixed\n" in fix and "\n9000\n" in fix and "\n4000\n" not in fix
     log = world.runs[0] / "round-1-check-1.log"
-    assert str(log) in fix and len(log.read_text().splitlines()) == 9001
+    assert f"/{log.name}" in fix and len(log.read_text().splitlines()) == 9001
     assert f"Checks that passed on these files\n\n- {noisy}\n- echo ran" in review
     assert (world.folder / "second").read_text() == "ran\n"
 
@@ -104,7 +104,7 @@ def test_what_is_reviewed_is_the_tree_after_a_formatter(world):
     reviewer = world.agent("reviewer")
     result = world.loop("--check", "echo formatted > work.txt").result
     assert "+formatted" in reviewer.requests("review")[0]
-    assert world.git("show", f"{result['tree']}:work.txt") == "formatted"
+    assert (result["files"], world.read("work.txt")) == (["work.txt"], "formatted\n")
 
 
 def test_a_check_may_outlast_the_time_for_a_turn(world):
@@ -128,7 +128,7 @@ def test_the_timeout_ends_the_whole_group_and_is_no_pass(world):
 
 def test_what_a_passing_check_leaves_behind_is_ended(world):
     world.agent("creator")
-    world.loop("--check", f"{STUBBORN} until test -e ../pid; do sleep 0.01; done")
+    world.loop("--check", f"{STUBBORN} until test -e ~/../pid; do sleep 0.01; done")
     until(lambda: not is_running(stubborn_pid(world)))
 
 
@@ -136,7 +136,9 @@ def test_what_a_passing_check_leaves_behind_is_ended(world):
 @pytest.mark.fresh_python
 def test_a_check_ends_with_the_loop_and_runs_again_on_resume(world, number):
     creator = world.agent("creator")
-    loop = world.start_loop("--check", f"test -e ../pid && exit; {STUBBORN} wait", "--no-baseline")
+    loop = world.start_loop(
+        "--check", f"test -e ~/../pid && exit; {STUBBORN} wait", "--no-baseline"
+    )
     pid = stubborn_pid(world)
     loop.stop(number)
     until(lambda: not is_running(pid))
@@ -148,7 +150,9 @@ def test_a_check_ends_with_the_loop_and_runs_again_on_resume(world, number):
 def test_ctrl_c_lets_a_check_put_back_what_it_has_set_aside(world):
     world.headless_agent("creator")
     put_back = "trap 'sleep 0.2; mv ../app.py .; exit 1' INT"
-    loop = world.start_loop("--check", f"{put_back}; mv app.py ..; while :; do sleep 0.02; done")
+    loop = world.start_loop(
+        "--check", f"{put_back}; mv app.py ..; while :; do sleep 0.02; done", "--in-place"
+    )
     until((world.folder / "app.py").exists)
     loop.stop(signal.SIGINT, 130)
     assert world.git("status", "--porcelain") == ""

@@ -22,7 +22,7 @@ def prove(world, *flags, build, fix=(), check=CHECK, code=0):
     creator = world.headless_agent("creator", build=[[*build, DONE]], fix=[[*fix, DONE]])
     reviewer = world.headless_agent("reviewer")
     result = world.loop("--prove", "--check", check, *flags, code=code).result
-    assert world.checkouts == []
+    assert [str(each) for each in world.checkouts if str(each) != result["worktree"]] == []
     return result, creator.requests("fix"), reviewer.requests("review")
 
 
