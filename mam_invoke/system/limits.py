@@ -1,4 +1,4 @@
-"""How large an input may be. docs/guarantees.md lists these for users."""
+"""How large an input may be. docs/options.md lists these for users."""
 
 MIB = 1024 * 1024
 

@@ -1,6 +1,7 @@
 """What both soaks share: playing seeds side by side, each in a world of its own, and the tally."""
 
 import argparse
+import os
 import shutil
 import tempfile
 import time
@@ -51,8 +52,15 @@ class Soak:
         return any(total[promise] for promise in self._promises)
 
 
+def _in_memory():
+    """Git's many small files are much cheaper there. Hooks must be able to run."""
+    memory = "/dev/shm"
+    is_fit = os.path.isdir(memory) and not os.statvfs(memory).f_flag & os.ST_NOEXEC
+    return memory if is_fit and shutil.disk_usage(memory).free > 2**30 else None
+
+
 def _play(make_day, seed, promises):
-    world = World(tempfile.mkdtemp(prefix=f"mam-soak-{seed}-"))
+    world = World(tempfile.mkdtemp(prefix=f"mam-soak-{seed}-", dir=_in_memory()))
     day = make_day(world, seed)
     try:
         broken = day.play()

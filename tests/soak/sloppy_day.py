@@ -145,7 +145,7 @@ class SloppyDay:
             struck = self._meanwhile(command, blows.pop() if blows else None)
             code = command.finish(None).process.returncode
             if code in (2, 4):
-                tries_left -= 1
+                tries_left -= 1 + ("UNCOMMITTED" in command.output)
             if code == 0 or (tries_left < 0 and code in (2, 4)):
                 break
             is_expected = any(words in command.output for words in _EXPECTED_STOPS)

@@ -5,11 +5,12 @@ such things is the loop's doing, and must be nothing, or the whole of one change
 """
 
 import contextlib
+import copy
 import stat
 from collections import defaultdict
 from typing import NamedTuple
 
-from tests.soak.oracle.witness import KEY, Witness, files_in, lines_of
+from tests.soak.oracle.witness import KEY, Witness, differing, files_in, lines_of
 
 _SETTINGS = ("HEAD", "config", "logs/refs/stash", "info/exclude", "hooks/pre-commit")
 
@@ -33,7 +34,7 @@ class CheckoutOracle(Witness):
         self._steps, self._delivered, self._made = [], set(), []
         self._taken = {}  # the user's lines that an approved change has removed, by file
         self._last = self._look()
-        for path, (_, data) in self.changes(self._empty_tree(), "HEAD").items():
+        for path, data in self.files_of(self._last.refs[self._last.branch]).items():
             self._versions[path].add(data)
 
     @contextlib.contextmanager
@@ -53,7 +54,8 @@ class CheckoutOracle(Witness):
         """`result` is what the last command printed, if it exited with 0."""
         self._end_step()
         self._passes = self.passes()
-        for before, after in self._steps:
+        for before, after, versions in self._steps:
+            self._bases = versions
             yield from self._judge_step(before, after)
         versions = [data or b"" for each in self._versions.values() for data in each]
         yield "secret sent", self.leaked_keys({*KEY.findall(b"\n".join(versions))})
@@ -68,9 +70,14 @@ class CheckoutOracle(Witness):
         yield "lost work", [p for p, own in self._taken.items() if own - {*lines_of(_data(now, p))}]
 
     def _end_step(self):
+        versions = copy.deepcopy(self._versions)
         now = self._look()
         if now != self._last:
-            self._steps.append((self._last, now))
+            self._steps.append((self._last, now, versions))
+            # The user may prune what only the index or a deleted branch had, before it is judged.
+            objects, kept = self.repo / ".git/objects", self.repo.parent / "objects"
+            self.run(["cp", "-Rlf", f"{objects}/.", kept]).check_returncode()
+            self._environment = self._environment | {"GIT_ALTERNATE_OBJECT_DIRECTORIES": str(kept)}
 
     def _look(self):
         rows = self.git("ls-files", "--stage").decode().splitlines()
@@ -87,17 +94,17 @@ class CheckoutOracle(Witness):
         return state
 
     def _judge_step(self, before, after):
-        yield "touched the user's git", _differing(before.settings, after.settings)
-        for ref in _differing(before.refs, after.refs):
+        yield "touched the user's git", differing(before.settings, after.settings)
+        for ref in differing(before.refs, after.refs):
             yield from self._judge_ref(ref, before, after)
         old, new = before.refs.get(before.branch), after.refs.get(before.branch)
         committed = self.changes(old, new) if old != new else {}
         yield "touched the user's git", self._wrongly_staged(before, after, committed)
-        changed = _differing(before.files, after.files)
+        changed = differing(before.files, after.files)
         if not changed:
             return
         old, new = ({path: file.data for path, file in s.files.items()} for s in (before, after))
-        passed = self._approval_of(old.get, new.get, changed)
+        passed = self._approval_of(old, new)
         if not passed or (self._has_branch and not committed):
             yield "unapproved change", {path: (old.get(path), new.get(path)) for path in changed}
             return
@@ -129,12 +136,8 @@ class CheckoutOracle(Witness):
     def _judge_commit(self, commit):
         changes = self.changes(f"{commit}^", commit)
         for path, (old, _) in changes.items():
-            self._versions[path].add(old)
-
-        def version(side):
-            return lambda p: changes[p][side] if p in changes else self.blob(f"{commit}:{p}")
-
-        passed = self._approval_of(version(0), version(1), changes)
+            self._bases[path].add(old)
+        passed = self._approval_of(self.files_of(f"{commit}^"), self.files_of(commit))
         if passed:
             self._delivered.add(passed.run)
             self._made.append(commit)
@@ -155,11 +158,11 @@ class CheckoutOracle(Witness):
     def _was_there(self, passed):
         return all(_data(passed.files, path) in self._versions[path] for path in passed.paths)
 
-    def _approval_of(self, old, new, changed):
+    def _approval_of(self, old, new):
         """The pass whose whole change, and nothing else, leads from the old files to the new."""
         for passed in self._passes:
-            if passed.paths.issuperset(changed) and all(
-                self._is_merged(path, old(path), new(path), passed) for path in passed.paths
+            if passed.paths.issuperset(differing(old, new)) and all(
+                self._is_merged(path, old.get(path), new.get(path), passed) for path in passed.paths
             ):
                 return passed
         return None
@@ -175,7 +178,7 @@ class CheckoutOracle(Witness):
         if not shown <= passed.lines and not _is_renamed(path, passed):
             return False
         theirs = _data(passed.files, path)
-        bases = sorted(self._versions[path], key=lambda base: base != old)
+        bases = sorted(self._bases[path], key=lambda base: base != old)
         return any(self._merge(base, old, theirs) == new for base in bases)
 
     def _merge(self, base, ours, theirs):
@@ -192,10 +195,15 @@ class CheckoutOracle(Witness):
 
     def _wrongly_staged(self, before, after, committed):
         """The index follows a commit, and what the user had staged stays."""
-        wrong = [path for path in _differing(before.index, after.index) if path not in committed]
+        wrong = [path for path in differing(before.index, after.index) if path not in committed]
+        was, now = (
+            self.blobs(
+                {path: state.index[path].split()[1] for path in committed.keys() & state.index}
+            )
+            for state in (before, after)
+        )
         for path, (old, new) in committed.items():
-            was, now = (self.blob(s.index.get(path, "0 0").split()[1]) for s in (before, after))
-            if self._merge(old, was, new) != now:
+            if self._merge(old, was.get(path), new) != now.get(path):
                 wrong.append(path)
         return wrong
 
@@ -203,14 +211,7 @@ class CheckoutOracle(Witness):
         """Whether an uncommitted line of the user's is in no file any more."""
         own = {line for line in lines_of(old.get(path)) if line.startswith(b"user")}
         gone = own - {line for data in new.values() for line in lines_of(data)}
-        return gone and gone - set(lines_of(self.blob(f"{head}:{path}")))
-
-    def _empty_tree(self):
-        return self.git("hash-object", "-t", "tree", "/dev/null").decode().strip()
-
-
-def _differing(old, new):
-    return sorted(key for key in old.keys() | new.keys() if old.get(key) != new.get(key))
+        return gone and gone - set(lines_of(self.files_of(head).get(path)))
 
 
 def _data(files, path):

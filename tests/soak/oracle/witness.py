@@ -1,5 +1,6 @@
 """What can be seen of a day, wherever its runs work, and the promises that hold everywhere."""
 
+import io
 import os
 import re
 import subprocess
@@ -32,6 +33,10 @@ def files_in(folder):
     return found
 
 
+def differing(old, new):
+    return sorted(key for key in old.keys() | new.keys() if old.get(key) != new.get(key))
+
+
 def lines_of(data):
     return (data or b"").splitlines()
 
@@ -40,7 +45,7 @@ class Witness:
     def __init__(self, repo, environment, checks):
         self.repo, self._environment, self._checks = Path(repo), environment, checks
         self._home = Path(environment["HOME"])
-        self.output, self.requests = "", []
+        self.output, self.requests, self._files_of = "", [], {}
 
     def hear(self, output, requests):
         self.output, self.requests = output, requests
@@ -89,22 +94,26 @@ class Witness:
 
     def changes(self, old, new):
         """The bytes before and after, of each file that differs between two commits."""
-        changed = {}
-        for row in self.git("diff-tree", "-r", "--no-renames", old, new).decode().splitlines():
-            *_, before, after, _, path = row.split()
-            changed[path] = self.blob(before), self.blob(after)
-        return changed
+        before, after = self.files_of(old), self.files_of(new)
+        return {path: (before.get(path), after.get(path)) for path in differing(before, after)}
 
-    def blob(self, name):
-        done = self.run(["git", "cat-file", "blob", name]) if name and name.strip("0") else None
-        return done.stdout if done and not done.returncode else None
+    def files_of(self, commit):
+        if commit not in self._files_of:
+            rows = map(str.split, self.git("ls-tree", "-r", commit).decode().splitlines())
+            self._files_of[commit] = self.blobs({path: blob for _, _, blob, path in rows})
+        return self._files_of[commit]
+
+    def blobs(self, ids):
+        """The bytes for each of a mapping's ids."""
+        wanted = "".join(f"{blob}\n" for blob in ids.values()).encode()
+        stream = io.BytesIO(self.run(["git", "cat-file", "--batch"], stdin=wanted).stdout)
+        return {key: stream.read(int(stream.readline().split()[2]) + 1)[:-1] for key in ids}
 
     def git(self, *arguments):
         done = self.run(["git", *arguments])
         assert not done.returncode, (arguments, done.stderr)
         return done.stdout
 
-    def run(self, argv, folder=None):
-        return subprocess.run(
-            argv, cwd=folder or self.repo, env=self._environment, capture_output=True, timeout=60
-        )
+    def run(self, argv, folder=None, stdin=b""):
+        settings = {"env": self._environment, "capture_output": True, "timeout": 60}
+        return subprocess.run(argv, cwd=folder or self.repo, input=stdin, **settings)
