@@ -20,7 +20,9 @@ env:
   MAM_SOURCE: ${{ vars.MAM_SOURCE }}
   # Change these two to suit your project.
   INSTALL_PROJECT: pip install -e .
-  INSTALL_AGENTS: npm install --global @anthropic-ai/claude-code @openai/codex
+  INSTALL_AGENTS: >-
+    npm install --global --allow-scripts=@anthropic-ai/claude-code
+    @anthropic-ai/claude-code @openai/codex
   GIT_AUTHOR_NAME: Queue
   GIT_AUTHOR_EMAIL: queue@example.invalid
   GIT_COMMITTER_NAME: Queue
@@ -29,6 +31,7 @@ env:
 jobs:
   list:
     runs-on: ubuntu-latest
+    timeout-minutes: 10
     outputs:
       items: ${{ steps.list.outputs.items }}
     steps:
@@ -57,6 +60,7 @@ jobs:
     needs: list
     if: needs.list.outputs.items != '[]'
     runs-on: ubuntu-latest
+    timeout-minutes: 120
     strategy:
       fail-fast: false
       max-parallel: 8
@@ -70,26 +74,24 @@ jobs:
         with:
           python-version: "3.12"
       - run: pip install "$MAM_SOURCE" && eval "$INSTALL_PROJECT && $INSTALL_AGENTS"
+      - name: Let the sandbox of Codex start
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - id: work
-        name: Run the loop, and push the approved change with its tick
+        name: Run the loop, and push the approved change, with its tick as a second commit
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
           CODEX_API_KEY: ${{ secrets.OPENAI_API_KEY }}
         run: |
-          mam queue "$CHECKLIST" --only "$ITEM" --no-worktree --commit --branch "$BRANCHES/$ITEM"
+          mam queue "$CHECKLIST" --only "$ITEM" --no-worktree --commit --branch "$BRANCHES/$ITEM" \
+            --wait-timeout 10m
           git commit --quiet --no-verify --message "Tick item $ITEM" -- "$CHECKLIST"
           git push --force origin "$BRANCHES/$ITEM"
-      - if: failure()
-        uses: actions/upload-artifact@v4
-        with:
-          name: item-${{ matrix.item }}-attempt-${{ github.run_attempt }}
-          path: .mam/runs
-          include-hidden-files: true
 
   land:
     needs: [list, work]
     if: ${{ !cancelled() && needs.work.result != 'skipped' }}
     runs-on: ubuntu-latest
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
         with:
@@ -100,18 +102,29 @@ jobs:
           python-version: "3.12"
       - run: pip install "$MAM_SOURCE" && eval "$INSTALL_PROJECT"
       - id: land
-        name: Land the branches that pass the checks together, and push
+        name: Land the branches that pass the checks together, tick their items, and push
         run: |
           branches=()
           for ref in $(git for-each-ref --sort=version:refname --format='%(refname:lstrip=2)' \
               "refs/remotes/origin/$BRANCHES/"); do
-            branches+=(--branch "$ref")
+            branches+=(--branch "$ref^")
           done
           if [ "${#branches[@]}" = 0 ]; then
             echo "No item was approved."
             exit 2
           fi
           status=0
-          mam land "${branches[@]}" || status=$?
+          results=$(mam land --json "${branches[@]}") || status=$?
+          landed=$(python -c '
+          import json, sys
+          print(*(each["branch"][:-1] for each in json.load(sys.stdin) if each["outcome"] == "landed"))
+          ' <<< "$results")
+          for ref in $landed; do
+            # With no context, since git takes ticks on neighbouring lines for a conflict.
+            tick() { git diff --unified=0 "$ref^" "$ref" | git apply --unidiff-zero "$@"; }
+            tick --reverse --check 2> /dev/null || tick || status=4
+          done
+          git diff --quiet -- "$CHECKLIST" ||
+            git commit --quiet --no-verify --message "Tick the landed items" -- "$CHECKLIST"
           git push origin HEAD
           exit "$status"

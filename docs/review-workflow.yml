@@ -9,8 +9,10 @@ permissions:
 
 jobs:
   review:
-    # Only branches of this repository. A fork must never get the key.
-    if: github.event.pull_request.head.repo.full_name == github.repository
+    # Only branches of this repository. A fork must never get the key, and Dependabot gets none.
+    if: >-
+      github.event.pull_request.head.repo.full_name == github.repository
+      && github.actor != 'dependabot[bot]'
     runs-on: ubuntu-latest
     timeout-minutes: 30
     env:
@@ -33,7 +35,7 @@ jobs:
             exit 1
           fi
           pipx install "$MAM_SOURCE"
-          npm install -g @anthropic-ai/claude-code
+          npm install -g --allow-scripts=@anthropic-ai/claude-code @anthropic-ai/claude-code
 
       - name: Review
         env:

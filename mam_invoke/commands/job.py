@@ -1,6 +1,7 @@
 """The work of `normalize`: from flags and config to one validated job."""
 
 import dataclasses
+import os
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from mam_invoke.commands import changed_config
 from mam_invoke.commands.choosing import refuse_if_discarded
 from mam_invoke.commands.say import checked_guidance
-from mam_invoke.config import layers
+from mam_invoke.config import coerce, layers
 from mam_invoke.config.layers import FLAG_LAYER, Layer
 from mam_invoke.config.merge import MISSING, merge
 from mam_invoke.config.value import Options
@@ -24,7 +25,7 @@ from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import listed, one_line
 from mam_invoke.team.default_roles import line_to_copy, with_team_roles
 
-_NOT_OPTIONS = ("run", "base", "head", "replace", "say", "dismiss")
+_NOT_OPTIONS = ("run", "base", "head", "replace", "say", "dismiss", "queue")
 REVIEW_TASK = (
     "Review the change\n\nNo task was given. Work out what this change is meant to do, and judge "
     "whether it does that correctly and is fit to merge."
@@ -42,9 +43,27 @@ def make_job(
     else:
         job = _resumed_job(repository, task_name, given, configured, of_command)
     job = dataclasses.replace(job, base=of_command["base"], head=of_command["head"])
+    job = dataclasses.replace(job, plan_for=_plan_for(job, of_command["queue"]))
     if job.earlier:
         _check_can_continue(job.earlier, job)
     return dataclasses.replace(job, options=_complete(job))
+
+
+def _plan_for(job: Job, given: object) -> str | None:
+    if not job.earlier:
+        if given is None:
+            return None
+        return os.path.relpath(
+            os.path.expanduser(coerce.name(given, "--queue")), job.repository.root
+        )
+    if given is not None:
+        raise MamError("--queue applies when a run starts. Leave out --run.")
+    file = job.earlier.plan.file
+    if file and job.goal is not Goal.PLAN:
+        raise MamError(
+            f"Run {job.earlier.id} has planned a checklist. Next: {invocation('queue')} {file}"
+        )
+    return file
 
 
 def _new_job(repository: Repository, goal: Goal, all_layers: list[Layer]) -> Job:

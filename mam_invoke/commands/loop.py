@@ -21,6 +21,7 @@ from mam_invoke.engine.job import Job, Listener, Services
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.signals import signals_interrupt
 from mam_invoke.journal.result import Result
+from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Goal, Place
 from mam_invoke.system.text import Say
 from mam_invoke.team.roles import find_team
@@ -34,11 +35,11 @@ _EDITS_COUNT = (
 )
 
 
-class ItemHooks(NamedTuple):
-    """For the run of a queue's item."""
+class Hooks(NamedTuple):
+    """For the queue. `on_end` is called before any cleanup."""
 
-    guard: Listener
-    on_result: Callable[[Result], None]
+    listener: Listener
+    on_end: Callable[[RunState], None]
 
 
 def run_job(
@@ -46,7 +47,7 @@ def run_job(
     phases: Phases,
     dry: bool,
     on_result: Callable[[Result], None] | None = None,
-    hooks_for: Callable[[Job, Say], ItemHooks | None] | None = None,
+    hooks: Callable[[Say], Hooks | None] | None = None,
     prints_json: bool = True,
     waits_for_answers: bool = True,
 ) -> Ending | None:
@@ -65,10 +66,10 @@ def run_job(
 
     notifier = Notifier(options.notify, job.repository.root, out.warn)
     view = LiveView(out, job.stored.folder)
-    hooks = hooks_for(job, out.warn) if hooks_for else None
+    hooked = hooks(out.warn) if hooks else None
     listeners: list[Listener] = [view, Progress(out, job.stored.folder, options.verbose), notifier]
-    if hooks:
-        listeners.append(hooks.guard)
+    if hooked:
+        listeners.append(hooked.listener)
     person = person_at_terminal(out, view, waits_for_answers)
     services = Services(find_team, process.end, out.warn, listeners, person, say=out.say)
     with (
@@ -86,8 +87,8 @@ def run_job(
         unread = list(job.stored.unread_guidance(run.state).values())
         if on_result:
             on_result(result)
-        if hooks:
-            hooks.on_result(result)
+        if hooked:
+            hooked.on_end(run.state)
         ending.clean_up(run)
     summary = summary_lines(run.state, job.stored, unread)
     out.show([line(""), *summary], sys.stderr if result.outcome in _BAD_NEWS else None)

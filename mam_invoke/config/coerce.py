@@ -18,6 +18,7 @@ _SWITCH_WORDS = dict.fromkeys(("true", "yes", "on", "y", "1"), True) | dict.from
 )
 _TIME_PART = r"(\d+(?:\.\d*)?|\.\d+)\s*([smh]?)\s*"
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
+_NO_LIMIT = ("off", "none", "no", "false")
 
 
 def _refuse(label: str, wanted: str, value: object) -> MamError:
@@ -53,10 +54,20 @@ def count(value: Any, label: str, least: int = 0) -> int:
     return int(value)
 
 
+def dollars(value: Any, label: str) -> float | None:
+    """An amount such as 20, 2.50 or $5. None is no limit."""
+    written = str(value).strip().lower().removeprefix("$")
+    if written in _NO_LIMIT:
+        return None
+    if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?|\.[0-9]+", written) or not float(written):
+        raise _refuse(label, "an amount of dollars above 0, such as 20 or 2.50, or 'off'", value)
+    return float(written)
+
+
 def tokens(value: Any, label: str) -> int | None:
     """A number such as 200000, 200,000, 200k or 1.5M. None is no limit."""
     written = str(value).strip().lower()
-    if written in ("off", "none", "no", "false"):
+    if written in _NO_LIMIT:
         return None
     written = re.sub(r"[,_](?=[0-9]{3})", "", written)
     found = re.fullmatch(r"([0-9]{1,15})|([0-9]{1,9}(?:\.[0-9]{1,3})?) ?([km])", written)
@@ -232,6 +243,7 @@ READERS: dict[str, Callable[[Any, str], Any]] = {
     "paths": paths,
     "pairs": pairs,
     "tokens": tokens,
+    "dollars": dollars,
     "rules": rules,
     "focus": focus,
     "team": team,

@@ -131,6 +131,9 @@ class Options:
     max_tokens: int | None = _option(
         LIMITS, "tokens", "Pause the run once it has used this many tokens, or 'off'."
     )
+    max_cost: float | None = _option(
+        LIMITS, "dollars", "Pause once the run, or the whole queue, has cost this much, or 'off'."
+    )
     turn_timeout: float = _option(
         LIMITS, "time", "Time for an agent's work on one turn (default 60m).", "60m"
     )

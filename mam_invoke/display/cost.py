@@ -15,7 +15,7 @@ Turns = Sequence[Usage | None]
 
 def is_tracked(state: RunState) -> bool:
     """Whether the user can expect figures. Many tmux sessions never report any."""
-    if state.team.headless or state.options.max_tokens:
+    if state.team.headless or state.options.max_tokens or state.options.max_cost:
         return True
     return is_measured(state)
 

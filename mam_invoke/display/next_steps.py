@@ -1,5 +1,6 @@
 """What the user can do about a run that has stopped."""
 
+import math
 import shlex
 from typing import NamedTuple
 
@@ -29,6 +30,9 @@ def _to_go_on(state: RunState, has_unread: bool) -> list[Step]:
     match state.end.outcome:
         case Outcome.DISCARDED:
             return [Step(_command("diff", state), "to see what it changed")]
+        case Outcome.PLANNED if state.plan.file:
+            queue = f"{invocation('queue')} {shlex.quote(state.plan.file)} --jobs 4"
+            return [Step(queue, "edit the checklist if you like, then run")]
         case Outcome.PLANNED if not state.creator:
             return [Step(f"{_command('build', state)} --creator NAME", "say who builds")]
         case Outcome.PLANNED:
@@ -43,6 +47,9 @@ def _to_go_on(state: RunState, has_unread: bool) -> list[Step]:
             return [Step(f'{resume} --say "YOUR ANSWER"')]
         case Outcome.PAUSED if state.end.paused_for is PausedFor.TOKENS:
             return [Step(f"{resume} --max-tokens {_more_tokens(state)}")]
+        case Outcome.PAUSED if state.end.paused_for is PausedFor.COST:
+            most = max(state.options.max_cost or 0, state.total_usage.cost_usd or 0)
+            return [Step(f"{resume} --max-cost {2 * math.ceil(most)}")]
         case Outcome.PAUSED:
             return [Step(resume, "edit the plan if you like, then accept it with")]
         case Outcome.UNCOMMITTED if state.delivery.by_hand:

@@ -76,7 +76,7 @@ def _interrupted(signalled: Interrupted) -> tuple[RunEnded, int]:
 def _conclusion(run: Run) -> tuple[Outcome, str]:
     state, round_ = run.state, run.state.round
     if state.goal is Goal.PLAN or not round_:
-        return Outcome.PLANNED, f"The plan is in {run.stored.plan_file}"
+        return Outcome.PLANNED, f"The plan is in {state.plan.file or run.stored.plan_file}"
     if not round_.outcome:
         return Outcome.BUILT, "The work is built, and not reviewed yet."
     if round_.outcome is RoundOutcome.APPROVED:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from mam_invoke.checks.gate import Gates
 from mam_invoke.checks.table import gates_for
@@ -23,6 +23,13 @@ from mam_invoke.transports.interface import Agent
 Listener = Callable[[Event, RunState], None]
 
 
+class PlanForm(NamedTuple):
+    """For a plan that a program is to read."""
+
+    rules: str
+    problem_of: Callable[[str], str]  # empty for a plan that keeps to them
+
+
 @dataclass(frozen=True)
 class Job:
     repository: Repository
@@ -35,7 +42,11 @@ class Job:
     say: str = ""  # on resume: the user's words
     dismiss: Sequence[str] = ()  # on resume: the findings that the user overrules
     land_on: str | None = None  # the branch to land on, and for a new run to start from
-    checklist: str | None = None  # of the queue that runs it, from the top of the checkout
+    left_out: tuple[str, ...] = ()  # for a new run: paths that are no part of its change
+    item: Mapping[str, Any] | None = None  # for a new run: what a queue knows it by
+    plan_for: str | None = None  # the file that the plan becomes, from the work folder
+    plan_form: PlanForm | None = None
+    spent_by_others: Callable[[], float] = float  # dollars, of the runs that share its budget
     task_commands: Mapping[str, str] = field(default_factory=dict)  # for each `task:` check
 
     @property

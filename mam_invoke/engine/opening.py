@@ -210,7 +210,9 @@ def _run_started(run: Run, place: Place, begun: Beginning) -> RunStarted:
         target=begun.target,
         head=begun.head,
         configured=dict(job.options.configured),
-        checklist=job.checklist,
+        left_out=job.left_out,
+        plan_for=job.plan_for,
+        item=dict(job.item) if job.item else None,
         headless=run.team_at_start.headless,
         pid=os.getpid(),
     )

@@ -8,6 +8,7 @@ from mam_invoke.journal.events.plan import PlanReturned, PlanSettled, PlanShown,
 from mam_invoke.journal.words import Outcome, PausedFor, TurnKind
 from mam_invoke.protocol.verdicts import agrees_with_plan
 from mam_invoke.system import files, limits
+from mam_invoke.system.errors import MamError
 
 
 def plan(run: Run) -> None:
@@ -26,6 +27,7 @@ def plan(run: Run) -> None:
         _write(run, _discuss(run, state.planner))
     if run.options.approve_plan:
         _await_approval(run)
+    _keep_to_form(run)
     run.record(PlanSettled())
 
 
@@ -56,7 +58,7 @@ def _adopt_file(run: Run) -> None:
 def _discuss(run: Run, planner: str) -> str:
     text = ask(run, Step("plan", TurnKind.PLAN, planner))
     creator = run.state.creator
-    if not creator:
+    if not creator or (run.job.plan_form and creator == planner):
         return text
     for talk in range(1, run.options.plan_talk + 1):
         about = {"plan": text}
@@ -66,6 +68,20 @@ def _discuss(run: Run, planner: str) -> str:
         about["objections"] = objections
         text = ask(run, Step(f"revise/{talk}", TurnKind.REVISE, planner, about.copy))
     return text
+
+
+def _keep_to_form(run: Run) -> None:
+    """The planner is asked once more, and again on each resume."""
+    state, form = run.state, run.job.plan_form
+    problem = form.problem_of(state.plan.text) if form else ""
+    if form and problem and state.planner:
+        asked = [key for key in state.turns_by_key if key.startswith("form/")]
+        number = sum(state.turns_by_key[key][-1].answered for key in asked) + 1
+        details = {"objections": problem}
+        _write(run, ask(run, Step(f"form/{number}", TurnKind.REVISE, state.planner, details.copy)))
+        problem = form.problem_of(state.plan.text)
+    if problem:
+        raise MamError(f"The plan in {run.stored.plan_file} is no checklist. {problem}")
 
 
 def _await_approval(run: Run) -> None:

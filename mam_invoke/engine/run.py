@@ -56,7 +56,7 @@ class Run:
         )
         self.folder: Folder | None = None  # whose each file is, if it works among the user's
         self.under_way: dict[str, UnderWay] = {}  # by turn
-        self.resolving = contextlib.ExitStack()  # its turn to resolve a conflict, until it lands
+        self.resolving = contextlib.ExitStack()  # holds others off its files, until it lands
         self.using_snapshots = contextlib.ExitStack()
         self._open_workspace = services.open_workspace
         self._writer = writer
@@ -91,18 +91,31 @@ class Run:
         if self.state.phase != phase:
             self.record(PhaseStarted(phase=phase))
 
-    def snapshot(self) -> Snapshot | None:
-        """The files now, with the checks' own output as it was at the start. None outside git."""
+    def snapshot(self, for_checks: bool = False) -> Snapshot | None:
+        """The files now, with those that are no part of the change as they were. None outside git.
+
+        `for_checks` also puts the left-out paths back in a checkout.
+        """
         if not self.workspace:
             return None
         snapshot = self.workspace.take()
+        if for_checks and self.state.place is not Place.FOLDER:
+            wanted = self._without_left_out(snapshot.tree)
+            if wanted != snapshot.tree:
+                self.checkouts.set_files(self.checkout, wanted)
         return snapshot._replace(tree=self.without_outputs(snapshot.tree))
 
     def tree_now(self) -> str | None:
         snapshot = self.snapshot()
         return snapshot.tree if snapshot else None
 
+    def _without_left_out(self, tree: str) -> str:
+        if not (self.workspace and self.state.start):
+            return tree
+        return self.workspace.with_paths_from(tree, self.state.start.tree, self.state.left_out)
+
     def without_outputs(self, tree: str) -> str:
+        tree = self._without_left_out(tree)
         if not (self.workspace and self.state.base and self.state.checks.outputs):
             return tree
         return self.workspace.with_paths_from(tree, self.state.base, self.state.checks.outputs)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mam_invoke.engine.job import Job
 from mam_invoke.engine.user_work import earlier_runs, notes
-from mam_invoke.git import branches, ticks
+from mam_invoke.git import branches
 from mam_invoke.git.command import Git
 from mam_invoke.git.fork_points import fork_point
 from mam_invoke.git.snapshots import Snapshot, Snapshots
@@ -55,7 +55,7 @@ def starting_point(
     warnings += [notes.leftover_for_user(each, job.options.commit) for each in leftovers]
     _keep_start(job, workspace, first, split.base)
     if in_place:
-        first = _without_queues_ticks(job, workspace, first)
+        first = _without_left_out(job, first)
         Folder.begin(workspace, run, first, split)
     return StartingPoint(
         start=Start(first.tree, first.head, branch, tuple(first.staged), tuple(first.unseen)),
@@ -67,12 +67,11 @@ def starting_point(
     )
 
 
-def _without_queues_ticks(job: Job, workspace: Workspace, first: Snapshot) -> Snapshot:
-    """They are no work of the user's."""
-    path, head = job.checklist, first.head
-    if path and head and ticks.only_marks_differ(workspace.snapshots.git, head, first.tree, path):
-        return first._replace(uncommitted=[each for each in first.uncommitted if each != path])
-    return first
+def _without_left_out(job: Job, first: Snapshot) -> Snapshot:
+    """Edits in those paths are not watched as work of the user's."""
+    return first._replace(
+        uncommitted=[path for path in first.uncommitted if path not in job.left_out]
+    )
 
 
 def _keep_start(job: Job, workspace: Workspace, first: Snapshot, base: str) -> None:

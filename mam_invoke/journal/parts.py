@@ -36,6 +36,7 @@ class RunOptions(msgspec.Struct, frozen=True):
     ignore: tuple[str, ...] = ()
     max_loop: int = 0
     max_tokens: int | None = None
+    max_cost: float | None = None
     turn_timeout: float = 0.0
 
 
@@ -63,6 +64,7 @@ class UserMessages(msgspec.Struct):
 
 class PlanState(msgspec.Struct):
     text: str = ""
+    file: str | None = None  # the checklist that it becomes
     discussed: bool = False
     comments: list[str] = []
     revisions: int = 0  # of those comments, how many the plan has answered

@@ -1,6 +1,6 @@
 """The latest trees that are known to pass their checks, which need no baseline.
 
-Only a baseline is ever skipped on its word, so losing or damaging this file costs nothing else.
+Only a baseline is skipped or put off on its word, so losing this file costs nothing else.
 """
 
 import contextlib
@@ -19,8 +19,14 @@ def has(run: StoredRun, tree: str, checks: Sequence[str]) -> bool:
     return _key(tree, checks) in _read(run)
 
 
+def has_any(run: StoredRun, checks: Sequence[str]) -> bool:
+    """Whether they have passed on some tree."""
+    return has(run, "", checks)
+
+
 def add(run: StoredRun, tree: str, checks: Sequence[str]) -> None:
-    keys = [*_read(run), _key(tree, checks)][-_MOST:]
+    new = [_key(tree, checks), _key("", checks)]
+    keys = [*(key for key in _read(run) if key not in new), *new][-_MOST:]
     with contextlib.suppress(OSError):
         files.write_private(_path(run), "\n".join(keys))
 

@@ -91,3 +91,4 @@ class Until(Word):
 class PausedFor(Word):
     PLAN = "plan"
     TOKENS = "tokens"
+    COST = "cost"

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
-from mam_invoke.git import ticks
 from mam_invoke.git.command import Git
 from mam_invoke.git.snapshots import Snapshot, Snapshots
 from mam_invoke.landing import commit_refusals, staging
@@ -26,6 +25,7 @@ class Work(NamedTuple):
     entries: staging.Entries
     head: str | None  # the commit that the change was made on
     branch: str | None
+    left_out: tuple[str, ...] = ()  # paths that anyone may commit meanwhile
 
 
 def has_commit_of(git: Git, run: str, ref: str) -> bool:
@@ -90,8 +90,7 @@ def check_can_commit(snapshots: Snapshots, work: Work, now: Snapshot) -> None:
         raise CannotCommit(f"a {operation} is in progress")
     committed = snapshots.changes(git.tree_of(work.head), git.tree_of(now.head))
     others = [change.path for change in committed if change.path not in work.entries]
-    if work.head and now.head:  # `git commit -a` takes the queue's ticks with it
-        others = [p for p in others if not ticks.only_marks_differ(git, work.head, now.head, p)]
+    others = [path for path in others if path not in work.left_out]
     if others:
         raise MixedWithUsers(f"commits made during the run also change {listed(others)}")
 

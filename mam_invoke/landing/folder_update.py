@@ -19,7 +19,6 @@ from typing import NamedTuple
 
 import msgspec
 
-from mam_invoke.git import ticks
 from mam_invoke.git.command import Git
 from mam_invoke.landing import incoming, swaps
 from mam_invoke.landing.swaps import Swap
@@ -71,12 +70,17 @@ class StagedInTheWay(InTheWay):
     """It is in the user's index."""
 
 
+def lock(git: Git) -> contextlib.AbstractContextManager[None]:
+    """While this is held, no landing changes the user's files."""
+    return locks.hold(git.common / "mam" / "files.lock")
+
+
 def update(git: Git, order: Order, warn: Say, reader: Git | None = None) -> None:
     """`git` is plain. `reader` is git in the same folder that also has the trees of the files."""
     script = '{ cd "$1" && exec "$2" -m "$3" "$4"; }'
     package = Path(__file__).parents[2]
     watching = programs.at_our_death(script, package, sys.executable, __name__, git.top)
-    with watching as watchdog, ticks.lock(git):
+    with watching as watchdog, lock(git):
         try:
             with _index_lock(git):
                 _heal(git, warn)
@@ -92,7 +96,7 @@ def update(git: Git, order: Order, warn: Say, reader: Git | None = None) -> None
 
 def heal(git: Git, warn: Say) -> None:
     """Wait for an update of this checkout that is under way, or finish one that was cut short."""
-    with ticks.lock(git):
+    with lock(git):
         if _note(git).exists() or _is_ours(git.path("index.lock")):
             with _index_lock(git):
                 _heal(git, warn)

@@ -11,9 +11,9 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from mam_invoke.git import ticks, trees
+from mam_invoke.git import trees
 from mam_invoke.git.command import Git, nul_separated
-from mam_invoke.git.trees import DIFF_TREE, LINK, SUBMODULE, Entry, scratch_index
+from mam_invoke.git.trees import DIFF_TREE, SUBMODULE, Entry, scratch_index
 from mam_invoke.landing import merges, staging
 from mam_invoke.landing.swaps import Stamp, Swap, stamp
 
@@ -29,7 +29,6 @@ class Plan(NamedTuple):
     stamps: dict[str, Stamp | None]  # of the user's files, from before they were read
     remove: list[str]
     write: list[Update]
-    ticked: dict[str, bytes]  # checklists, with the user's marks carried over
     with_crlf: set[str]  # git would write these with other line ends than they have
     submodules: list[str]  # new ones, which get an empty folder
     in_the_way: dict[str, str]  # for a path of the change, the path of the user's work
@@ -91,8 +90,7 @@ def plan(git: Git, old_tree: str, new_tree: str, sparse: Collection[str]) -> Pla
     # On a file system that ignores case, the old name's file also answers to the new name.
     old_names = {(path.casefold(), stamps[path]) for path in remove}
     submodules = [u.path for u in changed if u.new and u.new.mode == SUBMODULE]
-    made = Plan(new_tree, stamps, remove, [], {}, with_crlf, submodules, {})
-    edited = []
+    made = Plan(new_tree, stamps, remove, [], with_crlf, submodules, {})
     for update in wanted:
         path, old, new = update
         if not old and (path.casefold(), stamps[path]) in old_names:
@@ -101,7 +99,7 @@ def plan(git: Git, old_tree: str, new_tree: str, sparse: Collection[str]) -> Pla
             if path in as_old and new:
                 made.write.append(update)
             elif path not in as_old and path not in as_new:
-                edited.append(update)
+                made.in_the_way[path] = path
         elif new and old and path not in sparse:
             made.in_the_way[path] = path  # the user has deleted it
         elif new and not old:
@@ -111,7 +109,6 @@ def plan(git: Git, old_tree: str, new_tree: str, sparse: Collection[str]) -> Pla
                 made.in_the_way[path] = buried
             else:
                 made.write.append(update)
-    _carry_ticks(git, old_tree, edited, made)
     return made
 
 
@@ -135,9 +132,7 @@ def prepare(git: Git, made: Plan, slots: Path) -> list[Swap]:
 def _keep_form(made: Plan, update: Update, file: Path, permissions: int) -> None:
     path, old, new = update
     assert old and new
-    if path in made.ticked:
-        file.write_bytes(made.ticked[path])
-    elif path in made.with_crlf:
+    if path in made.with_crlf:
         content = file.read_bytes()
         if b"\r" not in content and b"\0" not in content:
             file.write_bytes(content.replace(b"\n", b"\r\n"))
@@ -165,29 +160,6 @@ def _on_disk(git: Git, entries: Mapping[str, Entry]) -> tuple[set[str], set[str]
         listing = git("ls-files", "-z", "--eol", index=index).split("\0")[:-1]
     crlf = {line.split("\t", 1)[1] for line in listing if line.split()[:2] == ["i/lf", "w/crlf"]}
     return set(entries).difference(differ), crlf
-
-
-def _carry_ticks(git: Git, old_tree: str, edited: list[Update], made: Plan) -> None:
-    """An edit of the user's is in the way, unless it only ticks boxes."""
-    made.in_the_way.update({update.path: update.path for update in edited})
-    plain = [
-        Update(path, old, new)
-        for path, old, new in edited
-        if old and new and old.mode == new.mode != LINK and not (git.top / path).is_symlink()
-    ]
-    if not plain:
-        return
-    with scratch_index() as scratch:
-        before, after = scratch.with_name("before"), scratch.with_name("after")
-        for tree, folder in ((old_tree, before), (made.tree, after)):
-            trees.check_out(git, tree, [update.path for update in plain], f"--prefix={folder}/")
-        for update in plain:
-            versions = ((side / update.path).read_bytes() for side in (before, git.top, after))
-            merged = ticks.merge(*versions)
-            if merged is not None:
-                made.write.append(update)
-                made.ticked[update.path] = merged
-                del made.in_the_way[update.path]
 
 
 def _files_above(top: Path, paths: list[str]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from mam_invoke.git import ticks, trees
+from mam_invoke.git import trees
 from mam_invoke.git.command import Git
 from mam_invoke.git.ignore_rules import ignored_in
 from mam_invoke.git.snapshots import Snapshots
@@ -45,7 +45,7 @@ class MergeBack:
             )
         if self._change.old == self._change.new:
             return
-        with ticks.lock(git):  # or it might see half of another run's change
+        with folder_update.lock(git):  # or it might see half of another run's change
             now = self._snapshots.take().tree
         merge = merges.merge(self._snapshots.git, self._change.old, now, self._change.new)
         if merge.conflicts:

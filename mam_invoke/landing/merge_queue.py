@@ -109,11 +109,13 @@ class Batch:
         checkout = branch_moves.checkout_on(git, self._branch)
         stack: list[_Stacked] = []
         top, top_tree = tip, git.tree_of(tip)
-        for offer in offers:
+        for offer in filter(self._askers.is_waiting, offers):  # an answer may make others wait
             try:
-                base, landed_as = merges.progress(git, offer.base, offer.commit, tip)
+                # Against the top, since it may build on another of the stack.
+                base, landed_as = merges.progress(git, offer.base, offer.commit, top)
                 if landed_as:
-                    self._answer(offer, Answer("landed", landed_as))
+                    if not stack:
+                        self._answer(offer, Answer("landed", landed_as))
                     continue
                 merge = merges.merge(git, base, top, offer.commit)
                 if not merge.conflicts and merge.tree != top_tree:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mam_invoke.git import ticks
 from mam_invoke.git.command import Git, nul_separated
 from mam_invoke.git.trees import scratch_index
 from mam_invoke.landing.commit_text import split_trailers
@@ -85,14 +84,12 @@ def merge(git: Git, base: str, onto: str, commit: str, *options: str) -> Merge:
         unmerged = _unmerged(apart("ls-files", "-z", "-u", index=index, variables=variables))
         if output.status > 1 or (output.status == 1 and not unmerged and not output.stdout):
             raise MamError(f"git cannot merge {commit[:12]} in {git.top}: {output.complaint}")
-        conflicts = [
-            path for path, blobs in unmerged.items() if not _merge_ticks(git, blobs, folder / path)
-        ]
         if unmerged:
             add = (*whole, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
             apart(*add, index=index, stdin=nul_separated(unmerged), variables=variables)
         tree = apart("write-tree", index=index, variables=variables)
     account = [line for line in output.text.splitlines() if line.startswith("CONFLICT")]
+    conflicts = unmerged
     if output.status and not unmerged:  # as for a folder that was renamed in two ways
         conflicts = git("diff-tree", "-r", "-z", "--name-only", onto, tree).split("\0")[:-1]
     return Merge(tree, conflicts, "\n".join(account))
@@ -157,22 +154,5 @@ def _one_message(commits: Sequence[_Commit], source: str) -> str:
     )
 
 
-def _unmerged(listing: str) -> dict[str, dict[str, str]]:
-    """For each path, the blob of each stage that is a plain file."""
-    paths: dict[str, dict[str, str]] = {}
-    for record in listing.split("\0")[:-1]:
-        details, path = record.split("\t", 1)
-        mode, blob, stage = details.split(" ")
-        blobs = paths.setdefault(path, {})
-        if mode == "100644":
-            blobs[stage] = blob
-    return paths
-
-
-def _merge_ticks(git: Git, blobs: dict[str, str], file: Path) -> bool:
-    if len(blobs) < 3:
-        return False
-    merged = ticks.merge(*(git.data("cat-file", "blob", blobs[stage]) for stage in "123"))
-    if merged is not None:
-        file.write_bytes(merged)
-    return merged is not None
+def _unmerged(listing: str) -> list[str]:
+    return list(dict.fromkeys(record.split("\t", 1)[1] for record in listing.split("\0")[:-1]))

@@ -66,6 +66,7 @@ class Request:
     max_loop: int
     checks: Sequence[str] = ()
     plan: str = ""
+    plan_form: str = ""
     objections: str = ""
     report: str = ""
     findings: Sequence[Finding] = ()
@@ -210,6 +211,6 @@ def _samples(kind: str) -> list[Request]:
         baseline_failure=FailedCheck("x", "x", "x", "x"), sent_back="x", user_files=["x"],
         reports=[Report(1, "x")], commit_messages=["x"], dismissed=findings, recent_subjects=["x"],
         last_round=True, can_replan=True, protected=["x"], prove=True, notes=findings,
-        last_try=LastTry(Flaw.UNTAGGED, "x", "x"),
+        last_try=LastTry(Flaw.UNTAGGED, "x", "x"), plan_form="x",
     )  # fmt: skip
     return [bare, full]

@@ -1,120 +1,103 @@
-"""An item at work, seen from the queue: in a process of its own, or in one that it only watches."""
+"""An item that this queue has started or watches, and how it is shown."""
 
-import contextlib
-import os
 import time
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from mam_invoke.display import facts, queue_rows
 from mam_invoke.display.next_steps import Step, next_steps
 from mam_invoke.display.queue_rows import Row
-from mam_invoke.journal import event_file, locks
 from mam_invoke.journal.result import EXIT_CODES, Result, result_of
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.store import StoredRun
 from mam_invoke.journal.turn import NEEDS_USER
-from mam_invoke.journal.words import Outcome
-from mam_invoke.queue.backlog import Backlog
+from mam_invoke.journal.words import Outcome, PausedFor
 from mam_invoke.queue.checklist import Item
-from mam_invoke.queue.item_process import ItemReport, take_report
-from mam_invoke.queue.workers import Worker
-from mam_invoke.system.errors import MamError
+from mam_invoke.queue.item_run import ItemReport
+from mam_invoke.queue.worker import Worker
 
+SIGNALLED = 128  # an exit code above this tells of a signal
 _WAITS_FOR_USER = (Outcome.BLOCKED, Outcome.PAUSED, Outcome.UNLANDED, Outcome.UNCOMMITTED)
 
 
+@dataclass(eq=False)
 class ItemAttempt:
-    def __init__(self, backlog: Backlog, item: Item, stored: StoredRun) -> None:
-        self.item, self.stored = item, stored
-        self.worker: Worker | None = None
-        self.is_ours = False
-        self.live = True
-        self.report = ItemReport(stored.id)
-        self._records = backlog.records
-        self._lock = backlog.records.lock_name(item.key)
-        self._reader = event_file.Reader(stored.journal)
-        self._signal: int | None = None
-        self._read()
-        self._old_warnings = len(self.state.warnings)
-        self._known_until = self.state.clock.updated_at
+    item: Item
+    stored: StoredRun
+    state: RunState = field(default_factory=RunState)  # the latest that is known
+    since: float = 0.0  # what the journal said until then is of an earlier attempt
+    old_warnings: int = 0
+    is_ours: bool = False
+    is_live: bool = False
+    was_stopped: bool = False
+    worker: Worker | None = None
+    log: Path | None = None
+    report: ItemReport = field(default_factory=ItemReport)
+
+    def end(self, report: ItemReport) -> None:
+        """Its process has ended."""
+        self.worker, self.is_ours = None, not report.was_taken
+        self.report = report if self.is_ours else ItemReport()
+        self.learn(report.state)
+        if (report.exit_code or 0) > SIGNALLED:  # which signal it was is no news of the queue
+            report.exit_code = EXIT_CODES[Outcome.INTERRUPTED]
+        if self.log and (report.exit_code == 0 or report.was_taken):
+            self.log.unlink(missing_ok=True)
+
+    def learn(self, state: RunState | None) -> None:
+        if state and state.clock.updated_at >= self.state.clock.updated_at:
+            self.state = state
 
     @property
-    def state(self) -> RunState:
-        return self._reader.state
+    def outcome(self) -> Outcome | None:
+        has_moved = self.state.clock.updated_at > self.since
+        return self.state.end.outcome if has_moved and not self.is_live else None
 
     @property
     def result(self) -> Result | None:
-        return self.report.result
-
-    @property
-    def is_approved(self) -> bool:
-        return bool(self.result and self.result.outcome == Outcome.APPROVED)
+        return result_of(self.state, self.stored.folder) if self.outcome else None
 
     @property
     def waits_for_user(self) -> bool:
-        return bool(self.result and self.result.outcome in _WAITS_FOR_USER)
+        return self.outcome in _WAITS_FOR_USER
+
+    def is_paused_for(self, *causes: PausedFor) -> bool:
+        return self.outcome is Outcome.PAUSED and self.state.end.paused_for in causes
 
     @property
     def is_at_limit(self) -> bool:
         """It waits for a usage limit to end, or has failed after waiting too long."""
-        if self.live:
+        if self.is_live:
             return any(turn.waiting == "limit" for turn in self.state.open_turns)
         turns = list(self.state.turns.values())[-1:] + self.state.open_turns
         holds = [turn.holds[-1][1] for turn in turns if turn.holds]
-        return bool(self.result and self.result.outcome == Outcome.FAILED and "limit" in holds)
+        return self.outcome is Outcome.FAILED and "limit" in holds
+
+    @property
+    def has_moved_on(self) -> bool:
+        """Whether the run's latest ending is another process's, and not the reported one."""
+        reported = self.report.state
+        return not reported or self.state.clock.updated_at > reported.clock.updated_at
 
     @property
     def exit_code(self) -> int:
-        if self.result:
-            return EXIT_CODES[Outcome(self.result.outcome)]
-        if self.report.signal and not self._signal:
-            return EXIT_CODES[Outcome.INTERRUPTED]
-        return 1 if self.report.problem else EXIT_CODES[Outcome.FAILED]
-
-    def begin(self, worker: Worker) -> None:
-        self.worker, self.is_ours = worker, True
-
-    def refresh(self) -> bool:
-        """Whether it has just ended. The user may resume its run by hand, and then it is live."""
-        was_live = self.live
-        self.live = self._is_live()
-        self._read()
-        has_moved = self.state.clock.updated_at != self._known_until
-        if self.live or not (was_live or has_moved):
-            return False
-        self._known_until = self.state.clock.updated_at
-        self.report = take_report(self._records, self.stored.id) or ItemReport(self.stored.id)
-        if not self.result and self.state.end.outcome and (has_moved or not self.is_ours):
-            self.report.result = result_of(self.state, self.stored.folder)
-        return True
-
-    def new_warnings(self) -> list[str]:
-        known, self._old_warnings = self._old_warnings, len(self.state.warnings)
-        return self.state.warnings[known:]
-
-    def stop(self, number: int) -> None:
-        """A run that the user has resumed by hand is theirs to stop."""
-        self._signal = number
-        pid = self.worker.pid if self.worker else locks.holder_pid(self._lock)
-        if pid:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, number)
-
-    @property
-    def is_queued_work(self) -> bool:
-        """Whether a queue's process has it, ours or one that an earlier queue left."""
-        return bool(self.worker or locks.holder_pid(self._lock))
+        if self.outcome and (self.has_moved_on or self.report.exit_code is None):
+            return EXIT_CODES.get(self.outcome, EXIT_CODES[Outcome.FAILED])
+        return (
+            EXIT_CODES[Outcome.FAILED] if self.report.exit_code is None else self.report.exit_code
+        )
 
     def row(self, number: int) -> Row:
         state, usage = self.state, self.state.total_usage
-        row = Row(number, self.item.title, "", self.live)
+        row = Row(number, self.item.title, "", self.is_live)
         if state.id:
             row = row._replace(
                 round=f"{len(state.rounds)}/{state.round_limit}" if state.rounds else "",
-                seconds=facts.Clock(state, time.time() if self.live else None).total,
+                seconds=facts.Clock(state, time.time() if self.is_live else None).total,
                 tokens=usage.tokens,
                 cost_usd=usage.cost_usd,
             )
-        return self._live_row(row) if self.live else self._ended_row(row)
+        return self._live_row(row) if self.is_live else self._ended_row(row)
 
     def _live_row(self, row: Row) -> Row:
         for turn in self.state.open_turns:
@@ -126,43 +109,28 @@ class ItemAttempt:
             if turn.waiting == "limit":
                 note = f"{turn.session} waits on a usage limit. {turn.waiting_detail}"
                 return row._replace(status=queue_rows.LIMIT, note=note)
-        spans = [span for span in self.state.clock.spans if span.since > self._known_until]
+        spans = [span for span in self.state.clock.spans if span.since > self.since]
         phases = [span.phase for span in spans if span.phase]  # it has none as it ends
         return row._replace(status=self.state.phase or next(reversed(phases), "start"))
 
     def _ended_row(self, row: Row) -> Row:
         result = self.result
-        if self.is_approved:
-            if result and result.is_empty:
-                return row._replace(status=queue_rows.NO_CHANGE)
-            return row._replace(status=queue_rows.LANDED if result and result.landed else "done")
+        if self.report.problem and self.exit_code:
+            return row._replace(status="error", note=self.report.problem)
+        if result and self.outcome is Outcome.APPROVED:
+            status = queue_rows.LANDED if result.landed else "done"
+            return row._replace(status=queue_rows.NO_CHANGE if result.is_empty else status)
+        if self.is_paused_for(PausedFor.COST):  # the queue tells of that once
+            return row._replace(status=str(Outcome.PAUSED))
         if result:
-            steps = next_steps(self.state, False) if self.state.id else []
             return row._replace(
                 status=result.outcome,
                 note=result.question or result.reason,
                 findings=result.findings,
-                steps=steps,
+                steps=next_steps(self.state, False),
                 needs_user=self.waits_for_user,
             )
-        if self.report.problem:
-            return row._replace(status="error", note=self.report.problem)
-        if self._signal or self.report.signal:
+        if self.was_stopped or self.exit_code > SIGNALLED:
             return row._replace(status=str(Outcome.INTERRUPTED))
-        log = self._records.log_file(self.stored.id)
-        return row._replace(status="crashed", note=f"Its process died. Its output is in {log}")
-
-    def _is_live(self) -> bool:
-        if self.worker:
-            if self.worker.poll() is None:
-                return True
-            self.worker = None
-            return False
-        if not self.live and self.is_approved:
-            return False
-        return bool(locks.holder_pid(self._lock)) or self.stored.is_live
-
-    def _read(self) -> None:
-        """The journal may not be there yet, or have been cleaned up. The report says the rest."""
-        with contextlib.suppress(OSError, MamError):
-            self._reader.catch_up()
+        where = f" Its output is in {self.log}" if self.log else ""
+        return row._replace(status="crashed", note=f"Its process died.{where}")

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,9 +33,13 @@ class Item:
     number: int  # from 1, ticked items too
     task: str
     boxes: list[Box]
-    section: Section
     is_heading: bool
     identity: Identity
+    outer_key: str  # of the ticked item that it stands under, if any
+
+    @property
+    def section(self) -> Section:
+        return self.boxes[0].section
 
     @property
     def key(self) -> str:
@@ -47,7 +51,7 @@ class Item:
 
     @property
     def done(self) -> bool:
-        return not any(box.is_open for box in self.boxes)
+        return not any(box.is_open for box in (self.all_boxes if self.is_heading else self.boxes))
 
     @property
     def line(self) -> int:
@@ -57,13 +61,6 @@ class Item:
     def all_boxes(self) -> list[Box]:
         return [each for box in self.boxes for each in (box, *box.nested)]
 
-    @property
-    def boxes_to_tick(self) -> list[Box]:
-        """A box's nested boxes are its detail, and stay as they are."""
-        if self.is_heading:
-            return [box for box in self.all_boxes if box.is_open]
-        return [box for box in self.boxes if box.is_open]
-
 
 class Checklist:
     """The file as it was at one reading."""
@@ -72,7 +69,7 @@ class Checklist:
         self.path, self._data, self.by_heading = path, data, by_heading
         files.as_text(data, path)
         self.outline = Outline(decode_exactly(data))
-        self.items = list(self._items(by_heading))
+        self.items = self._items()
         self._by_words: dict[str, list[Item]] = {}
         for item in self.items:
             self._by_words.setdefault(item.identity.words, []).append(item)
@@ -88,15 +85,23 @@ class Checklist:
         # A twin above it was deleted.
         return next((i for i in alike if i.identity.place == wanted.place and not i.done), None)
 
-    def box_keys(self) -> dict[str, Box]:
-        """Every box, by a key that outlasts edits to the rest of the file."""
-        seen: Counter[str] = Counter()
-        keyed = {}
+    def read_again(self, path: Path) -> "Checklist":
+        """Itself, if nothing has changed."""
+        data = files.read_bytes(path, limits.TASK_BYTES)
+        is_same = (path, data) == (self.path, self._data)
+        return self if is_same else Checklist(path, data, self.by_heading)
+
+    def skipped_lines(self) -> dict[int, str]:
+        """Why each line that looks like work is in no open item."""
+        why = "Markdown does not read this as a box. Write it as '- [ ] the task', in a list"
+        lines = dict.fromkeys(self.outline.strays(), why)
+        given = {box for item in self.items if not item.done for box in item.all_boxes}
         for box in self.outline.all_boxes:
-            title = box.text.split("\n")[0]
-            keyed[digest(title, str(seen[title]))] = box
-            seen[title] += 1
-        return keyed
+            if not (box.is_open or box.is_ticked or (box.outer and box in given)):
+                lines[box.line] = f"[{box.mark}] is neither open nor ticked. Make it [ ] or [x]"
+            elif box.is_open and box not in given:
+                lines[box.line] = "it is under a box that is neither open nor ticked"
+        return lines
 
     def set_marks(self, boxes: Iterable[Box], mark: str) -> None:
         lines = list(self.outline.raw_lines)
@@ -107,22 +112,33 @@ class Checklist:
         if data != self._data:
             _write(self.path, self._data, data)
 
-    def _items(self, by_heading: bool) -> Iterator[Item]:
+    def _items(self) -> list[Item]:
+        """A box under ticked ones is an item too. Those come last in the count, which so stays."""
         groups: dict[int, list[Box]] = {}
         for box in self.outline.boxes:
-            groups.setdefault(box.section.start if by_heading else box.line, []).append(box)
+            groups.setdefault(box.section.start if self.by_heading else box.line, []).append(box)
+        if not self.by_heading:
+            groups.update((box.line, [box]) for box in self.outline.all_boxes if box.outer)
         texts = ["\n".join(box.text for box in boxes) for boxes in groups.values()]
-        all_words = [words_of(text, by_heading) for text in texts]
+        above = [" ".join(box.title for box in boxes[0].outer) for boxes in groups.values()]
+        all_words = [
+            words_of(f"{a} {t}", self.by_heading) for a, t in zip(above, texts, strict=True)
+        ]
         twins = Counter(all_words)
         seen: Counter[str] = Counter()
+        items: dict[Box, Item] = {}
         for index, boxes in enumerate(groups.values()):
-            section, words = boxes[0].section, all_words[index]
-            place = digest(words, *(each.title for each in section.chain))
-            key = digest(place, str(seen[place]))
-            identity = Identity(words, place, key, seen[words], twins[words])
+            first, words = boxes[0], all_words[index]
+            place = digest(words, *(each.title for each in first.section.chain))
+            identity = Identity(
+                words, place, digest(place, str(seen[place])), seen[words], twins[words]
+            )
             seen.update((words, place))
-            task = self._text_of(section) if by_heading else texts[index]
-            yield Item(index + 1, task, boxes, section, by_heading, identity)
+            if all(box.is_ticked for box in first.outer):
+                task = self._text_of(first.section) if self.by_heading else texts[index]
+                outer_key = items[first.outer[0]].key if first.outer else ""
+                items[first] = Item(index + 1, task, boxes, self.by_heading, identity, outer_key)
+        return sorted(items.values(), key=lambda item: item.line)
 
     def _text_of(self, section: Section) -> str:
         body = "\n".join(self.outline.lines[section.body : section.end]).strip("\n")

@@ -1,22 +1,33 @@
 """`mam.queue`, from its arguments to its exit code."""
 
 import contextlib
+import math
+import shlex
+import signal
+import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mam_invoke.commands import checkouts, news
 from mam_invoke.config import coerce
+from mam_invoke.config.table import flag_of
+from mam_invoke.config.value import Options
 from mam_invoke.display.console import Console
 from mam_invoke.display.notifier import Notifier
+from mam_invoke.display.queue_board import QueueBoard
 from mam_invoke.git.command import Git
 from mam_invoke.journal import locks
-from mam_invoke.queue import by_hand, dry_run, notices
+from mam_invoke.journal.result import Result
+from mam_invoke.queue import dry_run
 from mam_invoke.queue.backlog import Backlog
-from mam_invoke.queue.host import Host
-from mam_invoke.queue.jobs import Jobs
-from mam_invoke.queue.parallel import ParallelQueue
-from mam_invoke.queue.parts import Queue
-from mam_invoke.queue.serial import SerialQueue
+from mam_invoke.queue.jobs import Host, Jobs
+from mam_invoke.queue.notices import Notices
+from mam_invoke.queue.receipts import Need
+from mam_invoke.queue.scheduler import Scheduler
+from mam_invoke.queue.states import ItemState
 from mam_invoke.queue.tally import Tally
+from mam_invoke.queue.worker import STOP_SIGNALS
 from mam_invoke.system.errors import MamError, did_you_mean
 from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import counted, one_line
@@ -56,103 +67,147 @@ def flags_for_items(choices: Choices, flags: dict[str, Any]) -> dict[str, Any]:
     return {**flags, "land": True}
 
 
-def work_through(host: Host, path: Path, choices: Choices, flags: dict[str, Any]) -> Tally:
-    out = Console(host.options.json)
-    backlog = Backlog(host.repository, path, choices.by_heading, out.warn, host.dry)
-    if host.options.land and host.repository.top:
+def work_through(
+    host: Host, path: Path, choices: Choices, flags: dict[str, Any]
+) -> tuple[list[Result], int]:
+    """The results, and the exit code."""
+    options, out = host.options, Console(host.options.json)
+    backlog = Backlog(host.repository, path, choices.by_heading, _need_of(options))
+    if options.land and host.repository.top:
         backlog.land_on = Git(host.repository.top).branch()
-    jobs = Jobs(host, backlog, flags, out.warn)
-    passed_over = notices.PassedOver(backlog, out.warn)
-    tally = Tally(by_number=bool(choices.jobs))
-    queue = Queue(host, backlog, jobs, passed_over, tally, out, choices.keep_going)
+    jobs = Jobs(host, backlog, flags_for_items(choices, flags), out.warn)
+    notices = Notices(backlog, out.warn)
     with _hold_checklist(backlog, needed=not (host.dry or choices.only)):
-        if not host.dry:
-            backlog.replace_pointers()
-        passed_over.look()
-        if not choices.only:
-            _refuse_if_struck_out(backlog)
-        _check_items(queue, choices)
-        backlog.tick_approved()
-        if not choices.only:
-            notices.tell_of_abandoned_runs(backlog, out.warn, remember=not host.dry)
-        by_hand.tick_finished(queue)
+        _look_first(backlog, notices, choices, host)
         if host.dry:
-            dry_run.show(queue)
-            return queue.tally
+            dry_run.show(backlog, jobs, out)
+            return [], 0
+        scheduler = Scheduler(jobs, notices, out, choices.jobs, choices.keep_going)
         try:
             if choices.jobs:
-                ParallelQueue(queue, choices.jobs).work()
+                _side_by_side(scheduler, backlog, jobs, notices, out)
             else:
-                SerialQueue(queue).work()
+                scheduler.work()
         finally:
-            if host.options.json:
-                out.json(queue.tally.as_json())
-    _conclude(queue, choices)
-    return queue.tally
+            tally = Tally(scheduler, jobs.is_past_budget)
+            if options.json:
+                out.json(tally.as_json())
+    message = _closing_words(tally, notices.skipped, choices, options)
+    out.say(message)
+    if tally.is_out_of_money and options.max_cost:
+        more = 2 * math.ceil(max(options.max_cost, jobs.spent))
+        limit = f"--max-cost is ${options.max_cost:,.2f}"
+        out.say(f"PAUSED: The queue has cost ${jobs.spent:,.2f}, and {limit}.")
+        out.say(f"Next: {_command(backlog.path, choices, {**flags, 'max_cost': more})}")
+    elif tally.exit_code:
+        out.say(f"Run `{invocation('queue')}` again to resume the others.")
+    if choices.jobs and tally.total:
+        notifier = Notifier(options.notify, host.repository.root, out.warn)
+        notifier.send(
+            event="queue_ended",
+            message=f"{backlog.path}: {message}",
+            exit_code=tally.exit_code,
+            results=tally.as_json(),
+        )
+        notifier.finish(None)
+    return tally.results, tally.exit_code
+
+
+def _need_of(options: Options) -> Need:
+    if options.land:
+        return "landing"
+    return "commit" if options.commit else "approval"
 
 
 def _hold_checklist(backlog: Backlog, needed: bool) -> contextlib.AbstractContextManager[None]:
     """Queues for single items may run side by side, since each item has a lock too."""
     if not needed:
         return contextlib.nullcontext()
-    return locks.hold(backlog.records.lock_name(), f"The checklist {backlog.path}", "another queue")
+    return locks.hold(backlog.lock_name(), f"The checklist {backlog.path}", "another queue")
 
 
-def _refuse_if_struck_out(backlog: Backlog) -> None:
-    """With nothing else open, the queue would report success for an item that was rejected."""
-    for record in notices.struck_out_runs(backlog):
-        if not backlog.entries():
-            raise MamError(
-                f"'{record.title}' was not approved, but it was reworded or deleted in "
-                f"{backlog.path} during its run. Put the item back, or finish the run with "
-                f"`{invocation('resume')} --run {record.run}`. To give it up, commit the checklist."
-            )
-
-
-def _check_items(queue: Queue, choices: Choices) -> None:
-    backlog, options = queue.backlog, queue.host.options
+def _look_first(backlog: Backlog, notices: Notices, choices: Choices, host: Host) -> None:
+    backlog.look()
+    notices.look()
     items = backlog.checklist.items
+    if not choices.only:
+        notices.refuse_if_struck_out()
     if not items:
         raise MamError(f"{backlog.path} has no checklist. Write each item as '- [ ] the task'.")
     if choices.only:
-        if choices.only > len(items):
+        backlog.only = next((i.identity for i in items if i.number == choices.only), None)
+        if not backlog.only:
             units = counted(len(items), "heading" if choices.by_heading else "item")
             raise MamError(
                 f"--only {choices.only} is past the end: {backlog.path} has {units}. "
                 "--dry lists the open ones with their numbers."
             )
-        backlog.only = items[choices.only - 1].identity
-    if options.branch and options.worktree and len(backlog.entries()) > 1:
+    else:
+        notices.tell_of_abandoned_runs(remember=not host.dry)
+    if (
+        host.options.branch
+        and host.options.worktree
+        and sum(e.is_open for e in backlog.entries) > 1
+    ):
         raise MamError(
             "With --jobs, --land or --worktree each item gets a branch of its own, so --branch "
             "needs --only. To land the items on a new branch, switch to it first."
         )
 
 
-def _conclude(queue: Queue, choices: Choices) -> None:
-    tally, skipped = queue.tally, queue.passed_over.count
+def _side_by_side(
+    scheduler: Scheduler, backlog: Backlog, jobs: Jobs, notices: Notices, out: Console
+) -> None:
+    if any(entry.state is ItemState.NEW for entry in backlog.entries):
+        # One message for a fault that every item would meet.
+        team = dry_run.rehearse(jobs.first_job, notices.warn)
+        news.tell(backlog.repository, news.permissions(team), out.say)
+    board = QueueBoard(out, backlog.path.name)
+    try:
+        with _noting_signals(scheduler.signals):
+            scheduler.work(board.show)
+    finally:
+        board.close(list(scheduler.rows().values()))
+    if not scheduler.signals:  # an item that was killed after it landed has left its checkout
+        checkouts.remove_strays(backlog.repository, dry=False, warn=notices.warn)
+
+
+@contextlib.contextmanager
+def _noting_signals(noted: list[int]) -> Iterator[None]:
+    """A hangup that is ignored, as under nohup, stays so."""
+    numbers = [
+        each
+        for each in STOP_SIGNALS
+        if threading.current_thread() is threading.main_thread()
+        and (each, signal.getsignal(each)) != (signal.SIGHUP, signal.SIG_IGN)
+    ]
+    before = [signal.signal(each, lambda number, _: noted.append(number)) for each in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)
+
+
+def _closing_words(tally: Tally, skipped: int, choices: Choices, options: Options) -> str:
     if tally.total:
-        verb = "landed" if queue.host.options.land else "approved"
-        empty = sum(result.is_empty for _, result in tally.results)
-        message = f"{tally.approved - empty} of {counted(tally.total, 'open item')} {verb}"
-        message += f", and {empty} passed with no change." if empty else "."
+        message = tally.sentence("landed" if options.land else "approved")
     elif choices.only:
         message = f"Item {choices.only} is not open."
-    elif skipped:
-        message = "No item is open."
     else:
-        message = "Every item is ticked already."
+        message = "No item is open." if skipped else "Every item is ticked already."
     if skipped:
         message += f" Skipped: {counted(skipped, 'line')} with a box, named above."
-    queue.out.say(message)
-    if tally.exit_code:
-        queue.out.say(f"Run `{invocation('queue')}` again to resume the others.")
-    if choices.jobs and tally.total:
-        notifier = Notifier(queue.host.options.notify, queue.host.repository.root, queue.out.warn)
-        notifier.send(
-            event="queue_ended",
-            message=f"{queue.backlog.path}: {message}",
-            exit_code=tally.exit_code,
-            results=tally.as_json(),
-        )
-        notifier.finish(None)
+    return message
+
+
+def _command(path: Path, choices: Choices, flags: dict[str, Any]) -> str:
+    own = {"jobs": choices.jobs, "only": choices.only, "keep_going": choices.keep_going or None}
+    words = [str(path), *(("--by", "heading") if choices.by_heading else ())]
+    for name, value in {**own, **flags}.items():
+        if isinstance(value, bool):
+            words.append(flag_of(name if value else f"no_{name}"))
+        elif value is not None:
+            for each in value if isinstance(value, list | tuple) else [value]:
+                words += [flag_of(name), str(each)]
+    return f"{invocation('queue')} {shlex.join(words)}"

@@ -13,10 +13,11 @@ def task_for(checklist: Checklist, item: Item, file_name: str) -> str:
         item.task,
         "---",
         f"The task above comes from the checklist {file_name}, line {item.line}. Do only {what}, "
-        "and tick no box: the queue does that once the work is approved.",
+        "and leave that file alone: the queue ticks it once the work is approved.",
     ]
-    if item.boxes[0].groups and not item.is_heading:
-        parts.append(f"It is listed under: {' > '.join(item.boxes[0].groups)}")
+    above = [*item.boxes[0].groups, *(box.title for box in item.boxes[0].outer)]
+    if above and not item.is_heading:
+        parts.append(f"It is listed under: {' > '.join(above)}")
     outline = checklist.outline
     texts = [_text_without_items(outline, section) for section in _sections_for(outline, item)]
     if any(texts):

@@ -3,31 +3,32 @@
 from typing import Any
 
 from mam_invoke.display import dry_run
+from mam_invoke.display.console import Console
 from mam_invoke.engine import opening
 from mam_invoke.engine.job import Job, Services, Team
+from mam_invoke.queue.backlog import Backlog
 from mam_invoke.queue.checklist import Checklist, Item
-from mam_invoke.queue.parts import Queue
+from mam_invoke.queue.jobs import Jobs
 from mam_invoke.system.text import Say
 from mam_invoke.team.default_roles import with_team_roles
 from mam_invoke.team.roles import find_team
 from mam_invoke.transports.headless import process
 
 
-def show(queue: Queue) -> None:
-    out, entries = queue.out, queue.backlog.entries()
-    for item, _ in entries:
+def show(backlog: Backlog, jobs: Jobs, out: Console) -> None:
+    options, entries = jobs.host.options, [entry for entry in backlog.entries if entry.is_open]
+    for item, *_ in entries:
         out.say(f"Would do: {item.title} (item {item.number})")
     if not entries:
         out.say("No item is open.")
     shown: dict[str, Any] = {}
     # With no creator it only lists, which a CI job can do before any agent is installed.
-    if entries and with_team_roles(queue.host.options).creator:
-        team = rehearse(queue.jobs.job_for(entries[0]), out.warn)
+    if entries and with_team_roles(options).creator:
+        team = rehearse(jobs.job_for(entries[0]), out.warn)
         out.say("\n".join(dry_run.as_lines(team.options, team.agents)))
         shown = dry_run.as_json(team.options)
-    if queue.host.options.json:
-        checklist = queue.backlog.checklist
-        out.json({**shown, "items": _as_json(checklist, [entry.item for entry in entries])})
+    if options.json:
+        out.json({**shown, "items": _as_json(backlog.checklist, [entry.item for entry in entries])})
 
 
 def _as_json(checklist: Checklist, items: list[Item]) -> list[dict[str, Any]]:

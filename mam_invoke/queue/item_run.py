@@ -1,83 +1,86 @@
-"""Running one item, from its record to its tick."""
+"""Running one item, in whichever process, through the phases of `inv loop`."""
 
-import dataclasses
-from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
 
-import msgspec
-
-from mam_invoke.commands.loop import ItemHooks, run_job
+from mam_invoke.commands.loop import Hooks, run_job
 from mam_invoke.engine.driver import Phases
-from mam_invoke.engine.ending import Ending
 from mam_invoke.engine.job import Job
 from mam_invoke.journal import locks
-from mam_invoke.journal.result import Result, result_of
+from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Outcome
-from mam_invoke.queue import creator_ticks
-from mam_invoke.queue.backlog import Backlog, OpenItem
-from mam_invoke.queue.jobs import is_complete, need_of
-from mam_invoke.queue.records import ItemRecord
+from mam_invoke.queue import ledger, ticking
+from mam_invoke.queue.backlog import Backlog
+from mam_invoke.queue.receipts import Tag
+from mam_invoke.queue.states import ItemEntry, is_complete
+from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import Say
 
 
+@dataclass
+class ItemReport:
+    """What the journal cannot tell: --cleanup deletes it, and a run may never have begun one."""
+
+    state: RunState | None = None
+    exit_code: int | None = None
+    problem: str = ""  # why the run did not begin
+    was_taken: bool = False  # by another process
+    warnings: list[str] = field(default_factory=list)  # the queue's own
+
+
 def run_item(
-    backlog: Backlog,
-    entry: OpenItem,
-    job: Job,
-    phases: Phases,
-    warn: Say,
-    on_result: Callable[[Result], None] = lambda result: None,
-    waits_for_answers: bool = True,
-) -> Ending:
-    """It is a `locks.InUse` if another process has the item, or has had it since we looked."""
-    item, records = entry.item, backlog.records
-    with locks.hold(records.lock_name(item.key), f"The item '{item.title}'", "another queue"):
-        record = _begin_record(backlog, entry, job)
+    backlog: Backlog, entry: ItemEntry, job: Job, phases: Phases, can_wait: bool, report: ItemReport
+) -> None:
+    """With `can_wait`, the run waits for the answer to a question on the terminal."""
+    item, tag = entry.item, backlog.tag_for(entry.item)
 
-        def conclude(result: Result) -> None:
-            on_result(result)
-            if result.outcome == Outcome.APPROVED:
-                tick(backlog, record, result, warn)
+    def conclude(warn: Say, state: RunState) -> None:
+        report.state = state
+        if state.end.outcome is Outcome.APPROVED:
+            ticking.close(backlog, state.id, tag, state, warn)
 
-        if job.earlier and is_complete(job.earlier, record.needs):
-            result = result_of(job.earlier, job.stored.folder)
-            warn(f"Run {result.run} was approved meanwhile")
-            conclude(result)
-            return Ending(result, 0)
-        guard = creator_ticks.Guard(backlog.repository, backlog.path, records, record, warn)
-        checklist = creator_ticks.path_in_git(backlog.repository, backlog.path)
+    def hooks(warn: Say) -> Hooks:
+        def tell(text: str) -> None:
+            report.warnings.append(text)
+            warn(text)
+
+        return Hooks(ticking.KeepOpen(backlog, tag, tell), partial(conclude, tell))
+
+    with locks.hold(backlog.lock_name(item.key), f"The item '{item.title}'", "another queue"):
+        before = _standing(entry)
+        backlog.look()
+        now = backlog.checklist.find(item.identity)
+        if before not in [_standing(each) for each in backlog.entries if each.item is now]:
+            raise locks.InUse(f"'{item.title}' has changed just now. Run the queue again.")
         ending = run_job(
-            dataclasses.replace(job, checklist=checklist),
-            phases,
-            dry=False,
-            hooks_for=lambda *_: ItemHooks(guard, conclude),
-            prints_json=False,
-            waits_for_answers=waits_for_answers,
+            job, phases, False, hooks=hooks, prints_json=False, waits_for_answers=can_wait
         )
         assert ending
-        return ending
+        report.exit_code = ending.exit_code
 
 
-def tick(backlog: Backlog, record: ItemRecord, result: Result, warn: Say) -> None:
-    record.step, record.landed = "approved", result.landed
-    backlog.records.save(record)
-    backlog.follow_move([result])
-    if backlog.tick(record):
-        return
-    if backlog.path.exists():
-        warn(f"'{record.title}' was edited or deleted, so it is not ticked")
-    else:
-        warn(f"{backlog.path} is gone, so '{record.title}' is not ticked")
+def hooks_by_hand(job: Job, warn: Say) -> Hooks | None:
+    """For `mam.resume` and `mam.land`: if the run is an item's, its approval closes that."""
+    tag = ledger.tag_of(job.repository, job.earlier) if job.earlier else None
+    if not tag:
+        return None
+    try:
+        backlog = Backlog(
+            job.repository, job.repository.root / tag.checklist, tag.by_heading, tag.needs
+        )
+    except MamError as error:
+        warn(f"'{tag.title}' will not be ticked: {error}")
+        return None
+    return Hooks(ticking.KeepOpen(backlog, tag, warn), partial(_close_by_hand, backlog, tag, warn))
 
 
-def _begin_record(backlog: Backlog, entry: OpenItem, job: Job) -> ItemRecord:
-    item, known = entry
-    if backlog.records.get((known or item).identity.key) != known:
-        raise locks.InUse(f"Another queue has just worked on '{item.title}'. Run this one again.")
-    record = ItemRecord(item.identity, item.title, job.stored.id, item.is_heading)
-    if known and job.earlier:
-        record = msgspec.structs.replace(known, identity=item.identity, told_of=False)
-    record.checklist, record.needs = backlog.records.name, need_of(job.options)
-    backlog.records.save(record)
-    if known and known.identity.key != item.key:
-        backlog.records.delete(known)
-    return record
+def _close_by_hand(backlog: Backlog, tag: Tag, warn: Say, state: RunState) -> None:
+    if is_complete(state, tag.needs):
+        try:
+            ticking.close(backlog, state.id, tag, state, warn)
+        except (MamError, OSError) as error:
+            warn(f"'{tag.title}' is not ticked: {error}")
+
+
+def _standing(entry: ItemEntry) -> tuple[object, ...]:
+    return entry.state, entry.run and entry.run.id

@@ -1,65 +1,96 @@
 """The job for an item: a new run, or its earlier one resumed."""
 
 import dataclasses
-from functools import cached_property
-from typing import Any
+import time
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import msgspec
 
 from mam_invoke.config.value import Options
+from mam_invoke.engine.driver import Phases
 from mam_invoke.engine.job import Job
 from mam_invoke.git.command import Git
+from mam_invoke.git.repository import Repository
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Outcome, RoundOutcome
-from mam_invoke.queue.backlog import Backlog, OpenItem
+from mam_invoke.queue.backlog import Backlog
+from mam_invoke.queue.checklist import Item
 from mam_invoke.queue.context import task_for
-from mam_invoke.queue.host import Host
-from mam_invoke.queue.records import Need
+from mam_invoke.queue.states import ItemEntry, ItemState
 from mam_invoke.system.text import Say
 
-_AFTER_APPROVAL = ("json", "commit", "land")  # the flags that an approved run still takes
+_AFTER_APPROVAL = ("json", "commit", "land", "max_cost")  # what an approved run still takes
 _SEATS = ("creator", "planner", "reviewer")
+
+
+class Host(NamedTuple):
+    """What the queue needs from the task that starts it."""
+
+    repository: Repository
+    options: Options  # the queue's flags over the config, with no task
+    make_job: Callable[..., Job]  # takes a task, and flags as keywords
+    phases: Phases
+    dry: bool
 
 
 class Jobs:
     def __init__(self, host: Host, backlog: Backlog, flags: dict[str, Any], warn: Say) -> None:
-        self._host, self._backlog, self._warn = host, backlog, warn
-        self._flags = {**flags, "plan_file": ""}  # one plan cannot serve every item
+        self.host, self.backlog, self._warn = host, backlog, warn
+        # One plan cannot serve every item, and the budget is not that of an earlier queue.
+        self._flags = {**flags, "plan_file": "", "max_cost": host.options.max_cost or "off"}
+        self._began_at = time.time()
 
-    def job_for(self, entry: OpenItem) -> Job:
-        record = entry.record
-        stored = self._backlog.store.get(record.run) if record and record.is_unfinished else None
-        if not stored:
-            return self._new_job(entry)
-        state = stored.read()
-        if state.end.outcome is Outcome.DISCARDED:
-            return self._new_job(entry)
-        if self._host.options.worktree and not state.branch and not _is_approved(state):
+    def job_for(self, entry: ItemEntry) -> Job:
+        state = entry.run.state if entry.run and entry.state is ItemState.UNFINISHED else None
+        if state and self.host.options.worktree and not (state.branch or _is_approved(state)):
             self._warn(
                 f"'{entry.item.title}' starts again on a branch of its own. Its earlier run "
                 f"{state.id} had none, and its changes are not taken along"
             )
-            return self._new_job(entry)
-        return self._resumed_job(state)
+            state = None
+        job = self._resumed_job(state) if state else self._new_job(entry.item)
+        return dataclasses.replace(job, spent_by_others=partial(self._spent_now, job.stored.id))
 
     @cached_property
     def first_job(self) -> Job:
         """Made once, since to confirm a `task:` check takes a start of Invoke."""
-        job = self._host.make_job("An item", **self._flags)
-        return dataclasses.replace(job, land_on=self._backlog.land_on)
+        job = self.host.make_job("An item", **self._flags)
+        return dataclasses.replace(job, land_on=self.backlog.land_on)
 
-    def _new_job(self, entry: OpenItem) -> Job:
-        backlog, options = self._backlog, self.first_job.options
-        task = task_for(backlog.checklist, entry.item, backlog.name)
-        options = dataclasses.replace(options, task=task)
+    @property
+    def spent(self) -> float:
+        return self.backlog.spent(self._began_at)
+
+    @property
+    def is_past_budget(self) -> bool:
+        most = self.host.options.max_cost
+        return bool(most and round(self.spent, 6) >= most)
+
+    def _spent_now(self, but: str) -> float:
+        self.backlog.ledger.refresh()
+        return self.backlog.spent(self._began_at, but)
+
+    def _new_job(self, item: Item) -> Job:
+        backlog, options = self.backlog, self.first_job.options
+        options = dataclasses.replace(options, task=task_for(backlog.checklist, item, backlog.name))
         top = backlog.repository.top
         if options.branch and top and options.branch == Git(top).branch():
             options = dataclasses.replace(options, branch=None)  # an earlier item has made it
-        return dataclasses.replace(self.first_job, options=options, stored=backlog.store.new())
+        return dataclasses.replace(
+            self.first_job,
+            options=options,
+            stored=backlog.store.new(),
+            left_out=tuple(filter(None, [backlog.path_in_git])),
+            item=msgspec.to_builtins(backlog.tag_for(item)),
+        )
 
     def _resumed_job(self, state: RunState) -> Job:
         flags = {**self._flags, "branch": None, "worktree": None, "in_place": None}
         limit = state.options.max_loop
         if state.end.outcome in (Outcome.REJECTED, Outcome.STALLED):
-            limit = state.counted_rounds + self._host.options.max_loop
+            limit = state.counted_rounds + self.host.options.max_loop
         if state.end.outcome in (None, Outcome.INTERRUPTED) and _has_fallback_seated(state):
             # The flags name the agent that hit its limit, and would void its successor's turns.
             flags = {name: value for name, value in flags.items() if name not in _SEATS}
@@ -67,24 +98,7 @@ class Jobs:
             flags = {name: flags.get(name) for name in _AFTER_APPROVAL}
         if not state.options.worktree:
             flags["land"] = None
-        return self._host.make_job(None, **{**flags, "run": state.id, "max_loop": limit})
-
-
-def need_of(options: Options) -> Need:
-    if options.land:
-        return "landing"
-    return "commit" if options.commit else "approval"
-
-
-def is_complete(state: RunState, needs: Need) -> bool:
-    """Whether the run has ended with all that is asked, as after a `mam.resume` by hand."""
-    if not state.round or state.end.outcome is not Outcome.APPROVED:
-        return False
-    if needs == "approval" or not state.round.changes:
-        return True
-    if needs == "landing":
-        return bool(state.delivery.landed)
-    return bool(state.delivery.commit)
+        return self.host.make_job(None, **{**flags, "run": state.id, "max_loop": limit})
 
 
 def _has_fallback_seated(state: RunState) -> bool:

@@ -1,94 +1,118 @@
-"""What the user must hear of: boxes that no loop gets, and runs that no item leads to any more."""
+"""What the user must hear of, once: skipped boxes, runs that no item leads to, collisions."""
+
+import shlex
+from collections import defaultdict
 
 from mam_invoke.git.command import Git
-from mam_invoke.journal.words import Outcome
+from mam_invoke.journal.state import RunState
+from mam_invoke.journal.words import Outcome, Place
+from mam_invoke.queue import receipts
+from mam_invoke.queue.attempt import ItemAttempt
 from mam_invoke.queue.backlog import Backlog
-from mam_invoke.queue.creator_ticks import path_in_git
-from mam_invoke.queue.records import ItemRecord
+from mam_invoke.queue.checklist import Checklist, Item
+from mam_invoke.queue.ledger import ItemRun
+from mam_invoke.system.errors import MamError
 from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import Say, one_line
 
+_MANY_COLLISIONS = 3
 
-class PassedOver:
-    """Names each box that is not ticked and is in no open item: once, though its line may move."""
 
+class Notices:
     def __init__(self, backlog: Backlog, warn: Say) -> None:
         self._backlog, self._warn = backlog, warn
         self._told: set[str] = set()
-        self.count = 0
+        self._looked_at: Checklist | None = None
+        self._collided: defaultdict[str, set[str]] = defaultdict(set)  # the runs, by path
+        self.skipped = 0
+
+    def warn(self, text: str, attempt: ItemAttempt | None = None) -> None:
+        """Most warnings are about the repository, and come from every item."""
+        if text not in self._told:
+            self._told.add(text)
+            self._warn(f"Item {attempt.item.number}: {text}" if attempt else text)
 
     def look(self) -> None:
-        reasons = _reasons_by_line(self._backlog)
-        texts = {number: self._backlog.checklist.outline.lines[number] for number in reasons}
+        """Name each box that is not ticked and is in no open item, though its line may move."""
+        checklist = self._backlog.checklist
+        if checklist is self._looked_at:
+            return
+        reasons, lines = checklist.skipped_lines(), checklist.outline.lines
         for number in sorted(reasons):
-            if texts[number] not in self._told:
-                place = f"{self._backlog.path}:{number + 1}"
-                self._warn(f"{place}: skipped `{one_line(texts[number], 60)}`: {reasons[number]}")
-        self._told.update(texts.values())
-        self.count = len(reasons)
+            if lines[number] not in self._told:
+                shown = one_line(lines[number], 60)
+                self._warn(f"{checklist.path}:{number + 1}: skipped `{shown}`: {reasons[number]}")
+        self._told.update(lines[number] for number in reasons)
+        self._looked_at, self.skipped = checklist, len(reasons)
 
+    def hear(self, attempt: ItemAttempt) -> None:
+        """Of an item whose own output goes to a log."""
+        state = attempt.state
+        for warning in state.warnings[attempt.old_warnings :]:
+            self.warn(warning, attempt)
+        attempt.old_warnings = len(state.warnings)
+        for path in state.delivery.move.conflicts if state.delivery.move else ():
+            self._collided[path].add(state.id)
+            if len(self._collided[path]) >= _MANY_COLLISIONS:
+                rule = shlex.quote(f"/{path.replace(' ', '?')} merge=union")
+                self.warn(
+                    f"Items keep colliding in {path}, so they land one by one, each after a fix. "
+                    f"If they only add lines to it, commit this: echo {rule} >> .gitattributes"
+                )
 
-def _reasons_by_line(backlog: Backlog) -> dict[int, str]:
-    checklist, records = backlog.checklist, backlog.records_by_item()
-    lines = dict.fromkeys(
-        checklist.outline.strays(),
-        "Markdown does not read this as a box. Write it as '- [ ] the task', in a list",
-    )
-    for item in checklist.items:
-        record = records.get(item.key)
-        for box in item.boxes:
-            if not (box.is_open or box.is_ticked):
-                lines[box.line] = f"[{box.mark}] is neither open nor ticked. Make it [ ] or [x]"
-            # The run that earned an item its tick was given the nested boxes too.
-            if not box.is_open and not (record and not record.is_unfinished):
-                why = "it is under a box that is not open. Tick it, or move it out"
-                lines.update((each.line, why) for each in box.nested if not each.is_ticked)
-    return lines
+    def lost_tick(self, item: Item, run: ItemRun) -> None:
+        assert run.receipt
+        self.warn(
+            f"'{item.title}' has lost its tick, but it landed as {str(run.receipt.landed)[:12]}, "
+            f"so it is done. To have it done again, clear its box and give --only {item.number}"
+        )
 
+    def tell_of_abandoned_runs(self, remember: bool) -> None:
+        """Once for each unapproved run whose item the user has ticked, reworded or deleted."""
+        backlog = self._backlog
+        for run, _ in self._abandoned():
+            if run.receipt and run.receipt.told_of:
+                continue
+            is_there = backlog.checklist.find(run.tag.identity)
+            self.warn(
+                f"'{run.tag.title}' {'is ticked' if is_there else 'was reworded or deleted'}, but "
+                f"its run was not approved. To finish that run: {invocation('resume')} "
+                f"--run {run.id}"
+            )
+            if remember:
+                receipts.write(backlog.repository, run.id, run.tag, told_of=True)
 
-def tell_of_abandoned_runs(backlog: Backlog, warn: Say, remember: bool) -> None:
-    """Once for each unapproved run whose item the user has ticked, reworded or deleted."""
-    wanted = {entry.record.run for entry in backlog.entries() if entry.record}
-    for record in backlog.records.all():
-        is_ours = record.by_heading == backlog.checklist.by_heading
-        if not (record.is_unfinished and is_ours) or record.run in wanted or record.told_of:
-            continue
-        text = _abandoned(backlog, record)
-        if text:
-            warn(text)
-        if text and remember:
-            record.told_of = True
-            backlog.records.save(record)
+    def refuse_if_struck_out(self) -> None:
+        """A creator in the user's folder can delete its item, and the queue would report success.
 
+        That counts for nothing until the user commits the checklist, or edits it again.
+        """
+        backlog = self._backlog
+        top, inside = backlog.repository.top, backlog.path_in_git
+        if not (top and inside) or any(entry.is_open for entry in backlog.all):
+            return
+        for run, state in self._abandoned():
+            if state.place is not Place.FOLDER or backlog.checklist.find(run.tag.identity):
+                continue
+            is_as_left = backlog.path.stat().st_mtime < state.clock.updated_at or state.open_turns
+            if is_as_left and Git(top)(
+                "--literal-pathspecs", "status", "--porcelain", "--", inside
+            ):
+                raise MamError(
+                    f"'{run.tag.title}' was not approved, but it was reworded or deleted in "
+                    f"{backlog.path} during its run. Put the item back, or finish the run with "
+                    f"`{invocation('resume')} --run {run.id}`. To give it up, commit the checklist."
+                )
 
-def struck_out_runs(backlog: Backlog) -> list[ItemRecord]:
-    """Unapproved runs in which the item itself was reworded or deleted, as a creator may do.
-
-    That counts for nothing until the user commits the checklist, or edits it again.
-    """
-    top, inside = backlog.repository.top, path_in_git(backlog.repository, backlog.path)
-    found = []
-    for record in backlog.records.all():
-        if not (top and inside and record.is_unfinished) or backlog.checklist.find(record.identity):
-            continue
-        stored = backlog.store.get(record.run)
-        state = stored.read() if stored and not stored.is_live else None
-        last = state.last_snapshot if state and state.end.outcome is not Outcome.APPROVED else None
-        if not last or record.by_heading != backlog.checklist.by_heading:
-            continue
-        git = Git(top)
-        now = git("hash-object", "--", inside)
-        if git.resolve(f"{last.tree}:{inside}") == now != git.resolve(f"HEAD:{inside}"):
-            found.append(record)
-    return found
-
-
-def _abandoned(backlog: Backlog, record: ItemRecord) -> str:
-    stored = backlog.store.get(record.run)
-    if not stored or stored.is_live or stored.read().end.outcome is Outcome.APPROVED:
-        return ""
-    what = "is ticked" if backlog.checklist.find(record.identity) else "was reworded or deleted"
-    return (
-        f"'{record.title}' {what}, but its run was not approved. To finish that run: "
-        f"{invocation('resume')} --run {record.run}"
-    )
+    def _abandoned(self) -> list[tuple[ItemRun, RunState]]:
+        backlog, found = self._backlog, []
+        by_key = {entry.item.key: entry for entry in backlog.all}
+        for run in backlog.ledger.runs.values():
+            state = run.state if run.is_stored and not (run.is_live or run.is_closed) else None
+            if not state or state.end.outcome in (Outcome.APPROVED, Outcome.DISCARDED):
+                continue
+            item = backlog.checklist.find(run.tag.identity)
+            is_left = not item or (by_key[item.key].run is run and not by_key[item.key].is_open)
+            if is_left and run.tag.by_heading == backlog.checklist.by_heading:
+                found.append((run, state))
+        return found

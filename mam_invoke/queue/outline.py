@@ -40,7 +40,7 @@ class Section:
         return [*self.parent.chain, self]
 
 
-@dataclass
+@dataclass(eq=False)
 class Box:
     mark: str
     line: int  # from 0
@@ -50,6 +50,7 @@ class Box:
     text: str  # its line, then the text below it
     section: Section
     groups: tuple[str, ...]  # the plain list items that it stands under
+    outer: tuple["Box", ...]  # the boxes that it stands under
     nested: list["Box"] = field(default_factory=list)  # at any depth
 
     @property
@@ -59,6 +60,10 @@ class Box:
     @property
     def is_ticked(self) -> bool:
         return self.mark in "xX"
+
+    @property
+    def title(self) -> str:
+        return self.text.split("\n")[0]
 
 
 class Outline:
@@ -76,7 +81,7 @@ class Outline:
             if node.type == "heading":
                 self._begin_section(node)
             else:
-                self._visit(node, None, ())
+                self._visit(node, (), ())
 
     @property
     def all_boxes(self) -> list[Box]:
@@ -85,7 +90,7 @@ class Outline:
     def strays(self) -> Iterator[int]:
         """The lines that look like open boxes, but are no boxes and in no open item's text."""
         known = self._quoted | {box.line for box in self.all_boxes}
-        for box in self.boxes:
+        for box in self.all_boxes:
             if box.is_open:
                 known.update(range(box.start, box.end))
         for number, line in enumerate(self.lines):
@@ -101,22 +106,22 @@ class Outline:
         title = " ".join(heading.children[0].content.split())
         self.sections.append(Section(title, level, start, body, len(self.lines), parent))
 
-    def _visit(self, node: SyntaxTreeNode, outer: Box | None, groups: tuple[str, ...]) -> None:
+    def _visit(self, node: SyntaxTreeNode, outer: tuple[Box, ...], groups: tuple[str, ...]) -> None:
         if _is_closed_quotation(node):
             self._quoted.update(range(*_span(node)))
         if node.type == "list_item":
-            box = self._box(node, groups)
-            if box and outer:
-                outer.nested.append(box)
-            elif box:
-                self.boxes.append(box)
-                outer = box
+            if box := self._box(node, outer, groups):
+                for boxes in [each.nested for each in outer] or [self.boxes]:
+                    boxes.append(box)
+                outer = (*outer, box)
             elif words := _first_words(node):
                 groups = (*groups, " ".join(words.split()))
         for child in node.children:
             self._visit(child, outer, groups)
 
-    def _box(self, item: SyntaxTreeNode, groups: tuple[str, ...]) -> Box | None:
+    def _box(
+        self, item: SyntaxTreeNode, outer: tuple[Box, ...], groups: tuple[str, ...]
+    ) -> Box | None:
         found = _BOX.match(_first_words(item))
         if not found or not _is_mark(found["mark"], item):
             return None
@@ -126,7 +131,7 @@ class Outline:
         if not text:
             return None
         start, end = _span(item)
-        return Box(found["mark"], line, column, start, end, text, self.sections[-1], groups)
+        return Box(found["mark"], line, column, start, end, text, self.sections[-1], groups, outer)
 
     def _text(self, item: SyntaxTreeNode, line: int, column: int) -> str:
         quotes = self.lines[line][:column].count(">")

@@ -14,14 +14,15 @@ from mam_invoke.config.table import Option, flag_of
 # What stands for a flag's value: by the kind of an option, and by the name of any other flag.
 _VALUE_OF_KIND = {
     "text": "TEXT", "rules": "TEXT", "name": "NAME", "names": "NAMES", "path": "PATH",
-    "count": "N", "rounds": "N", "tokens": "N", "time": "TIME", "commands": "COMMAND",
+    "count": "N", "rounds": "N", "tokens": "N", "dollars": "USD",
+    "time": "TIME", "commands": "COMMAND",
     "patterns": "PATTERN", "paths": "PATTERN", "pairs": "A=B",
 }  # fmt: skip
 _VALUE_OF_FLAG = {
     "run": "ID", "base": "REF", "head": "REF", "branch": "REF", "to": "LABEL", "dismiss": "IDS",
     "say": "TEXT", "replace": "OLD=NEW", "by": "heading", "older_than": "DAYS",
     "jobs": "N", "only": "N", "limit": "N", "keep": "N", "timeout": "TIME", "pace": "TIME",
-    "round": "N", "out": "PATH", "report": "PATH", "socket": "PATH",
+    "round": "N", "out": "PATH", "report": "PATH", "socket": "PATH", "queue": "FILE",
 }  # fmt: skip
 _Row = tuple[str, str]
 _SCRIPT_OPTIONS = [

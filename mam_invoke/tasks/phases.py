@@ -41,7 +41,11 @@ def loop(c: Context, job: "Job") -> "Result | None":
     return run_with_phases(c, job)
 
 
-@run_task(_EARLIER_RUN, pre=[normalize])
+@run_task(
+    _EARLIER_RUN,
+    Value("queue", "Write the plan to this new file, as a checklist."),
+    pre=[normalize],
+)
 def plan(c: Context, work: "Job | Run") -> "Result | None":
     """Have the planner write a plan, and stop there."""
     from mam_invoke.engine import planning
@@ -94,10 +98,15 @@ def phases_in(c: Context) -> "Phases":
 def run_with_phases(c: Context, job: "Job", **settings: Any) -> "Result | None":
     from mam_invoke.commands.loop import run_job
 
-    if job.earlier:  # it may be the run of a queue's item
-        from mam_invoke.queue.by_hand import hooks_for
+    if job.plan_for:
+        from mam_invoke.queue import plan as checklist_plan
 
-        settings["hooks_for"] = hooks_for
+        job = checklist_plan.as_checklist(job)
+        settings["hooks"] = partial(checklist_plan.hooks, job)
+    elif job.earlier:  # it may be the run of a queue's item
+        from mam_invoke.queue.item_run import hooks_by_hand
+
+        settings["hooks"] = partial(hooks_by_hand, job)
     ending = run_job(job, phases_in(c), dry=bool(c.config.run.dry), **settings)
     if ending and ending.exit_code:
         raise RunExit(None, ending.exit_code, ending.result)

@@ -13,7 +13,7 @@ from mam_invoke.tasks.task import RunExit, mam_task
 
 if TYPE_CHECKING:
     from mam_invoke.journal.result import Result
-    from mam_invoke.queue.host import Host
+    from mam_invoke.queue.jobs import Host
 
 _FOR_ONE_TASK = ("task", "task_file", "plan_file")
 
@@ -39,17 +39,16 @@ def queue(
     from mam_invoke.queue import command
 
     choices = command.read_choices(keep_going, jobs, by, only)
-    flags = command.flags_for_items(choices, flags)
-    tally = command.work_through(_host(c, flags), Path(file).expanduser(), choices, flags)
-    results = [result for _, result in tally.results]
-    if tally.exit_code:
+    host = _host(c, command.flags_for_items(choices, flags))
+    results, exit_code = command.work_through(host, Path(file).expanduser(), choices, flags)
+    if exit_code:
         unapproved = (result for result in results if result.outcome != "approved")
-        raise RunExit(None, tally.exit_code, next(unapproved, None))
+        raise RunExit(None, exit_code, next(unapproved, None))
     return results
 
 
 def _host(c: Context, flags: dict[str, Any]) -> "Host":
-    from mam_invoke.queue.host import Host
+    from mam_invoke.queue.jobs import Host
 
     return Host(
         options=settings_of(c.config, flags),

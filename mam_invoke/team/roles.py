@@ -28,9 +28,10 @@ def find_team(job: Job, warnings: list[str]) -> Team:
     creator = _creator(job, names)
     if creator:
         seats[Role.CREATOR, creator] = names.agent(creator, Role.CREATOR)
-    planner = None if job.review_only else _planner(names, options)
+    planner = None if job.review_only else _planner(names, options, job.plan_for)
     if planner:
         seats[Role.PLANNER, planner] = names.agent(planner, Role.PLANNER)
+    if planner and not (job.plan_for and planner == creator):
         _warn_of_other_role(names, planner, warnings)
     reviewers = _reviewers(names, options, warnings)
     for name in reviewers:
@@ -68,7 +69,7 @@ def _creator(job: Job, names: Names) -> str | None:
     return None if names.agent(options.creator, Role.REVIEWER).headless else options.creator
 
 
-def _planner(names: Names, options: Options) -> str | None:
+def _planner(names: Names, options: Options, plan_for: str | None) -> str | None:
     if options.planner or not options.plan:
         return options.planner
     headless = names.headless_members(Role.PLANNER)
@@ -76,6 +77,8 @@ def _planner(names: Names, options: Options) -> str | None:
         return headless[0]
     running = _running(names, Role.PLANNER)
     if not (running or headless):
+        if plan_for and options.creator:
+            return options.creator
         raise MamError(NO_PLANNER)
     return [*running, *headless][0]
 

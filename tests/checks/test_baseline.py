@@ -28,6 +28,33 @@ def test_a_tree_that_is_known_to_pass_needs_no_baseline(world):
     assert (world.folder / "runs").read_text() == "\n" * 3
 
 
+def test_once_the_checks_have_passed_in_a_checkout_the_baseline_waits_for_a_failure(world):
+    creator = world.headless_agent("creator")
+    check = ("--check", "test ! -e broken")
+    world.loop(*check)
+    world.write("mine.txt", "another tree")
+    world.loop(*check)
+    assert not world.events("baseline_started")
+    world.write("broken", "")
+    result = world.loop(*check, "--max-loop", 9, code=2).result
+    assert (result["outcome"], len(world.events("baseline_started"))) == ("stalled", 1)
+    assert "already fails" in result["warnings"][0]
+    assert creator.kinds == ["build", "review", "build", "review", "build", "fix"]
+
+
+def test_a_baseline_that_has_waited_and_needs_an_ignored_file_fails_the_run(world):
+    creator = world.headless_agent("creator")
+    check = ("--check", "test ! -e new -o -e local.cfg")
+    world.loop(*check)
+    for path, text in {".gitignore": "local.cfg\n", "local.cfg": "", "new": ""}.items():
+        world.write(path, text)
+    result = world.loop(*check, code=3).result
+    assert result["outcome"] == "failed" and ".worktreeinclude" in result["reason"]
+    world.write(".worktreeinclude", "local.cfg\n")
+    world.resume()
+    assert "fix" not in creator.kinds
+
+
 def test_a_fix_that_changes_nothing_stalls_and_resume_checks_first(world):
     creator = world.headless_agent("creator", fix=IDLE)
     reviewer = world.headless_agent("reviewer", review=[PASS])

@@ -151,6 +151,7 @@ NEW = {
     "baseline": ("no", False), "check_retries": ("2", 2), "max_tokens": ("1.5M", 1_500_000),
     "protect": ("./tests/, *.lock", ("/tests/", "*.lock")), "setup": ("a, b", ("a, b",)),
     "fallback": ("a = b,c=claude:opus", ("a=b", "c=claude:opus")),
+    "max_cost": ("$2.50", 2.5),
     "worktree": ("on", True), "land": ("yes", True), "prove": ("1", True),
 }  # fmt: skip
 
@@ -196,6 +197,8 @@ def test_landing_implies_a_worktree():
         ({"protect": ["*.{js,ts}"]}, "has braces"),
         ({"protect": ["tests\\"]}, "pattern cannot be read"),
         ({"max_tokens": "0"}, "--max-tokens must be a whole number"),
+        ({"max_cost": "0"}, "--max-cost must be an amount of dollars"),
+        ({"max_cost": "nan"}, "--max-cost must be an amount of dollars"),
         ({"fallback": ["claude"]}, "--fallback must be A=B"),
         ({"fallback": ["a=a"]}, "two different agents"),
         ({"fallback": ["a=b", "a=c"]}, "names two agents for 'a'"),

@@ -1,8 +1,9 @@
 """Combining, checking and moving the branch, with real git and a check that reads the tree."""
 
+import contextlib
+
 import pytest
 
-from mam_invoke.git import ticks
 from mam_invoke.git.command import Git
 from mam_invoke.landing.merge_queue import Failure, Offer
 from mam_invoke.landing.tickets import WaitingLine
@@ -177,21 +178,35 @@ def test_nothing_lands_under_a_rebase_or_merge(project, begin):
     assert "in progress" in project.answers[0].reason
 
 
-def test_ticks_are_in_nobodys_way(project):
-    project.world.write("TODO.md", TODO.replace("[ ] three", "[x] three"))
-    first = project.offer("first", f"printf -- '{TODO.replace('[ ] one', '[x] one')}' > TODO.md")
-    more = TODO.replace("[ ] two", "[x] two\n- [ ] more")
-    assert project.land(first, project.offer("second", f"printf -- '{more}' > TODO.md"))
-    assert project.world.read("TODO.md") == "- [x] one\n- [x] two\n- [ ] more\n- [x] three\n"
-    assert project.sh("git show main:TODO.md") == "- [x] one\n- [x] two\n- [ ] more\n- [ ] three"
+def test_a_branch_that_builds_on_another_lands_as_it_would_after_it(project):
+    first = project.offer("a", "touch kept draft")
+    second = project.offer("b", "git merge -q a && git rm -q draft")
+    project.sh("touch mine; git add mine; git commit -qm mine")
+    assert project.land(first, second) == ["landed", "landed"]
+    assert project.sh("git ls-files kept draft") == "kept"
+    assert project.subjects == ["mine", "a", "b"]
 
 
-def test_marks_merge_only_when_one_side_changed_nothing_else():
-    base = b"- [ ] a\r\n- [ ] a\r\n"
-    ticked, edited = b"- [ ] a\r\n- [x] a\r\n", b"# Top\r\n" + base
-    assert ticks.merge(base, ticked, edited) == b"# Top\r\n" + ticked
-    assert ticks.merge(base, edited, ticked) == b"# Top\r\n" + ticked
-    assert ticks.merge(base, edited, base + b"more") is None
+def test_a_merge_driver_of_the_users_config_is_obeyed(project):
+    project.world.git("config", "merge.sorted.driver", "sort -u -o %A %A %B")
+    project.sh("echo 'TODO.md merge=sorted' > .git/info/attributes")
+    offers = [project.offer(name, f"echo {name} >> TODO.md") for name in "ba"]
+    assert project.land(*offers) == ["landed", "landed"]
+    assert {"a", "b"} < set(project.world.read("TODO.md").splitlines())
+
+
+def test_while_one_fixes_a_conflict_others_that_touch_its_files_wait(project):
+    late = project.offer("late", "echo late >> TODO.md; echo late >> lines.txt")
+    project.land(project.offer("first", "echo first >> TODO.md"))
+    fresh, apart = (
+        project.offer("fresh", "sed -i.old 1d lines.txt; rm *.old"),
+        project.offer("apart"),
+    )
+    with contextlib.ExitStack() as claim:
+        assert project.land(late, claim=claim) == ["conflict"]
+        answers = project.land(fresh, apart, is_wanted=lambda: "apart" not in project.subjects)
+        assert answers == [None, "landed"]
+    assert project.land(fresh) == ["landed"]
 
 
 def test_a_branch_of_several_commits_lands_as_one_and_later_only_its_rest(project):

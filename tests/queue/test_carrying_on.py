@@ -76,13 +76,11 @@ def test_an_item_that_is_landed_by_hand_is_done(team, world, loses_its_tick):
     assert first.stderr.count("Each worktree starts from HEAD") == 1
     assert "Open: F1 reviewer: It is wrong." in first.stderr and "Or: to overrule" in first.stderr
     mine.unlink()
-    before = {path: path.read_bytes() for path in world.repo.glob(".mam/queues/*/*.json")}
     world.inv("mam.land", "--run", first.result[1]["run"])
     assert "[x] item-b" in world.read("todo.md")
     if loses_its_tick:  # as after a kill between the landing and the tick
         world.git("checkout", "todo.md")
-        for path, content in before.items():
-            path.write_bytes(content)
+        next(world.repo.glob(".mam/queues/*/*.json")).unlink()
     assert [each["item"] for each in team.queue("--dry", "--json").result["items"]] == [2]
     assert "Item 2 (" in team.queue(code=2).stdout
     assert "[x] item-b" in world.read("todo.md")

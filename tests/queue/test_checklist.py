@@ -111,7 +111,7 @@ def test_a_tick_keeps_every_other_byte(tmp_path, encoding):
     path.write_bytes(text.encode(encoding))
     found = checklist.load(path)
     first, _, last = found.items
-    found.set_marks([*first.boxes_to_tick, *last.boxes_to_tick], "x")
+    found.set_marks([*first.boxes, *last.boxes], "x")
     ticked = text.replace("1. [ ]", "1. [x]").replace("[ ] \U0001f600", "[x] \U0001f600")
     assert path.read_bytes() == ticked.encode(encoding)
 
@@ -146,7 +146,7 @@ def test_a_heading_is_one_item_and_all_its_boxes_get_ticked(tmp_path):
     assert [item.title for item in plan.items] == ["Task 1: Retry uploads", "Task 2: Show progress"]
     task = task_for(plan, plan.items[0], "plan.md")
     assert task.count("- [ ] add the retry\n- [ ] write tests for it") == task.count("ES5") == 1
-    plan.set_marks(plan.items[1].boxes_to_tick, "x")
+    plan.set_marks(plan.items[1].all_boxes, "x")
     assert path.read_text() == PLAN.replace("  - [ ]", "  - [x]")
 
 

@@ -1,6 +1,10 @@
 import json
 import os
+import shlex
 import signal
+from collections import Counter
+
+import pytest
 
 from tests.display.terminal import Terminal
 from tests.harness.waiting import until
@@ -44,6 +48,8 @@ def test_items_go_side_by_side_and_headings_in_order(team, world):
     told = [json.loads(line) for line in world.read("../told").splitlines()]
     assert [each["event"] for each in told] == ["ended"] * 3 + ["queue_ended"]
     assert told[-1]["results"] == results
+
+    assert world.git("branch", "--format=%(refname:short)") == "main"
 
     world.git("checkout", "todo.md")
     assert "has lost its tick" in team.queue("--jobs", "2").stderr
@@ -99,6 +105,36 @@ def test_max_tokens_is_for_each_item(team, world):
     done = team.queue("--jobs", "1", "--max-tokens", "500", "--json", code=4)
     assert [result["outcome"] for result in done.result] == ["paused", "approved"]
     assert "1,300 tokens" in done.stderr
+
+
+@pytest.mark.parametrize("flags", [["--jobs", "1", "--cleanup"], ["--keep-going"]])
+def test_max_cost_is_for_all_items_together(team, world, flags):
+    team.checklist(PAIR + "- [ ] item-c\n")
+    spend = """echo '{"cost_usd": 0.6}' > "$(dirname "$REPLY_FILE")/usage.json"; touch $item"""
+    team.on("usual", build=spend)
+    done = team.queue(*flags, "--max-cost", "1", code=4)
+    assert "The queue has cost $1.20, and --max-cost is $1.00" in done.stdout
+    assert done.stderr.count("--max-cost cannot see the cost of 'reviewer'") == 1
+    team.queue(*flags, "--max-cost", "1", code=4)
+    assert team.turns("build", "review") == ["item-a", "item-b", "item-a"]
+    command = shlex.split(done.stdout.splitlines()[-1].removeprefix("Next: inv "))
+    world.inv(*command)
+    assert team.turns("build") == team.turns("review") == ["item-a", "item-b", "item-c"]
+
+
+def test_items_that_all_collide_land_after_at_most_one_fix_each(team, world):
+    items = [f"item-{number}" for number in range(7)]
+    world.write("CHANGELOG.md", "")
+    team.checklist("".join(f"- [ ] {item}\n" for item in items))
+    resolve = "grep '^item' CHANGELOG.md > t; mv t CHANGELOG.md"
+    team.on("usual", build="gate go; echo $item >> CHANGELOG.md", fix=resolve)
+    running = team.start("--jobs", "4")
+    team.wait_for("build", *items[:4])
+    world.open_gate("go")
+    assert running.finish().stderr.count("/CHANGELOG.md merge=union") == 1
+    assert sorted(world.read("CHANGELOG.md").split()) == sorted(landed(world)) == items
+    assert max(Counter(team.turns("fix")).values()) == 1
+    assert world.git("branch", "--format=%(refname:short)") == "main"
 
 
 def test_a_usage_limit_holds_new_items_back(team, world):

@@ -22,7 +22,7 @@ def test_ticking_changes_one_character(tmp_path, encoding):
     assert [item.task for item in items] == ["첫째\n\nwith detail\n\n- [ ] and a box", "Second"]
     path.write_bytes(f"A new line\n{TODO}".encode(encoding))
     now = checklist.load(path)
-    now.set_marks(now.find(items[1].identity).boxes_to_tick, "x")
+    now.set_marks(now.find(items[1].identity).boxes, "x")
     assert path.read_bytes() == f"A new line\n{TODO}".replace("[ ] Sec", "[x] Sec").encode(encoding)
 
 

@@ -18,9 +18,24 @@ def ticks(item):
     return TICK.format(item, item)
 
 
-def test_a_creators_tick_does_not_count_but_the_users_does(team, world):
+@pytest.fixture
+def in_place(world):
+    world.configure(in_place=True)
+
+
+def test_a_creator_in_a_checkout_closes_no_item_and_an_approval_ticks_the_steps(team, world):
+    text = "- [ ] item-a\n  - [ ] a step\n- [ ] item-b\n- [x] old\n  - [ ] item-c\n- [ ] item-d\n"
+    team.checklist(text)
+    team.on("item-a", build=f"{ticks('item-b')}; grep -v item-d todo.md > t; mv t todo.md")
+    results = team.queue("--json", "--commit", "--check", "grep -q item-d todo.md").result
+    assert [each["files"] for each in results] == [[f"item-{name}.txt"] for name in "abcd"]
+    assert world.read("todo.md") == text.replace("[ ]", "[x]")
+    assert world.git("show", "HEAD:todo.md") == text.strip()
+
+
+def test_a_creators_tick_does_not_count_but_the_users_does(team, world, in_place):
     team.checklist(TWO)
-    team.on("item-a", build=ticks("item"))
+    team.on("item-a", build=ticks("item-a"))
     team.reject("item-a")
     team.queue(code=2)
     assert world.read("todo.md") == TWO
@@ -30,7 +45,7 @@ def test_a_creators_tick_does_not_count_but_the_users_does(team, world):
     assert team.turns("build", "fix") == ["item-a", "item-a", "item-b"]
 
 
-def test_a_tick_made_while_no_queue_was_watching_does_not_count(team, world):
+def test_a_tick_made_while_no_queue_was_watching_does_not_count(team, world, in_place):
     team.checklist("- [ ] item-a\n", commit=False)
     team.on("item-a", build=f"gate go; {ticks('item-a')}")
     team.reject("item-a")
@@ -43,30 +58,26 @@ def test_a_tick_made_while_no_queue_was_watching_does_not_count(team, world):
     assert (world.read("todo.md"), team.turns("build")) == ("- [ ] item-a\n", ["item-a"])
 
 
-@pytest.mark.parametrize("was_ticked_by_its_creator", [False, True])
-def test_the_first_releases_pointer_is_carried_on(team, world, was_ticked_by_its_creator):
+def test_the_first_releases_pointer_is_carried_on(team, world):
     team.checklist("- [ ] item-a\n  more\n")
-    if was_ticked_by_its_creator:
-        team.on("item-a", build=ticks("item-a"))
     team.reject("item-a")
     run = world.loop("--max-loop", "1", task="item-a\n\nmore", code=2).result["run"]
     key = hashlib.sha256(f"{world.repo}/todo.md 0 item-a\n\nmore".encode()).hexdigest()[:16]
     world.write(f".mam/runs/queue-{key}", run)
     team.accept("item-a")
-    if not was_ticked_by_its_creator:
-        world.loop("--worktree", "--land", task="item-b")
+    world.loop("--worktree", "--land", task="item-b")
     (result,) = team.queue("--json").result
     assert (result["run"], result["files"]) == (run, ["item-a.txt"])
     assert world.read("todo.md") == "- [x] item-a\n  more\n"
 
 
 def test_no_box_is_skipped_in_silence(team):
-    team.checklist("- [~] b\n- [ ]* c\n- [x] d\n  - [ ] e\n- [ ] item-a\n  - [ ] its detail\n")
+    team.checklist("- [~] b\n- [ ]* c\n- [-] d\n  - [ ] e\n- [ ] item-a\n  - [ ] its detail\n")
     team.queue()
     done = team.queue()
     named = [line.split(":")[1] for line in done.stderr.splitlines() if "skipped" in line]
-    assert named == ["1", "2", "4"]
-    assert "No item is open. Skipped: 3 lines" in done.stdout
+    assert named == ["1", "2", "3", "4"]
+    assert "No item is open. Skipped: 4 lines" in done.stdout
     assert team.turns("build") == ["item-a"]
 
 
@@ -77,23 +88,23 @@ def test_the_checklist_is_read_afresh_before_each_item(team, world):
     team.wait_for("build", "item-a")
     world.write("todo.md", "- [ ] item-e\n- [ ] item-a\n- [x] item-c\n- [ ] item-d2\n")
     world.open_gate("go")
-    assert "counted as your own tick: item-c" in running.finish().stderr
+    running.finish()
     assert team.turns("build") == ["item-a", "item-e", "item-d2"]
     assert "[ ]" not in world.read("todo.md")
 
 
-def test_an_item_that_its_creator_rewords_is_not_run_for_ever(team, world):
+def test_an_item_that_its_creator_rewords_is_not_run_for_ever(team, world, in_place):
     team.checklist(TWO)
-    team.on("item-a", build="sed 's/\\[ \\] item-a/[x] item-a (done)/' todo.md > t; mv t todo.md")
+    team.on("item-a", build="sed 's/item-a/item-a (done)/' todo.md > t; mv t todo.md")
     assert "so it is not ticked" in team.queue().stderr
     assert team.turns("build") == ["item-a", "item-b"]
     assert world.read("todo.md") == "- [ ] item-a (done)\n- [x] item-b\n"
 
 
-def test_our_ticks_are_not_in_the_way_of_a_commit(team, world):
+def test_our_ticks_are_not_in_the_way_of_a_commit(team, world, in_place):
     team.checklist(TWO + "- [ ] item-c\n- [ ] item-d\n")
-    team.on("item-b", build=f"git checkout -q .; {ticks('item-b')}")
-    team.on("item-c", build="echo 'A note.' | cat - todo.md > t; mv t todo.md")
+    team.on("item-b", build=ticks("item-b"))
+    team.on("item-c", build="echo 'A note.' | cat - todo.md > t; mv t todo.md; touch c")
     team.on("item-d", build="mkdir done; git mv todo.md done/")
     done = team.queue("--commit", "--json")
     assert all(result["commit"] for result in done.result) and len(done.result) == 4
@@ -102,7 +113,7 @@ def test_our_ticks_are_not_in_the_way_of_a_commit(team, world):
 
 
 @pytest.mark.parametrize("edit", ["/item-a/d", "s/.*item-a/- [x] ~~item-a~~/"])
-def test_a_rejected_item_that_its_creator_struck_out_is_no_success(team, world, edit):
+def test_a_rejected_item_that_its_creator_struck_out_is_no_success(team, world, edit, in_place):
     team.checklist("- [x] done\n- [ ] item-a\n")
     team.on("item-a", build=f"sed '{edit}' todo.md > t && mv t todo.md; echo x > a.txt")
     team.reject("item-a")
@@ -112,7 +123,7 @@ def test_a_rejected_item_that_its_creator_struck_out_is_no_success(team, world, 
     team.queue()
 
 
-def test_a_creator_may_commit_our_ticks(team):
+def test_a_creator_may_commit_our_ticks(team, in_place):
     team.checklist(TWO)
     team.on("usual", build="echo x >> app.py; git commit -qam Work")
     assert "2 of 2 open items approved" in team.queue("--commit").output
@@ -132,13 +143,13 @@ def test_a_checklist_that_the_user_renames_is_ticked_under_its_new_name(team, wo
     assert team.turns("build") == ["item-a", "item-b"]
 
 
-def test_the_last_item_may_delete_the_checklist(team):
+def test_the_last_item_may_delete_the_checklist(team, in_place):
     team.checklist("- [ ] item-a\n")
     team.on("item-a", build="rm todo.md")
     assert "todo.md is gone" in team.queue().stderr
 
 
-def test_unapproved_changes_are_set_aside_and_come_back(team, world):
+def test_unapproved_changes_are_set_aside_and_come_back(team, world, in_place):
     world.write("shared.txt", "1\n2\n3\n4\n5\n6\n")
     team.checklist(TWO)
     world.write("mine.txt", "mine\n")
@@ -157,7 +168,9 @@ def test_unapproved_changes_are_set_aside_and_come_back(team, world):
     assert world.git("status", "--short").splitlines() == [" M todo.md", "?? mine.txt"]
 
 
-def test_a_resume_by_hand_brings_them_back_and_the_creator_hears_of_conflicts(team, world):
+def test_a_resume_by_hand_brings_them_back_and_the_creator_hears_of_conflicts(
+    team, world, in_place
+):
     team.checklist(TWO)
     team.on("item-a", build="echo a > app.py", fix="cp app.py ../seen; echo ab > app.py")
     team.on("item-b", build="echo b > app.py")
@@ -172,7 +185,7 @@ def test_a_resume_by_hand_brings_them_back_and_the_creator_hears_of_conflicts(te
     assert (team.turns("build"), "[ ]" in world.read("todo.md")) == (["item-a", "item-b"], False)
 
 
-def test_conflict_markers_from_changes_that_came_back_are_not_committed(team, world):
+def test_conflict_markers_from_changes_that_came_back_are_not_committed(team, world, in_place):
     team.checklist(TWO)
     team.on("item-a", build="echo a > app.py", fix="echo more >> app.py")
     team.on("item-b", build="echo b > app.py")
@@ -192,7 +205,7 @@ def test_a_blocked_item_is_not_waited_for_and_later_work_is_not_its_own(team, wo
     assert team.queue("--json").result[0]["files"] == ["port"]
 
 
-def test_only_one_item_is_not_built_on_anothers_unapproved_changes(team, world):
+def test_only_one_item_is_not_built_on_anothers_unapproved_changes(team, world, in_place):
     team.checklist("- [x] done\n" + TWO)
     team.reject("item-a")
     team.queue(code=2)
@@ -242,10 +255,10 @@ def test_flags_that_make_no_sense_are_refused(team, flags, message):
     assert message in team.queue(*flags, code=1).stderr
 
 
-@pytest.mark.parametrize("flags", [[], ["--jobs", "1"]])
+@pytest.mark.parametrize("flags", [["--in-place"], ["--jobs", "1"]])
 def test_a_creators_ticks_do_not_count_in_a_resume_by_hand(team, world, flags):
     team.checklist(TWO)
-    team.on("item-a", fix=ticks("item"))
+    team.on("item-a", fix=ticks("item-a" if "--in-place" in flags else "item"))
     team.reject("item-a")
     team.queue(*flags, code=2)
     team.accept("item-a")
@@ -256,7 +269,9 @@ def test_a_creators_ticks_do_not_count_in_a_resume_by_hand(team, world, flags):
 
 @pytest.mark.parametrize("moment", ["without-set-aside", "checkout-index"])
 @pytest.mark.parametrize("goes_on_with", ["item-a", "item-b"])
-def test_a_kill_while_changes_are_set_aside_loses_nothing(team, world, moment, goes_on_with):
+def test_a_kill_while_changes_are_set_aside_loses_nothing(
+    team, world, moment, goes_on_with, in_place
+):
     team.checklist(TWO)
     world.write("mine.txt", "mine\n")
     team.on("item-a", build="echo a >> app.py; echo a > a; git add a")

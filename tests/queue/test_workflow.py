@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pytest
 import yaml
 
 WORKFLOW = yaml.safe_load((Path(__file__).parents[2] / "docs/queue-workflow.yml").read_text())
@@ -36,14 +37,29 @@ def test_the_workflow_lands_the_approved_items_that_pass_together(team, world):
     assert listed(world, "list") == [2, 3, 4, 5]
     for item, code in {"2": 0, "3": 0, "4": 2, "5": 0}.items():
         run_job(world, "work", f"work-{item}", code, ITEM=item)
-    assert "queue/7/5: not landed" in run_job(world, "land", "land", code=2).stdout
+    assert "queue/7/5^: not landed" in run_job(world, "land", "land", code=2).stderr
 
     world.git("pull", "-q", "--ff-only", "../origin.git", "main")
-    assert world.git("log", "-3", "--format=%s").splitlines() == ["item-b", "item-a", "Commit"]
+    assert world.git("log", "-4", "--format=%s").splitlines() == [
+        "Tick the landed items",
+        "item-b",
+        "item-a",
+        "Commit",
+    ]
     assert world.read("todo.md") == TODO.replace("[ ] item-", "[x] item-", 2)
     run_job(world, "land", "land-again", code=2)
     assert world.git("-C", "../origin.git", "rev-parse", "main") == world.git("rev-parse", "HEAD")
     assert listed(world, "list-again") == [4, 5]
+
+
+@pytest.mark.parametrize("name", ["queue", "review"])
+def test_a_workflow_suits_githubs_runners_and_publishes_no_logs(name):
+    text = (Path(__file__).parents[2] / f"docs/{name}-workflow.yml").read_text()
+    assert all("timeout-minutes" in job for job in yaml.safe_load(text)["jobs"].values())
+    assert "--wait-timeout" in text and "upload-artifact" not in text
+    assert "--allow-scripts=@anthropic-ai/claude-code" in text
+    assert ("apparmor_restrict_unprivileged_userns=0" in text) is ("@openai/codex" in text)
+    assert ("dependabot[bot]" in text) is ("on: pull_request" in text)
 
 
 def test_one_variable_says_where_to_install_from(world):

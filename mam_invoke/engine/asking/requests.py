@@ -27,6 +27,7 @@ def common_fields(run: Run, kind: TurnKind, session: str) -> dict[str, Any]:
         "workdir": str(run.checkout.root),
         "task": state.task,
         "plan": state.plan.text,
+        "plan_form": run.job.plan_form.rules if run.job.plan_form else "",
         "max_loop": state.round_limit,
         "checks": [as_typed(check) for check in options.check],
         "baseline_failure": failed_check(

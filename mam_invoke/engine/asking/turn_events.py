@@ -47,6 +47,8 @@ def record_reply(run: Run, turn: Turn, reply: ReplyFile, usage: Usage | None = N
     )
     if run.options.max_tokens and (not usage or usage.tokens is None):
         run.warn(f"--max-tokens cannot see the tokens of '{turn.session}', so they do not count")
+    if run.options.max_cost and (not usage or usage.cost_usd is None):
+        run.warn(f"--max-cost cannot see the cost of '{turn.session}', so it does not count")
 
 
 def _stated_usage(run: Run, turn: Turn) -> Usage | None:

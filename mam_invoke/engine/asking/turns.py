@@ -139,7 +139,7 @@ def _take_up(run: Run, step: Step, turn: Turn) -> None:
 
 
 def _open(run: Run, step: Step, last_try: Turn | None) -> None:
-    _pause_if_tokens_are_spent(run)
+    _pause_if_budget_is_spent(run)
     people.read_inbox(run)
     agent, turn_id = _agent(run, step), new_turn_id()
     folder = f"{len(run.state.turns) + 1:03}-{step.kind}"
@@ -165,11 +165,18 @@ def _open(run: Run, step: Step, last_try: Turn | None) -> None:
     _hand_over(run, step, run.state.turns[turn_id], text, taken_up=False)
 
 
-def _pause_if_tokens_are_spent(run: Run) -> None:
+def _pause_if_budget_is_spent(run: Run) -> None:
     most = run.options.max_tokens
     if most and (used := run.state.total_usage.tokens or 0) >= most:
         reason = f"The run has used {used:,} tokens, and --max-tokens is {most:,}."
         raise Stopped(Outcome.PAUSED, reason, PausedFor.TOKENS)
+    if dollars := run.options.max_cost:
+        others = run.job.spent_by_others()
+        spent = round(others + (run.state.total_usage.cost_usd or 0), 6)
+        if spent >= dollars:
+            who = "The queue" if others else "The run"
+            reason = f"{who} has cost ${spent:,.2f}, and --max-cost is ${dollars:,.2f}."
+            raise Stopped(Outcome.PAUSED, reason, PausedFor.COST)
 
 
 def _hand_over(run: Run, step: Step, turn: Turn, request: str, taken_up: bool) -> None:

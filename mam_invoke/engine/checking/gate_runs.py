@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mam_invoke.checks.gate import Candidate, Gate
 from mam_invoke.engine.run import Run
+from mam_invoke.git.checkout import Checkout
 from mam_invoke.journal.events.checks import CheckFinished, CheckStarted, GateFinished, GateStarted
 from mam_invoke.journal.words import Place
 
@@ -38,11 +39,12 @@ def run_gates(
     label: str,
     events: tuple[type[GateStarted], type[GateFinished]],
     first_position: int = 0,
+    checkout: Checkout | None = None,
 ) -> GateRuns:
     """Up to the first that fails. `label` names their logs."""
     started, finished = events
     candidate = Candidate(
-        run.checkout, run.workspace, run.state.first_base, tree, run.stored.id,
+        checkout or run.checkout, run.workspace, run.state.first_base, tree, run.stored.id,
         base=run.state.base, scratch=run.scratch,
         repository=run.repository,
     )  # fmt: skip

@@ -3,6 +3,7 @@
 from mam_invoke.engine import file_changes, stalls
 from mam_invoke.engine.asking import evidence
 from mam_invoke.engine.checking import (
+    baseline,
     check_outputs,
     guarding,
     history_of_tests,
@@ -28,11 +29,12 @@ def check(run: Run) -> None:
         run.record(RoundEnded(outcome=RoundOutcome.STALLED))
     elif round_.failed_check:
         run.record(RoundEnded(outcome=RoundOutcome.CHECK_FAILED))
+    baseline.take_after_failure(run)
 
 
 def _run_gates(run: Run) -> None:
     state, round_ = run.state, run.round
-    built = run.snapshot()
+    built = run.snapshot(for_checks=True)
     ownership.hand_to(run, Hands.CHECKS, built)
     with run.as_checks_see_it():
         snapshot, said = passes.run_until_settled(run, built)

@@ -9,7 +9,7 @@ from mam_invoke.engine.asking.under_way import Step
 from mam_invoke.engine.delivery import commit_message, landing_checks, refusals
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership
-from mam_invoke.git import branches, ticks
+from mam_invoke.git import branches
 from mam_invoke.git.command import Git
 from mam_invoke.in_place.records import Hands
 from mam_invoke.journal.delivery import RefusedMessage
@@ -45,14 +45,8 @@ def refuse_markers(run: Run) -> None:
             raise MarkersLeft(f"conflict markers are left in {listed(paths)}")
 
 
-def refuse_users_files(run: Run, paths: Collection[str], head: str | None) -> None:
-    state = run.state
-    theirs = merges.overlap(set(paths), set(state.user_files))
-    checklist = run.job.checklist or state.checklist
-    for path in {checklist}.intersection(theirs):  # its uncommitted ticks are the queue's
-        if head and path and ticks.only_marks_differ(_git(run), head, str(state.base), path):
-            theirs.remove(path)
-    if theirs:
+def refuse_users_files(run: Run, paths: Collection[str]) -> None:
+    if theirs := merges.overlap(set(paths), set(run.state.user_files)):
         raise MixedWithUsers(f"you had uncommitted changes of your own in {listed(theirs)}")
 
 

@@ -23,7 +23,7 @@ def commit(run: Run) -> None:
     paths = run.changed_paths(_base(run), run.round.tree)
     if not paths or not (state.branch or state.place is Place.COPY):
         return
-    committing.refuse_users_files(run, paths, _own_parent(run))
+    committing.refuse_users_files(run, paths)
     committing.with_rewording(run, partial(_until_it_is_first, run))
 
 

@@ -33,7 +33,7 @@ def _make(run: Run, snapshots: Snapshots, approved: str) -> str | None:
     work = _work(run, git, approved)
     if not work.entries:
         return None
-    committing.refuse_users_files(run, work.entries, work.head)
+    committing.refuse_users_files(run, work.entries)
     now = snapshots.take()
     commits.check_can_commit(snapshots, work, now)
     tree = trees.edited(git, git.tree_of(now.head), work.entries)
@@ -60,7 +60,7 @@ def _work(run: Run, git: Git, approved: str) -> commits.Work:
         entries.update({path: since[path] for path in since.keys() - set(state.user_files)})
         if last.start == head:
             head = last.commit
-    return commits.Work(approved, entries, head, state.start.branch)
+    return commits.Work(approved, entries, head, state.start.branch, state.left_out)
 
 
 def _have_hook_judge(run: Run, snapshots: Snapshots, work: commits.Work, tree: str) -> None:

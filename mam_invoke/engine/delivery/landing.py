@@ -16,7 +16,6 @@ from mam_invoke.journal.events.commits import (
 from mam_invoke.journal.words import LANDING_CAUSES, Outcome, RoundCause
 from mam_invoke.landing import commits, merges
 from mam_invoke.landing.merge_queue import Answer, Offer
-from mam_invoke.landing.tickets import WaitingLine
 
 MOST_ROUNDS = 5
 
@@ -37,7 +36,7 @@ def land(run: Run) -> None:
     )
     offer = _offer(run, commit)
     while not approval.unread_guidance(state):
-        (answer,) = line.land([offer], check, run.warn, lambda: not _has_mail(run))
+        (answer,) = line.land([offer], check, run.warn, lambda: not _has_mail(run), run.resolving)
         if not answer:
             people.read_inbox(run)
         elif answer.kind == "landed":
@@ -49,7 +48,8 @@ def land(run: Run) -> None:
             break
         elif answer.kind == "held":
             _give_up(run, answer.reason)
-        elif _send_back(run, git, line, offer, answer):
+        else:
+            _send_back(run, git, offer, answer)
             return
     run.resolving.close()
 
@@ -88,8 +88,7 @@ def _has_mail(run: Run) -> bool:
     return bool(run.stored.unread_guidance(run.state))
 
 
-def _send_back(run: Run, git: Git, line: WaitingLine, offer: Offer, answer: Answer) -> bool:
-    """False when the branch has moved on meanwhile, so that the change is to be offered again."""
+def _send_back(run: Run, git: Git, offer: Offer, answer: Answer) -> None:
     state, tip = run.state, answer.commit
     branch = str(state.delivery.branch)
     needs_creator = not answer.only_rewrote
@@ -104,16 +103,11 @@ def _send_back(run: Run, git: Git, line: WaitingLine, offer: Offer, answer: Answ
     base = merges.progress(git, offer.base, offer.commit, tip).base
     merge = merges.merge(SnapshotStore(git.top).git(), base, tip, offer.commit)
     if merge.conflicts:
-        run.resolving.close()
-        run.resolving.enter_context(line.turn_to_resolve(merge.conflicts))
-        if git.resolve(f"refs/heads/{branch}") != tip:
-            return False
         cause, text = RoundCause.CONFLICT, f"{_of_move(branch)} {moving.conflict_text(merge)}"
     else:
         cause, text = RoundCause.COMBINATION, _of_combination(branch, answer)
     moving.record(run, tip, merge, cause, text, needs_creator)
     moving.finish(run)
-    return True
 
 
 def _is_same_failure(run: Run, tip: str) -> bool:

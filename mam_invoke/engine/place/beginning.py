@@ -8,7 +8,6 @@ from mam_invoke.engine.job import Job, Services
 from mam_invoke.engine.place import start_commit
 from mam_invoke.engine.starting import StartingPoint
 from mam_invoke.engine.user_work import earlier_runs
-from mam_invoke.git import ticks
 from mam_invoke.git.command import Git
 from mam_invoke.git.snapshots import Snapshot
 from mam_invoke.journal import locks
@@ -62,8 +61,7 @@ def _from_commit(job: Job, files: Snapshot, warn: Say) -> Beginning:
         head, fork = start_commit.to_review(git, job.head, job.base)
         start = Start(git.tree_of(head), head, None, ())
         return Beginning(StartingPoint(start, git.tree_of(fork), []), head=head)
-    others = (path for path in files.uncommitted if path != job.checklist)
-    if left := ticks.without_ticked_checklists(git, others):
+    if left := [path for path in files.uncommitted if path not in job.left_out]:
         warn(f"Each worktree starts from HEAD, without your uncommitted changes in {listed(left)}")
     branch = start_commit.new_branch(git, job)
     start = Start(git.tree_of(branch.commit), branch.commit, branch.name, (), tuple(files.unseen))

@@ -61,9 +61,14 @@ class BaselineTaken(Event, kw_only=True):
 
     checks: int  # how many of the latest `baseline_finished` belong to it
     touched: tuple[str, ...] = ()  # the files that they wrote
+    has_waited: bool = False  # until a round's check failed
 
     def apply(self, state: RunState) -> None:
         checks = state.checks.baseline_runs[len(state.checks.baseline_runs) - self.checks :]
+        if self.has_waited:
+            state.checks.baseline = checks
+            state.checks.written = sorted({*state.checks.written, *self.touched})
+            return
         if state.checks.baseline is None and not state.rounds:
             state.checks.baseline = checks
             state.checks.written = list(self.touched)

@@ -31,7 +31,10 @@ class RunStarted(Event, kw_only=True):
     target: str | None = None
     head: str | None = None
     configured: dict[str, str] | None = None
-    checklist: str | None = None
+    left_out: tuple[str, ...] = ()
+    item: dict[str, Any] | None = None
+    plan_for: str | None = None
+    checklist: str | None = None  # the one path that earlier versions left out
 
     def apply(self, state: RunState) -> None:
         state.id = self.run
@@ -53,8 +56,10 @@ class RunStarted(Event, kw_only=True):
         state.branch = self.branch
         state.target = self.target
         state.head = self.head
-        state.checklist = self.checklist
+        state.left_out = (self.checklist,) if self.checklist else self.left_out
+        state.item = self.item
         state.plan.text = self.plan
+        state.plan.file = self.plan_for
         state.plan.discussed = bool(self.plan)
 
 
