@@ -10,6 +10,7 @@ from fnmatch import translate
 from pathlib import Path
 
 from mam_invoke.git.command import Git
+from mam_invoke.git.folders import own_folder
 from mam_invoke.system import keys, limits
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import decode
@@ -33,16 +34,18 @@ _MARKS_OF_OTHERS = {".git", "pyvenv.cfg", "CACHEDIR.TAG"}
 
 def candidates(top: Path) -> dict[str, str]:
     """Each with its source. Those that HEAD holds, as in a committed file, are no keys."""
-    texts = {f"${name}": value for name, value in os.environ.items() if _VARIABLE.search(name)}
-    for path in _files(top):
-        with contextlib.suppress(OSError):
-            if path.is_file() and path.stat().st_size <= limits.KEY_FILE_BYTES:
-                texts[str(path.relative_to(top))] = decode(path.read_bytes(), "replace")
+    sources = [(f"${name}", value) for name, value in os.environ.items() if _VARIABLE.search(name)]
+    for folder in (*_last_copies(top), top):
+        for path in _files(folder):
+            with contextlib.suppress(OSError):
+                if path.is_file() and path.stat().st_size <= limits.KEY_FILE_BYTES:
+                    text = decode(path.read_bytes(), "replace")
+                    sources.append((str(path.relative_to(folder)), text))
     # A request with a masked path could not be followed.
     our_paths = f"{top} {Path.home()} {tempfile.gettempdir()}"
     return {
         run: source
-        for source, text in texts.items()
+        for source, text in sources
         for run in keys.runs_in(text.encode(errors="replace"))
         if run not in our_paths
     }
@@ -58,6 +61,11 @@ def held_by(top: Path | None, commit: str | None, runs: Collection[str]) -> list
     except (MamError, OSError):
         return []
     return [run for run in runs if run in found]
+
+
+def _last_copies(top: Path) -> list[Path]:
+    """Of what runs have moved or overwritten. Its keys may be in the files that they left."""
+    return list(own_folder(top).glob("mam/own-work/*/start")) if (top / ".git").exists() else []
 
 
 def _files(top: Path) -> Iterator[Path]:

@@ -77,6 +77,14 @@ def test_a_change_with_a_key_goes_back_to_the_creator_unseen(project, leak):
     assert files_with(project, KEY) == []
 
 
+def test_a_key_that_a_rejected_run_has_moved_is_still_one_for_the_next(project):
+    _, reviewer = team(project, "test ! -e .env || mv .env settings.txt")
+    for _ in range(2):
+        loop = project.loop("--in-place", "--commit", "--max-loop", 1, code=2)
+        assert "found one in settings.txt" in loop.result["reason"]
+    assert reviewer.kinds == []
+
+
 def test_a_review_alone_fails_for_a_key(project):
     reviewer = project.headless_agent("reviewer")
     project.write("app.py", f"KEY = '{KEY}'\n")
