@@ -11,11 +11,17 @@ from mam_invoke.agents.outages import OUTAGE
 class Cause(Enum):
     LOGIN = auto()
     MODEL = auto()
+    CREDIT = auto()  # only a payment ends it
     PASSING = auto()  # a usage limit, or a fault of the network or the provider
     UNKNOWN = auto()
 
 
 _STATUS = r"\b(?:HTTP|status|error|code)\W{1,3}([45]\d\d)\b"
+# Not "check your plan and billing details" alone, which Gemini also says of a limit by the minute.
+_NO_CREDIT = (
+    r"quota exceeded\. check your plan|insufficient[ _](?:quota|credits?|balance|funds)"
+    r"|out of credits|credit balance is too low|hit your spend cap"
+)
 # Tried in this order: the message of a limit may go on to advise another key or model.
 _WORDS = (
     (
@@ -56,6 +62,8 @@ def cause_of(error: str, status: int | None = None) -> Cause:
     stated = re.search(_STATUS, error, re.IGNORECASE)
     if stated and not status:
         status = int(stated[1])
+    if status == 402 or re.search(_NO_CREDIT, error, re.IGNORECASE):
+        return Cause.CREDIT
     if status in (408, 429) or (status or 0) >= 500:
         return Cause.PASSING
     if status == 401:

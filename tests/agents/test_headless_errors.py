@@ -1,5 +1,6 @@
 """What a CLI's error means, and when the limit that it states ends."""
 
+import json
 from datetime import datetime, timezone
 
 import pytest
@@ -11,6 +12,7 @@ from mam_invoke.agents.errors import Cause, cause_of, reset_time
 from mam_invoke.agents.gemini import headless as gemini
 from mam_invoke.agents.hermes import headless as hermes
 from mam_invoke.agents.opencode import headless as opencode
+from mam_invoke.transports.headless.conversation import Conversation
 
 NOW = datetime(2030, 12, 30, 22, 0, 30, tzinfo=timezone.utc).timestamp()
 
@@ -30,6 +32,12 @@ NOW = datetime(2030, 12, 30, 22, 0, 30, tzinfo=timezone.utc).timestamp()
         ("Missing environment variable: `OPENAI_API_KEY`.", Cause.LOGIN),
         ("ProviderModelNotFoundError: anthropic/sonet", Cause.MODEL),
         ("The 'gpt-9' model is not supported with this account.", Cause.MODEL),
+        ("Quota exceeded. Check your plan and billing details.", Cause.CREDIT),
+        ("Your workspace is out of credits. Add credits to continue.", Cause.CREDIT),
+        ("Credit balance is too low", Cause.CREDIT),
+        ("HTTP 429: insufficient_quota", Cause.CREDIT),
+        ("You exceeded your current quota, check your plan and billing details.", Cause.PASSING),
+        ("You’ve hit your usage limit. Purchase more credits or try again later.", Cause.PASSING),
         ("Error loading config.toml:503:1: invalid key", Cause.UNKNOWN),
         ("Session not found: 20301230_401_429", Cause.UNKNOWN),
     ],
@@ -56,6 +64,19 @@ def test_the_cause(error, cause):
 )
 def test_the_reset_time(error, seconds):
     assert reset_time(error, NOW) == (None if seconds is None else NOW + seconds)
+
+
+@pytest.mark.parametrize(("version", "cost"), [("2.1.99", 5), ("2.1.276", 5), ("2.1.277", 3)])
+def test_claudes_cost_is_read_as_its_version_means_it(version, cost):
+    conversation = Conversation({}, "turn")
+    for reported in (2, 3):
+        output = claude.MODE.output()
+        output.read_stdout(json.dumps({"type": "system", "claude_code_version": version}))
+        result = {"type": "result", "total_cost_usd": reported, "usage": {"output_tokens": 1}}
+        output.read_stdout(json.dumps(result))
+        conversation.count(output)
+
+    assert conversation.usage.cost_usd == cost
 
 
 @pytest.mark.parametrize("cli", [claude, codex, gemini, opencode, hermes, agy])

@@ -1,8 +1,11 @@
 """`claude -p`. Its tokens are those of the turn, and its cost is that of the whole conversation."""
 
+import re
+
 from mam_invoke.agents.headless import Call, Event, EventOutput, HeadlessMode, tool_use
 
 _INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_COST_SPANS_RESUMES = [2, 1, 277]  # earlier versions give the cost of the process
 
 
 def arguments(call: Call) -> list[str]:
@@ -16,6 +19,7 @@ class ClaudeOutput(EventOutput):
         super().__init__()
         self._counted: set[str] = set()  # each block of a message repeats its usage
         self._since_result = (0, 0)
+        self._cost_is_total = True
 
     def read_event(self, event: Event) -> None:
         self.conversation = event.get("session_id") or self.conversation
@@ -24,6 +28,8 @@ class ClaudeOutput(EventOutput):
             self._read_message(event)
         elif kind == "result":
             self._read_result(event)
+        elif version := event.get("claude_code_version"):
+            self._cost_is_total = list(map(int, re.findall(r"\d+", version))) >= _COST_SPANS_RESUMES
         elif event.get("subtype") == "api_retry":
             status = event.get("error_status")
             words = f"HTTP {status}" if status else "connection error"
@@ -54,7 +60,8 @@ class ClaudeOutput(EventOutput):
         else:
             self.error = ""
         if event.get("total_cost_usd"):
-            self.totals["cost_usd"] = float(event["total_cost_usd"])
+            figures = self.totals if self._cost_is_total else self.used
+            figures["cost_usd"] = float(event["total_cost_usd"])
         # The result has the exact figures, but leaves sub-agents out and is missing after a kill.
         read, written = _tokens(event["usage"])
         self.add_tokens(read - self._since_result[0], written - self._since_result[1])

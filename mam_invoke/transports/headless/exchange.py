@@ -25,6 +25,8 @@ EXIT_PATIENCE = 10.0  # for a program that has done its work, and stays
 RECOVERED_AFTER = 20.0  # for a program that shows no sign of an answer
 FIRST_BACKOFF, LONGEST_BACKOFF = 2.0, 300.0
 
+MOST_RETRIES = 3  # of an error that we do not know
+
 
 def poll(exchanges: "Sequence[HeadlessExchange]") -> Pause:
     for exchange in exchanges:
@@ -53,6 +55,8 @@ class HeadlessExchange:
         # By two clocks: the wall's goes on while a laptop sleeps, and ours is never set back.
         self._start_at = self._start_at_latest = 0.0
         self._backoff = FIRST_BACKOFF
+        self._retries = 0
+        self._refusal: MamError | None = None  # fails the next poll, unless a fallback comes first
         self._hold: Hold | None = None
         self._clock = clock.now()
         self._worked = self._waited = 0.0
@@ -93,12 +97,15 @@ class HeadlessExchange:
     def poll(self) -> None:
         if self.done:
             return
+        if self._refusal:
+            self.done, self.failure = True, self._refusal
+            return
         try:
             self._count_time()
             if self._attempt:
                 self._follow(self._attempt)
             is_due = time.time() >= self._start_at or clock.now() >= self._start_at_latest
-            if is_due and not (self.done or self._attempt):
+            if is_due and not (self.done or self._attempt or self._refusal):
                 self._start()
             if not self.done:
                 self._check_timeouts()
@@ -143,7 +150,7 @@ class HeadlessExchange:
 
     def _is_of_no_more_use(self, attempt: Attempt, now: float) -> bool:
         """Whether it retries what cannot work, or has done its work and does not exit."""
-        refused = attempt.cause in (Cause.LOGIN, Cause.MODEL)
+        refused = attempt.cause in (Cause.LOGIN, Cause.MODEL, Cause.CREDIT)
         self._refused_since = min(self._refused_since, now) if refused else math.inf
         # A CLI may go on editing after its reply, so it has to say that it is done.
         silent = bool(attempt.output.error) or not self._program.profile.headless_mode
@@ -167,6 +174,14 @@ class HeadlessExchange:
         elif cause is Cause.UNKNOWN and attempt.resumed and not output.activity:
             self._listener.warn(messages.lost_conversation(self._program, attempt))
             self._conversation.id = ""
+        elif cause is Cause.UNKNOWN and output.conversation and self._retries < MOST_RETRIES:
+            # With no conversation it did not get past its flags and settings, and never will.
+            self._retries += 1
+            self._back_off()
+            self._set_hold(Hold("limit", output.error))
+        elif cause is Cause.CREDIT:
+            self._refusal = messages.refusal(self._program, attempt, self._folder)
+            self._set_hold(Hold("limit", output.error, stopped=True))
         elif cause:
             raise messages.refusal(self._program, attempt, self._folder)
         else:
@@ -177,13 +192,17 @@ class HeadlessExchange:
     def _wait_out(self, error: str, resets_at: float | None) -> None:
         now = time.time()
         resets_at = resets_at or reset_time(error, now)
-        self._start_at = max(now + self._backoff, resets_at or 0)
-        self._start_at_latest = clock.now() + self._start_at - now
-        self._backoff = min(self._backoff * 2, LONGEST_BACKOFF)
+        self._back_off(resets_at or 0)
         if resets_at and resets_at > now:
             until = time.strftime("%a %H:%M", time.localtime(resets_at))
             error = f"until {until}: {error}"
         self._set_hold(Hold("limit", error, stopped=True))
+
+    def _back_off(self, at_least_until: float = 0) -> None:
+        now = time.time()
+        self._start_at = max(now + self._backoff, at_least_until)
+        self._start_at_latest = clock.now() + self._start_at - now
+        self._backoff = min(self._backoff * 2, LONGEST_BACKOFF)
 
     def _count_time(self) -> None:
         now = clock.now()

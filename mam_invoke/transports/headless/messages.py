@@ -21,6 +21,9 @@ def refusal(program: Program, attempt: Attempt, folder: Path) -> MamError:
     if attempt.cause is Cause.MODEL:
         remedy = f"Name a model that you can use, as in {profile.name}:MODEL."
         return _with_remedy(program, f"cannot use its model: {said}", remedy)
+    if attempt.cause is Cause.CREDIT:
+        remedy = "Add credit to its account, or name another agent with --fallback."
+        return _with_remedy(program, f"has no credit left: {said}", remedy)
     return failure(program, f"failed: {said}", folder)
 
 

@@ -16,6 +16,9 @@ def error(text, status=None):
     return {"type": "result", "is_error": True, "result": text, "api_error_status": status}
 
 
+NO_CREDIT = error("Credit balance is too low", 400)
+
+
 def resumed(call):
     return call[-1] if "--resume" in call else None
 
@@ -60,8 +63,28 @@ def test_a_limit_is_waited_out_until_its_reset(bare):
     assert len(claude_calls(bare)) == 3
 
 
-def test_a_fallback_takes_over_from_a_limit(bare):
-    fake_claude(bare, [error("You've hit your limit · resets 4am (Etc/UTC)", 429)])
+def test_an_unknown_error_is_tried_again_in_the_same_conversation(bare):
+    fake_claude(bare, [error("API Error: Your computer went to sleep mid-response.")])
+
+    assert bare.inv(*LOOP).result["outcome"] == "approved"
+    assert resumed(claude_calls(bare)[1]) == "session-1"
+
+
+def test_an_unknown_error_that_stays_fails_the_run(bare):
+    said = {"id": "m1", "content": [{"type": "text", "text": "Well"}], "usage": {}}
+    fake_claude(bare, *[[{"type": "assistant", "message": said}, error("Out of cheese")]] * 9)
+
+    assert "failed: Out of cheese" in bare.inv(*LOOP, code=3).stderr
+    assert len(claude_calls(bare)) == 4
+
+
+@pytest.mark.parametrize(
+    "event",
+    [error("You've hit your limit · resets 4am (Etc/UTC)", 429), NO_CREDIT],
+    ids=["limit", "credit"],
+)
+def test_a_fallback_takes_over(bare, event):
+    fake_claude(bare, [event])
     spare = bare.headless_agent("spare")
 
     assert bare.inv(*LOOP, "--fallback", "claude=spare").result["outcome"] == "approved"
@@ -73,6 +96,7 @@ def test_a_fallback_takes_over_from_a_limit(bare):
     [
         ({"type": "system", "subtype": "api_retry", "error_status": 401}, "type /login"),
         (error("There's an issue with the selected model (opsu).", 404), "claude:MODEL"),
+        (NO_CREDIT, "Add credit"),
     ],
 )
 def test_what_waiting_cannot_fix_fails_with_the_remedy(bare, event, remedy):
