@@ -10,6 +10,7 @@ from typing import NamedTuple
 from mam_invoke.checkouts import (
     agent_files,
     extra_files,
+    freshness,
     git_folder,
     local_files,
     places,
@@ -48,6 +49,10 @@ class Recipe(NamedTuple):
     setup_makes_venv: bool = False  # then the place of the user's virtualenv stays free
     ignore: Sequence[str] = ()  # what its snapshots leave out
     tasks_python: str | None = None  # the one that runs `task:` checks, if there are any
+
+
+def copy_name(run: str, reviewer: str) -> str:
+    return f"{run}-review-{places.short_hash(Path(reviewer))}"
 
 
 class Checkouts:
@@ -89,6 +94,42 @@ class Checkouts:
                 yield self._make(name, source, recipe, True, dependencies_of, with_ignored)
             finally:
                 self._delete(name)
+
+    def copy(
+        self, name: str, model: Checkout, source: Source, recipe: Recipe, as_it_is: bool
+    ) -> Checkout:
+        """A reviewer's, with the dependencies and local files of `model`. It goes with that one.
+
+        Unless it is wanted `as_it_is`, it is reset. Its dependencies are copied again only if
+        they, or those of `model`, have changed.
+        """
+        recipe = recipe._replace(setup=None, setup_makes_venv=False)
+        with self.records.using(name):
+            record = self._existing(name)
+            stamp = "" if record and as_it_is else freshness.stamp(model.tree, recipe.ignore)
+            if not record or not (
+                as_it_is or freshness.holds(Path(record.top), recipe.ignore, stamp)
+            ):
+                self._delete(name)
+                run = self._record_of(model.tree).name
+                checkout = self._make(name, source, recipe, True, model, copy_of=run)
+                freshness.note(checkout.tree, recipe.ignore, stamp)
+                return checkout
+            record = self._repair(record)
+            extra_files.bring_back(Path(record.top))
+            variables = self._environment(record, recipe, model).provide()
+            checkout = self._checkout(record, recipe, variables)
+            if not as_it_is:
+                self.set_files(checkout, source.tree)
+                git_folder.point_head(checkout.tree, source.head, source.branch)
+                self._renew_local_files(checkout.tree, model.tree, recipe)
+            checkout.make_folder()
+            return checkout
+
+    def remove_copies(self, name: str) -> None:
+        for record in self.records.all():
+            if record.copy_of == name:
+                self.remove(record.name)
 
     @contextlib.contextmanager
     def empty(self, name: str) -> Iterator[Checkout]:
@@ -215,12 +256,13 @@ class Checkouts:
         scratch: bool = False,
         dependencies_of: Checkout | None = None,
         with_ignored: bool = False,
+        copy_of: str = "",
     ) -> Checkout:
         top = self._new_top(name)
         if top.parent.exists():  # its record was lost, so it may hold work: see `places.orphans`
             top.parent.rename(f"{top.parent}-{os.urandom(2).hex()}")
         record = Record(name, str(top), scratch, **source._asdict(), ignore=recipe.ignore)
-        record = self.records.add(record)
+        record = self.records.add(record._replace(copy_of=copy_of))
         try:
             self._claim(record)
             self._store.take_in(Git(self._origin))
@@ -243,6 +285,11 @@ class Checkouts:
         own = self._environment(record, recipe, dependencies_of)
         local = own.add_projects_own(with_venvs=not recipe.setup_makes_venv)
         variables = own.provide()
+        if record.copy_of and dependencies_of:
+            self._renew_local_files(top, dependencies_of.tree, recipe, local)
+            checkout = self._checkout(record, recipe, variables)
+            checkout.make_folder()
+            return checkout
         local += local_files.copy_included(origin, top)
         if recipe.tasks_folder:
             may_rename = not dependencies_of or dependencies_of.variables.get(TASKS) != ""
@@ -260,6 +307,24 @@ class Checkouts:
             local += [file for path in made for file in extra_files.files_in(top, path)]
         local_files.save(top, self._common, local_files.stamps_of(top, local))
         return checkout
+
+    def _renew_local_files(
+        self, top: Path, model: Path, recipe: Recipe, copied: Collection[str] = ()
+    ) -> None:
+        """Those of a reviewer's copy. Its CLI's instructions are the user's, not the creator's."""
+        wanted = folders.local_files_of(model).keys() - agent_files.copied_to(model)
+        theirs, ours = (local_files.stamps_of(each, wanted) for each in (model, top))
+        same = [path for path in wanted if theirs[path] == ours[path]]
+        kept = [*Git(top)("ls-files", "-z").split("\0"), *same, *copied]
+        own_folder = str((self._root_in(top) / ".mam").relative_to(top))
+        for path in extra_files.beside(top, [*kept, own_folder]):
+            if not extra_files.lasts(top / path):
+                delete(top / path)
+        local_files.copy_from_model(model, top, wanted)
+        lasting = [path for path in folders.local_files_of(top) if extra_files.lasts(top / path)]
+        instructions = agent_files.copy(self._origin, top, self._root_in(top))
+        local = [*wanted, *copied, *lasting, *instructions]
+        local_files.save(top, self._common, local_files.stamps_of(top, local))
 
     def _environment(
         self, record: Record, recipe: Recipe, model: Checkout | None = None
@@ -330,6 +395,7 @@ class Checkouts:
         record = self.records.get(name)
         if not record:
             return
+        self.remove_copies(name)
         if record.ready:
             self.records.save(record._replace(ready=False, maker=None))
         if top := self._top_of(record):

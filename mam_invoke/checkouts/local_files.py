@@ -65,6 +65,15 @@ def refresh_included(origin: Path, top: Path, users_git_folder: Path) -> None:
         save(top, users_git_folder, stamps)
 
 
+def copy_from_model(model: Path, top: Path, paths: Iterable[str]) -> None:
+    """Those that another checkout has and this one lacks."""
+    for path in paths:
+        if path.endswith("/") and not os.path.lexists(top / path):
+            (top / path).mkdir(parents=True)
+        else:
+            _copy(model, path, top, path)
+
+
 def included(origin: Path) -> list[str]:
     if not (origin / INCLUDE_FILE).is_file():
         return []

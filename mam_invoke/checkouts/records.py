@@ -29,10 +29,11 @@ class Record(NamedTuple):
     branch: str | None = None
     tree: str = ""  # the files that it was made with
     ignore: Sequence[str] = DEFAULT_IGNORE  # what its snapshots leave out
+    copy_of: str = ""  # for a reviewer's copy: the run whose checkout it lasts as long as
 
     @property
     def holds_no_work(self) -> bool:
-        return self.scratch or not self.ready
+        return (self.scratch and not self.copy_of) or not self.ready
 
 
 class Records:

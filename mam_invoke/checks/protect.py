@@ -1,6 +1,6 @@
 """`--protect`: paths that must be as they were at the start."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from mam_invoke.checks.gate import Candidate, GateResult
@@ -22,8 +22,7 @@ class ProtectGate:
 
     def run(self, candidate: Candidate, log: Path) -> GateResult:
         assert candidate.workspace and candidate.start and candidate.tree and candidate.repository
-        readings = {each: _from_top(each, candidate.repository) for each in self._patterns}
-        is_protected = Patterns(line for lines in readings.values() for line in lines).matches
+        is_protected = matcher(self._patterns, candidate.repository)
         changes = [
             change
             for change in candidate.workspace.changes(candidate.start, candidate.tree)
@@ -37,8 +36,8 @@ class ProtectGate:
         if not changes:
             warnings = [
                 f"--protect {one_line(pattern)} matches no file. Check its spelling"
-                for pattern, lines in readings.items()
-                if not _may_match(lines, candidate)
+                for pattern in self._patterns
+                if not _may_match(_from_top(pattern, candidate.repository), candidate)
             ]
             return GateResult(True, "found no protected file changed", warnings=warnings)
         advice = (
@@ -52,6 +51,10 @@ class ProtectGate:
             status=f"found changes to protected files ({listed([c.path for c in changes], 3)})",
             excerpt="\n".join([advice, *lines[:_MOST_LINES]]),
         )
+
+
+def matcher(patterns: Sequence[str], repository: Repository) -> Callable[[str], bool]:
+    return Patterns(line for each in patterns for line in _from_top(each, repository)).matches
 
 
 def _from_top(pattern: str, repository: Repository) -> list[str]:

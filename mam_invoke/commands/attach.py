@@ -9,11 +9,12 @@ from collections.abc import Iterator
 
 from mam_invoke.agents.catalog import with_user_profiles
 from mam_invoke.agents.headless import HeadlessMode
-from mam_invoke.checkouts.checkouts import Checkouts, Recipe
+from mam_invoke.checkouts.checkouts import Checkouts, Recipe, Source, copy_name
 from mam_invoke.config.value import Options
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.repository import Repository
 from mam_invoke.journal.following import Sighting, sight, sight_all
+from mam_invoke.journal.state import RunState
 from mam_invoke.journal.store import Store
 from mam_invoke.journal.words import Place, Role
 from mam_invoke.system.errors import MamError, did_you_mean
@@ -51,13 +52,16 @@ def _open_conversation(
             f"'{name}' is headless, and run {state.id} is still using it. Watch it with "
             f"`{invocation('watch')}`, or first run `{invocation('stop')}`."
         )
-    conversation = _conversation(seen, name, role)
+    seat, conversation = _conversation(seen, name, role)
+    in_copy = seat is Role.REVIEWER and any(
+        t.copy for t in state.turns.values() if t.session == name
+    )
     options = dataclasses.replace(options, worktree=state.options.worktree)
     agent = Names(repository, options, state).headless_agent(name, Role.CREATOR)
     mode = agent.program.profile.headless_mode if agent else None
     if not (agent and mode):
         raise MamError(f"'{name}' is no longer a headless CLI in invoke.yaml. Put it back.")
-    with _place_of(seen, repository, mode) as checkout:
+    with _place_of(seen, repository, mode, name if in_copy else None) as checkout:
         argv, environment = agent.program.reopening(checkout, conversation)
         if not os.isatty(0):
             folder = shlex.quote(str(checkout.root))
@@ -69,8 +73,10 @@ def _open_conversation(
 
 
 @contextlib.contextmanager
-def _place_of(seen: Sighting, repository: Repository, mode: HeadlessMode) -> Iterator[Checkout]:
-    """Where the run's work is now."""
+def _place_of(
+    seen: Sighting, repository: Repository, mode: HeadlessMode, reviewer: str | None
+) -> Iterator[Checkout]:
+    """Where the run's work is now. `reviewer` is given if it had a copy of its own."""
     state = seen.state
     users = repository.as_seen_from(seen.stored.root)
     if state.place is Place.FOLDER:
@@ -79,6 +85,10 @@ def _place_of(seen: Sighting, repository: Repository, mode: HeadlessMode) -> Ite
     checkouts = Checkouts(users)
     with checkouts.in_use(state.id):
         checkout = checkouts.reopen(state.id, Recipe(users.tasks_folder))
+        if reviewer and mode.tied_to_folder:
+            with _copy_of(checkouts, state, reviewer, checkout, users) as copy:
+                yield copy
+            return
         if checkout or not mode.tied_to_folder:
             yield checkout or users.checkout
             return
@@ -86,7 +96,20 @@ def _place_of(seen: Sighting, repository: Repository, mode: HeadlessMode) -> Ite
             yield checkout
 
 
-def _conversation(seen: Sighting, name: str, role: str | None) -> str:
+@contextlib.contextmanager
+def _copy_of(
+    checkouts: Checkouts, state: RunState, reviewer: str, model: Checkout | None, users: Repository
+) -> Iterator[Checkout]:
+    name = copy_name(state.id, reviewer)
+    if model and state.start and state.files:
+        source = Source(str(state.start.head), state.start.branch, state.files)
+        yield checkouts.copy(name, model, source, Recipe(users.tasks_folder), as_it_is=True)
+        return
+    with checkouts.empty(name) as checkout:
+        yield checkout
+
+
+def _conversation(seen: Sighting, name: str, role: str | None) -> tuple[Role, str]:
     """Without a role the creator's, if the name has several."""
     roles = [Role.CREATOR, Role.REVIEWER, Role.PLANNER]
     if role is not None:
@@ -96,7 +119,7 @@ def _conversation(seen: Sighting, name: str, role: str | None) -> str:
     for each in roles:
         conversation = seen.state.team.memory.get((each, name), {}).get("conversation")
         if conversation:
-            return str(conversation)
+            return each, str(conversation)
     raise MamError(
         f"'{name}' has no conversation to open in run {seen.state.id}. "
         f"Its requests and replies are in {seen.stored.folder}"

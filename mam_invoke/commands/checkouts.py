@@ -31,7 +31,9 @@ def strays(repository: Repository) -> list[Stray]:
     for name in [record.name for record in checkouts.records.all()]:
         with checkouts.records.using(name, wait=False) as is_free:
             record = checkouts.records.get(name)
-            if is_free and record and (record.holds_no_work or not _is_needed(store.get(name))):
+            if not (is_free and record):
+                continue
+            if record.holds_no_work or not _is_needed(store.get(record.copy_of or name)):
                 found.append(Stray(name, record.top, _unsaved(checkouts, name, store.get(name))))
     return found
 

@@ -91,13 +91,25 @@ def _resumed_job(
     say = "" if of_command["say"] is None else checked_guidance(str(of_command["say"]))
     dismiss = _findings_to_dismiss(earlier, of_command["dismiss"])
     goal = _goal_on_resume(earlier, bool(say)) if task_name == "resume" else Goal(task_name)
+    joins = task_name != "review" and _creator_joins(earlier, given, bool(say))
+    if joins and task_name == "resume":
+        goal = Goal.LOOP
     own = _own_options(earlier, of_command["replace"] or ())
     options = merge([given, own, *configured])
     if say or not (earlier.round and earlier.round.outcome is RoundOutcome.APPROVED):
         news = changed_config.warnings(earlier, options, configured)
         options = dataclasses.replace(options, warnings=(*options.warnings, *news))
     repository = repository.as_seen_from(stored.root)
-    return Job(repository, options, goal, stored, earlier, say=say, dismiss=dismiss)
+    return Job(
+        repository, options, goal, stored, earlier, say=say, dismiss=dismiss, creator_joins=joins
+    )
+
+
+def _creator_joins(earlier: RunState, given: Layer, has_more_to_say: bool) -> bool:
+    """Only the flag asks for that: the config names a creator for every run."""
+    has_passed = earlier.round and earlier.round.outcome is RoundOutcome.APPROVED
+    has_work = earlier.round and (has_more_to_say or not has_passed)
+    return bool(earlier.review_only and given.values.get("creator") and has_work)
 
 
 def _goal_on_resume(earlier: RunState, has_more_to_say: bool) -> Goal:
@@ -161,9 +173,9 @@ def _check_can_continue(earlier: RunState, job: Job) -> None:
         )
     if goal is Goal.PLAN and earlier.rounds:
         raise MamError(f"Run {earlier.id} is past planning. Go on with `{invocation('resume')}`.")
-    if goal is Goal.BUILD and earlier.review_only:
+    if goal is Goal.BUILD and job.review_only:
         raise MamError(
-            f"Run {earlier.id} only reviews. To have work built, use `{invocation('loop')}`."
+            f"Run {earlier.id} only reviews. To have its findings fixed, add --creator NAME."
         )
     unbuilt = not earlier.round or earlier.round.report is None
     if goal is Goal.REVIEW and unbuilt and not earlier.review_only:

@@ -38,6 +38,16 @@ FIXED = """\
         return ordered[middle]
     return mean(ordered[middle - 1 : middle + 1])
 """
+EVEN_COUNT = """\
+import unittest
+
+import stats
+
+
+class EvenCountTest(unittest.TestCase):
+    def test_the_two_middle_values_are_averaged(self):
+        self.assertEqual(stats.median([1, 2, 3, 4]), 2.5)
+"""
 
 
 def evaluate(expression: str) -> str:
@@ -62,14 +72,15 @@ def build() -> str:
 def fix() -> str:
     source = Path("stats.py")
     source.write_text(source.read_text().replace("    return ordered[len(ordered) // 2]\n", FIXED))
-    add_test("test_median_of_even_count", "stats.median([1, 2, 3, 4]), 2.5")
-    return "An even count now gives the mean of the two middle values, and has a test."
+    return "An even count now gives the mean of the two middle values."
 
 
 def review(name: str, round_number: str) -> str:
     if name == "tester" and (got := evaluate("median([1, 2, 3, 4])")) != "2.5":
+        Path("test_even.py").write_text(EVEN_COUNT)
         return (
-            f"[FINDING stats.py:12] `median([1, 2, 3, 4])` gives {got}, not 2.5.\n[VERDICT: FAIL]"
+            f"[FINDING stats.py:12] `median([1, 2, 3, 4])` gives {got}, not 2.5.\n"
+            "[TEST test_even.py] python -m unittest test_even.py\n[VERDICT: FAIL]"
         )
     if name == "skeptic" and round_number == "1":
         return "[FINDING stats.py:11] Sorting reorders the caller's list.\n[VERDICT: FAIL]"
@@ -105,14 +116,5 @@ def take_turn(line: str, pace: float) -> None:
     Path(turn["reply"]).write_text(f"{answer(turn)}\n[END {turn['turn']}]\n", "utf-8")
 
 
-def main(pace: str, line: str = "") -> None:
-    """Headless, it is given the line of one turn. In tmux, each is typed to it."""
-    if line:
-        take_turn(line, float(pace))
-        return
-    while True:
-        take_turn(input("> "), float(pace))
-
-
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    take_turn(sys.argv[2], pace=float(sys.argv[1]))

@@ -155,6 +155,8 @@ def _finding_lines(state: RunState) -> list[Line]:
     parts = [Part("  Findings: ", QUIET)]
     for fate, count in facts.fate_counts(state).items():
         parts += [Part(f"{count} {fate}", tone(fate)), Part(", ", QUIET)]
+    if shown := sum(finding.is_shown for finding in state.findings.values()):
+        parts[-1:] = [Part(f"; {shown} shown by a test", QUIET), Part("")]
     return [line(*parts[:-1], fit="cut")] if state.findings else []
 
 

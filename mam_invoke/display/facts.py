@@ -188,7 +188,21 @@ def place(finding: Finding) -> str:
 def gist(finding: Finding, most: int = 200) -> str:
     """Its place and the start of its text, on one line."""
     text, where = one_line(finding.text, most), one_line(place(finding))
-    return text if where in text[: len(where) + 10] else f"{where}: {text}"
+    text = text if where in text[: len(where) + 10] else f"{where}: {text}"
+    return f"{text} {test_words(finding)}".rstrip()
+
+
+def test_words(finding: Finding) -> str:
+    """A sentence on its test, if it has one."""
+    test = finding.test
+    if not test:
+        return ""
+    path = one_line(test.path)
+    if not test.shown:
+        return f"Not shown by {path}: {test.doubt}."
+    if finding.fate is not Fate.OPEN and test.fails:
+        return f"Its test {path} failed."
+    return f"Shown by {path}, which {'fails' if test.fails else 'passes now'}."
 
 
 def open_findings_and_notes(state: RunState) -> list[Finding]:

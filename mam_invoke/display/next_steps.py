@@ -61,15 +61,20 @@ def _to_go_on(state: RunState, has_unread: bool) -> list[Step]:
             return [Step(resume, "to have the creator resolve it"), land]
         case Outcome.UNLANDED:
             return [Step(_command("land", state), "fix the cause, then")]
-        case Outcome.REJECTED | Outcome.STALLED if state.head:
+        case Outcome.REJECTED | Outcome.STALLED if state.head and state.review_only:
             # A resume would judge the same commit again.
             report = f"{_command('report', state)} --format md"
-            return [Step(report, "commit a fix and review that. What to fix"), *_dismissal(state)]
+            by_hand = Step(report, "commit a fix and review that. What to fix")
+            return [by_hand, *_fix_by_creator(state), *_dismissal(state)]
         case Outcome.STALLED if not has_unread:
             return _after_stall(state)
         case Outcome.REJECTED | Outcome.STALLED:
             lead_in = "fix the work, then" if state.review_only else ""
-            return [Step(_with_more_rounds(state), lead_in), *_dismissal(state)]
+            return [
+                Step(_with_more_rounds(state), lead_in),
+                *_fix_by_creator(state),
+                *_dismissal(state),
+            ]
     return [Step(resume)]
 
 
@@ -102,19 +107,26 @@ def _after_stall(state: RunState) -> list[Step]:
     tell = Step(f'{_command("resume", state)} --say "WHAT TO DO"', "to give advice")
     resume = _with_more_rounds(state)
     if state.review_only:
-        return [Step(resume, "fix the work, then"), *_dismissal(state)]
+        return [Step(resume, "fix the work, then"), *_fix_by_creator(state), *_dismissal(state)]
     failed = state.round.failed_check if state.round else None
     if not failed:
         return [tell, *_dismissal(state)]
     steps = [Step(resume, "fix what makes the check fail, then"), tell]
     if failed.command in state.options.check:
         steps.append(Step(f'{resume} --check "COMMAND"', "to change the checks"))
-    return steps
+    return [*steps, *_dismissal(state)]
+
+
+def _fix_by_creator(state: RunState) -> list[Step]:
+    step = Step(f"{_command('resume', state)} --creator NAME", "to have an agent fix it")
+    return [step] if state.review_only else []
 
 
 def _dismissal(state: RunState) -> list[Step]:
     ids = [finding.id for finding in state.open_findings]
-    if not ids or len(ids) > _MOST_IDS or (state.round and state.round.failed_check):
+    if state.round and state.round.failed_check:  # only a finding's own test can be the cause
+        ids = [finding.id for finding in state.open_findings if finding.test and finding.test.fails]
+    if not ids or len(ids) > _MOST_IDS:
         return []
     return [Step(f"{_command('resume', state)} --dismiss {','.join(ids)}", "to overrule")]
 

@@ -17,7 +17,7 @@ from mam_invoke.display.lines import (
     line,
     tone,
 )
-from mam_invoke.journal.events import checks, commits, people, review, run, turns
+from mam_invoke.journal.events import checks, commits, people, review, run, showing, turns
 from mam_invoke.journal.events.event import Event
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
@@ -27,7 +27,12 @@ from mam_invoke.system import files, limits
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import counted, duration, listed, one_line
 
-_SHOWN_BY_THE_LIVE_VIEW = (turns.TurnOpened, checks.CheckStarted, checks.BaselineStarted)
+_SHOWN_BY_THE_LIVE_VIEW = (
+    turns.TurnOpened,
+    checks.CheckStarted,
+    checks.BaselineStarted,
+    showing.TrialStarted,
+)
 _WHY_ANOTHER_ROUND = {
     RoundCause.GUIDANCE: "for your guidance",
     RoundCause.FOLLOW_UP: "for your follow-up",
@@ -124,8 +129,13 @@ def _run_lines(event: Event, state: RunState) -> list[Line]:
     if isinstance(event, checks.CheckFinished):
         return [_check_line("  check: ", event)]
     if isinstance(event, review.Judged):
-        return _judgement_lines(event)
-    if isinstance(event, review.Rebutted):
+        return _judgement_lines(event, state)
+    if isinstance(event, showing.TrialStarted):
+        return [line("  test: ", f"{one_line(event.command)} ...")]
+    if isinstance(event, showing.TestsMoved):
+        paths, what = (event.added, "joins") if event.added else (event.removed, "leaves")
+        return [line("  test: ", f"{one_line(path)} {what} the change") for path in paths]
+    if isinstance(event, review.Rebutted | review.Built):
         disputes = event.disputes.items()
         return [_about(id_, WAITING, "disputed: ", one_line(why)) for id_, why in disputes]
     if isinstance(event, review.RoundEnded) and event.outcome is RoundOutcome.CHANGED:
@@ -134,7 +144,7 @@ def _run_lines(event: Event, state: RunState) -> list[Line]:
 
 
 def _branch_lines(state: RunState) -> list[Line]:
-    if state.head:
+    if state.head and state.review_only:
         return [line(Part("  judging: ", QUIET), state.head[:12])]
     return [line(Part("  branch: ", QUIET), state.branch, fit="whole")] if state.branch else []
 
@@ -168,9 +178,15 @@ def _check_line(label: str, event: checks.GateFinished) -> Line:
     return line(label, verdict, Part(f" in {duration(event.seconds)}", QUIET), command)
 
 
-def _judgement_lines(event: review.Judged) -> list[Line]:
-    lines = [_about(id_, tone(fate), fate) for id_, fate in event.closed.items()]
-    lines += [_about(id_, BAD, "still stands") for id_ in event.standing]
+def _judgement_lines(event: review.Judged, state: RunState) -> list[Line]:
+    lines = []
+    for id_, fate in event.closed.items():
+        test = state.findings[id_].test
+        proof = f": {one_line(test.path)} passes." if test and test.shown and not test.fails else ""
+        lines.append(_about(id_, tone(fate), fate, proof))
+    for id_ in event.standing:
+        words = facts.test_words(state.findings[id_])
+        lines.append(_about(id_, BAD, "still stands", words and f". {words}"))
     for new in event.findings:
         who = f"{'(note) ' if new.fate is Fate.NOTE else ''}{new.reviewer}: "
         lines.append(_about(new.id, tone(new.fate), who, facts.gist(new)))

@@ -39,6 +39,8 @@ class Stats:
             row["seconds"] = round(self._seconds[name], 1)
             if self._has_dismissals:
                 row["dismissed"] = tally["dismissed"]
+            if self._has_shown:
+                row["shown"] = tally["shown"]
             if self._has_usage:
                 row["usage"] = cost.as_json(self._review_usage[name])
             rows.append(row)
@@ -52,6 +54,10 @@ class Stats:
     @property
     def _has_dismissals(self) -> bool:
         return any(tally["dismissed"] for tally in self._tallies.values())
+
+    @property
+    def _has_shown(self) -> bool:
+        return any(tally["shown"] for tally in self._tallies.values())
 
     def _add_reviews(self, state: RunState) -> None:
         clock = facts.Clock(state)
@@ -70,10 +76,13 @@ class Stats:
             # A finding that was raised again under a new number counts there.
             tally["findings"] += finding.fate not in (Fate.NOTE, Fate.SUPERSEDED)
             tally["notes" if finding.fate is Fate.NOTE else finding.fate] += 1
+            tally["shown"] += finding.is_shown and finding.fate is not Fate.SUPERSEDED
             tally["upheld"] += finding.upheld
 
     def _reviewer_table(self) -> list[Line]:
-        counts = (*_COUNTS, "dismissed") if self._has_dismissals else _COUNTS
+        counts = [*_COUNTS, "dismissed"] if self._has_dismissals else [*_COUNTS]
+        if self._has_shown:
+            counts.insert(counts.index("findings") + 1, "shown")
         rows = [
             [row["reviewer"], *(str(row[count]) for count in counts), duration(row["seconds"])]
             for row in self.reviewer_rows()

@@ -1,5 +1,6 @@
 """The closing summary of a run."""
 
+import shlex
 import signal
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,6 +20,7 @@ from mam_invoke.display.lines import (
 )
 from mam_invoke.display.next_steps import Step, next_steps, steps_after_cleanup
 from mam_invoke.display.standing import IN_CHECKOUT, where_work_is
+from mam_invoke.git.folders import nearest_top
 from mam_invoke.journal.round import Check
 from mam_invoke.journal.state import FINISHED, RunState
 from mam_invoke.journal.store import StoredRun
@@ -66,6 +68,9 @@ def fact_lines(state: RunState, stored: StoredRun, figures: Sequence[Line]) -> l
     if state.round and state.round.failed_check:
         lines += _failed_check_lines(state.round.failed_check, stored.folder)
     lines += _finding_lines(state, is_stored=stored.journal.exists())
+    if state.tests_for_user and stored.tests_patch.exists():
+        command = Part(_adding_tests(stored), ACTIVE)
+        lines.append(line(Part("  To add the tests to your files: ", QUIET), command, fit="whole"))
     lines += [line(Part("  Warning: ", WAITING), text) for text in state.current_warnings]
     lines += figures
     answer = facts.answer(state)
@@ -165,6 +170,14 @@ def _finding_lines(state: RunState, is_stored: bool) -> list[Line]:
         command = f"{invocation('report')} --run {state.id} --format md"
         lines.append(line(Part("  All of them in full: ", QUIET), command, fit="whole"))
     return lines
+
+
+def _adding_tests(stored: StoredRun) -> str:
+    """From a folder below the top, git would leave out the files beside that."""
+    top = nearest_top(stored.root) or stored.root
+    way = check_logs.short_path(top)
+    going = [] if way == "." else ["-C", way]
+    return shlex.join(["git", *going, "apply", str(stored.tests_patch.relative_to(top))])
 
 
 def _named(finding: Finding, style: str) -> Part:

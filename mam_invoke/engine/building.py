@@ -10,17 +10,27 @@ from mam_invoke.engine.asking.under_way import Step
 from mam_invoke.engine.checking import round_gates
 from mam_invoke.engine.delivery import committing
 from mam_invoke.engine.run import Run
+from mam_invoke.engine.showing import copies, holding
 from mam_invoke.journal.events.review import Built
 from mam_invoke.journal.round import Round
 from mam_invoke.journal.words import TurnKind
+from mam_invoke.protocol.findings import read_rebuttals, without_commit_message
 from mam_invoke.protocol.verdicts import REPLAN
 
 
 def build(run: Run) -> None:
     round_ = rounds.current_round(run)
+    copies.prepare(run)
     if round_.report is None:
-        run.record(Built(report=_ask_creator(run)))
+        report = _ask_creator(run)
+        run.record(Built(report=report, disputes=_disputes(run, report)))
     round_gates.check(run)
+
+
+def _disputes(run: Run, report: str) -> dict[str, str]:
+    shown = [finding.id for finding in run.state.open_findings if finding.is_shown]
+    reasons = read_rebuttals(without_commit_message(report)) if shown else {}
+    return {id_: reasons[id_] for id_ in shown if id_ in reasons}
 
 
 def _ask_creator(run: Run) -> str:
@@ -34,6 +44,7 @@ def _ask_creator(run: Run) -> str:
     if blames_plan and state.planner and not round_.replanned:
         planning.replan(run, state.planner)
     run.enter("build")
+    holding.add_tests(run)
     return ask(run, Step(key, TurnKind.FIX, creator, partial(_to_fix, run, last)))
 
 

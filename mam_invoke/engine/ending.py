@@ -8,6 +8,7 @@ from mam_invoke.engine.asking import turns
 from mam_invoke.engine.driver import Phases, drive
 from mam_invoke.engine.place import own_checkout
 from mam_invoke.engine.run import Run
+from mam_invoke.engine.showing import copies
 from mam_invoke.engine.stops import CannotWork, Stopped
 from mam_invoke.engine.user_work import ownership
 from mam_invoke.journal.events.run import RunEnded
@@ -48,6 +49,7 @@ def run_to_end(run: Run, phases: Phases) -> Ending:
             turns.cancel_all(run)  # no timeout would end the other reviewers
             headless_were_ended = True
         ownership.conclude(run, ended.outcome, headless_were_ended)
+        copies.remove(run, ended.outcome)
         own_checkout.give_up(run, ended.outcome)
     except Interrupted as signalled:
         ended, exit_code = _interrupted(signalled)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from mam_invoke.engine.judging import weigh
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership
+from mam_invoke.engine.showing import holding
 from mam_invoke.journal.events.review import ReviewVoided
 from mam_invoke.journal.words import Place, TurnKind, Until
 from mam_invoke.system.errors import MamError
@@ -96,6 +97,7 @@ def warn_of_drift(run: Run, tree: str | None) -> None:
     if paths:  # the user's work on other files is not judged, and going back would overwrite it
         judged = {path for _, path in run.round.changes}
         judged.update(run.changed_paths(run.state.base, tree))
+        judged.difference_update(test.path for test in holding.contested(run.state))
         paths = [path for path in paths if path in judged]
     if paths:
         run.warn(
@@ -153,6 +155,8 @@ def _void(run: Run, paths: list[str], under_review: bool = False) -> None:
         turn for judge in unjudged for turn in state.turns_by_key.get(prefix + judge, [])[-1:]
     ]
     findings = weigh(state, [turn for turn in latest if turn.answered]).findings
+    for finding in findings:
+        finding.test = None  # it has not been run
     run.record(ReviewVoided(paths=paths, under_review=under_review, findings=tuple(findings)))
 
 

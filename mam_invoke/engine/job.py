@@ -41,6 +41,7 @@ class Job:
     head: str | None = None  # for a review alone: the commit to judge
     say: str = ""  # on resume: the user's words
     dismiss: Sequence[str] = ()  # on resume: the findings that the user overrules
+    creator_joins: bool = False  # on resume: a review alone gets a creator, to fix its findings
     land_on: str | None = None  # the branch to land on, and for a new run to start from
     left_out: tuple[str, ...] = ()  # for a new run: paths that are no part of its change
     item: Mapping[str, Any] | None = None  # for a new run: what a queue knows it by
@@ -52,7 +53,7 @@ class Job:
     @property
     def review_only(self) -> bool:
         if self.earlier:
-            return self.earlier.review_only
+            return self.earlier.review_only and not self.creator_joins
         return self.goal == Goal.REVIEW
 
 

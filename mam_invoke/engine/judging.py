@@ -8,7 +8,7 @@ import msgspec
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import Turn
 from mam_invoke.journal.words import TurnKind
-from mam_invoke.protocol.finding import Fate, Finding
+from mam_invoke.protocol.finding import Fate, Finding, FindingTest
 from mam_invoke.protocol.findings import Tagged, without_verdict
 from mam_invoke.protocol.flaw import Flaw
 from mam_invoke.protocol.reviews import read_review
@@ -24,6 +24,7 @@ class Judgement(msgspec.Struct):
     standing: dict[str, str] = {}  # earlier ones, with the latest reason
     places: list[tuple[str, str, int | None]] = []  # of those, if given
     closed: dict[str, Fate] = {}  # earlier ones, with their fate
+    tests: dict[str, FindingTest] = {}  # new ones, for earlier findings that stand
 
 
 def weigh(state: RunState, turns: Sequence[Turn], workdir: str = "") -> Judgement:
@@ -32,7 +33,7 @@ def weigh(state: RunState, turns: Sequence[Turn], workdir: str = "") -> Judgemen
     last: list[Finding] = []
     for turn in turns:
         judgement.verdicts[turn.session] = str(turn.verdict)
-        review = _Review(state, turn, judgement, workdir)
+        review = _Review(state, turn, judgement, turn.copy or workdir)
         review.weigh()
         last += review.asides
     judgement.findings += last
@@ -114,7 +115,9 @@ class _Review:
     def _block(self, found: Tagged) -> None:
         own = [id_ for id_ in found.ids if id_ in self._own]
         for id_ in own:
-            self._standing.setdefault(id_, []).append(found.text)
+            self._standing.setdefault(id_, []).append(self._text_of(found))
+            if test := self._test_of(found):
+                self._judgement.tests[id_] = test
         if len(own) == 1 and found.path:
             self._judgement.places.append((own[0], self._relative(found.path), found.line))
         if own:
@@ -138,11 +141,21 @@ class _Review:
             notes.append(self._finding(found, Fate.NOTE))
 
     def _finding(self, found: Tagged, fate: Fate) -> Finding:
-        text = found.text or (f"As {', '.join(found.ids)}." if found.ids else NO_REASON)
+        text = self._text_of(found) or (f"As {', '.join(found.ids)}." if found.ids else NO_REASON)
         path, line = found.place
         if path:
             path = self._relative(path)
-        return Finding("", self._turn.session, text, fate, path, line)
+        return Finding("", self._turn.session, text, fate, path, line, test=self._test_of(found))
+
+    def _text_of(self, found: Tagged) -> str:
+        """A path into the reviewer's copy would lead the creator to the wrong files."""
+        return found.text.replace(self._turn.copy + os.sep, "") if self._turn.copy else found.text
+
+    def _test_of(self, found: Tagged) -> FindingTest | None:
+        tries = self._state.turns_by_key[self._turn.key]
+        taken = (self._state.tests.taken.get(each.id, {}) for each in reversed(tries))
+        key = found.test.key if found.test else ""
+        return next((tests[key] for tests in taken if key in tests), None)
 
     def _relative(self, path: str) -> str:
         return path.removeprefix(self._workdir + os.sep) if self._workdir else path
@@ -165,7 +178,7 @@ class _Review:
 
     def _work_changed_since(self, finding: Finding) -> bool:
         tree = self._state.rounds[-1].tree
-        if self._turn.kind is TurnKind.REJUDGE:
+        if self._turn.kind is TurnKind.REJUDGE or finding.is_disputed:
             return False
         if tree and finding.tree:
             return tree != finding.tree

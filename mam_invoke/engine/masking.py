@@ -33,7 +33,8 @@ class Masking:
         try:
             yield
         finally:  # also what a killed loop left
-            for folder in {run.stored.folder, run.agents_folder}:
+            of_open_turns = map(run.turn_folder, run.state.open_turns)
+            for folder in {run.stored.folder, run.agents_folder, *of_open_turns}:
                 mask_folder(folder)
 
     def _held_by_head(self, candidates: Collection[str]) -> list[str]:

@@ -14,7 +14,7 @@ from mam_invoke.engine import file_changes, resuming, rounds
 from mam_invoke.engine.checking import guarding
 from mam_invoke.engine.job import Job, Services, Team
 from mam_invoke.engine.masking import Masking
-from mam_invoke.engine.place import beginning, choosing, own_checkout, users_files
+from mam_invoke.engine.place import beginning, choosing, own_checkout, start_commit, users_files
 from mam_invoke.engine.place.beginning import Beginning
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership
@@ -24,6 +24,7 @@ from mam_invoke.git.command import Git
 from mam_invoke.git.store import SnapshotStore
 from mam_invoke.journal import event_file, locks
 from mam_invoke.journal.events.checkouts import StartedAgain
+from mam_invoke.journal.events.review import CreatorJoined
 from mam_invoke.journal.events.run import Resumed, RunStarted
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Outcome, Place, RoundOutcome
@@ -119,6 +120,11 @@ def _record_resume(run: Run, earlier: RunState, place: Place, begun: Beginning |
     if not begun:
         ownership.attach(run)
         _check_can_go_on(run)
+    if run.job.creator_joins:
+        git = Git(run.repository.checkout.tree)
+        title = f"fix {run.state.head[:7]}" if run.state.head else ""
+        branch = start_commit.branch_name(git, title, earlier.id) if title else None
+        run.record(CreatorJoined(branch=branch))
     found, stored = run.team_at_start, run.options.stored()
     headless = found.headless if found.agents else tuple(earlier.team.headless)
     run.record(Resumed(goal=run.job.goal, options=stored, headless=headless, pid=os.getpid()))
@@ -152,7 +158,7 @@ def _find_team(job: Job, services: Services, warnings: list[str]) -> Team:
 
 
 def _may_need_nobody(job: Job, earlier: RunState) -> bool:
-    if job.say:
+    if job.say or job.creator_joins:
         return False
     if job.dismiss or resuming.ended_on_failed_check(earlier):
         is_same_team = all(

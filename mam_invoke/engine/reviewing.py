@@ -11,6 +11,7 @@ from mam_invoke.engine.asking.under_way import Step
 from mam_invoke.engine.checking import round_gates
 from mam_invoke.engine.judging import weigh
 from mam_invoke.engine.run import Run
+from mam_invoke.engine.showing import copies, shown
 from mam_invoke.journal.events.review import Built, Judged, Rebutted, RoundEnded
 from mam_invoke.journal.words import RoundCause, RoundOutcome, TurnKind
 from mam_invoke.protocol.findings import read_rebuttals, without_commit_message
@@ -21,6 +22,7 @@ def review(run: Run) -> None:
     round_ = rounds.current_round(run)
     if round_.report is None:
         run.record(Built(report=""))
+    copies.prepare(run)
     round_gates.check(run)
     if round_.outcome:
         return
@@ -36,6 +38,7 @@ def review(run: Run) -> None:
             _rebut(run)
         else:
             break
+    shown.write_patch(run)
     people.read_inbox(run)
     run.record(RoundEnded(outcome=_outcome(run)))
 
@@ -55,7 +58,9 @@ def _may_rebut(run: Run) -> bool:
     state, round_ = run.state, run.round
     has_opponent = state.creator and round_.report and not state.self_review
     has_turns_left = round_.rebuttals < run.options.max_rebut and not round_.conceded
-    return bool(has_opponent and has_turns_left and state.open_findings)
+    all_are_shown = all(each.test and each.test.fails for each in state.open_findings)
+    can_dispute_in_fix = all_are_shown and len(state.rounds) < state.round_limit
+    return bool(has_opponent and has_turns_left and state.open_findings and not can_dispute_in_fix)
 
 
 def _step(run: Run, kind: TurnKind, session: str, details: Any, *key_parts: object) -> Step:
@@ -141,6 +146,7 @@ def _judge(run: Run, steps: Sequence[Step]) -> None:
         seen, appeared = file_changes.verify(run)
         changed = False
     judgement = weigh(run.state, turns, str(run.checkout.root))
+    shown.try_tests(run, judgement)
     run.record(
         Judged(
             verdicts=judgement.verdicts,
@@ -148,6 +154,7 @@ def _judge(run: Run, steps: Sequence[Step]) -> None:
             standing=judgement.standing,
             closed=judgement.closed,
             places=tuple(judgement.places),
+            tests=judgement.tests,
             seen=seen,
             unreviewed=appeared,
             changed=changed,

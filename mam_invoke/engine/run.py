@@ -4,6 +4,7 @@ import contextlib
 import shutil
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +22,7 @@ from mam_invoke.journal.event_file import Writer
 from mam_invoke.journal.events.event import Event
 from mam_invoke.journal.events.run import Noted, PhaseStarted
 from mam_invoke.journal.round import Round
+from mam_invoke.journal.turn import Turn
 from mam_invoke.journal.words import Place, Until
 from mam_invoke.protocol.requests import Templates
 from mam_invoke.system import files
@@ -56,6 +58,8 @@ class Run:
         )
         self.folder: Folder | None = None  # whose each file is, if it works among the user's
         self.under_way: dict[str, UnderWay] = {}  # by turn
+        self.copies: dict[str, Checkout] = {}  # the reviewers' own, by name
+        self.copying: list[Future[Checkout]] = []  # those that were begun ahead of time
         self.resolving = contextlib.ExitStack()  # holds others off its files, until it lands
         self.using_snapshots = contextlib.ExitStack()
         self._open_workspace = services.open_workspace
@@ -153,9 +157,14 @@ class Run:
             return contextlib.nullcontext()
         return self.checkouts.only_snapshot(self.checkout, self.options.ignore)
 
-    def turns_folder(self, session: str) -> Path:
+    def turns_folder(self, session: str, copy: str) -> Path:
         """A tmux session stays in the user's folder, also when it reviews a checkout."""
+        if copy:
+            return Path(copy, ".mam/runs", self.stored.id)
         return self.agents_folder if session in self.state.team.headless else self.stored.folder
+
+    def turn_folder(self, turn: Turn) -> Path:
+        return self.turns_folder(turn.session, turn.copy) / turn.folder
 
     @cached_property
     def agents_folder(self) -> Path:

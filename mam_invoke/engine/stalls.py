@@ -82,7 +82,9 @@ def _was_rejected_before(state: RunState) -> bool:
 
 
 def _reviewers_have_news(state: RunState) -> bool:
-    """What the user has said or decided since may change their minds about the same files."""
+    """A dispute, or a word of the user's, may change their minds about the same files."""
+    if any(finding.is_disputed for finding in state.open_findings):
+        return True
     if state.dismissal_is_news and not state.open_findings:
         return True
     reviews = [t for t in state.turns.values() if t.kind is TurnKind.REVIEW and t.answered]

@@ -104,7 +104,7 @@ def _open_findings(
             tree = now  # the user's work on other files has not fixed the findings
         for fields in leftover.source.findings:
             owner = fields["reviewer"] if fields["reviewer"] in judges else judges[0]
-            own = {"id": f"F{len(by_text) + 1}", "owner": owner, "tree": tree}
+            own = {"id": f"F{len(by_text) + 1}", "owner": owner, "tree": tree, "test": None}
             by_text.setdefault(fields["text"], Finding(**{**fields, **own}))
     return tuple(by_text.values())
 

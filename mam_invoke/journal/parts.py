@@ -6,6 +6,7 @@ import msgspec
 
 from mam_invoke.journal.round import Check
 from mam_invoke.journal.words import Outcome, PausedFor, Role
+from mam_invoke.protocol.finding import FindingTest
 
 
 class Start(msgspec.Struct, frozen=True):
@@ -84,6 +85,23 @@ class CheckState(msgspec.Struct):
     test_warnings: list[str] = []  # the warnings about tests, while they hold
     nested: list[str] = []  # work in nested repositories that a new checkout had
     outputs: list[str] = []  # paths that are no part of the change
+
+
+class Trial(msgspec.Struct, frozen=True):
+    """How a reviewer's test ended, or the checks without it."""
+
+    passed: bool
+    has_run: bool
+    status: str
+    excerpt: str
+    log: str  # within the run's folder
+    seconds: float
+
+
+class ReviewerTests(msgspec.Struct):
+    taken: dict[str, dict[str, FindingTest]] = {}  # by turn, and by the words that name each
+    trials: dict[str, Trial] = {}
+    in_change: dict[str, str] = {}  # the blob that the loop put at each path
 
 
 class End(msgspec.Struct):

@@ -9,6 +9,7 @@ from mam_invoke.journal.parts import (
     CheckState,
     End,
     PlanState,
+    ReviewerTests,
     RunClock,
     RunOptions,
     Start,
@@ -18,7 +19,7 @@ from mam_invoke.journal.parts import (
 from mam_invoke.journal.round import Round
 from mam_invoke.journal.turn import Turn
 from mam_invoke.journal.words import Goal, Outcome, Place, Until
-from mam_invoke.protocol.finding import Fate, Finding
+from mam_invoke.protocol.finding import Fate, Finding, FindingTest
 
 FINISHED = (Outcome.APPROVED, Outcome.REJECTED, Outcome.STALLED, Outcome.DISCARDED)
 
@@ -35,6 +36,7 @@ class RunState:
     id: str = ""
     goal: Goal = Goal.LOOP
     review_only: bool = False
+    began_as_review: bool = False  # also once a creator has joined, to fix the findings
     options: RunOptions = field(default_factory=RunOptions)
     stored_options: dict[str, Any] = field(default_factory=dict)  # all of them, for a resume
     configured: dict[str, str] | None = None  # a digest of what the config said at the start
@@ -48,6 +50,7 @@ class RunState:
     user: UserMessages = field(default_factory=UserMessages)
     plan: PlanState = field(default_factory=PlanState)
     checks: CheckState = field(default_factory=CheckState)
+    tests: ReviewerTests = field(default_factory=ReviewerTests)
     delivery: Delivery = field(default_factory=Delivery)
     end: End = field(default_factory=End)
 
@@ -147,6 +150,15 @@ class RunState:
     @property
     def open_findings(self) -> list[Finding]:
         return self.findings_that_are(Fate.OPEN)
+
+    @property
+    def tests_for_user(self) -> list[FindingTest]:
+        """After a review alone: the failing tests that the user's files lack."""
+        if not (self.review_only and self.round):
+            return []
+        present = {path for _, path in self.round.changes}
+        failing = (each.test for each in self.open_findings if each.test and each.test.fails)
+        return [test for test in failing if test.path not in present]
 
     @property
     def open_turns(self) -> list[Turn]:

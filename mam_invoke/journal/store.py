@@ -31,6 +31,7 @@ class StoredRun:
         self.id = folder.name
         self.journal = folder / "journal.jsonl"
         self.plan_file = folder / "plan.md"
+        self.tests_patch = folder / "tests.patch"
         self._inbox = folder / "guidance"
 
     @property

@@ -31,6 +31,7 @@ class Turn(msgspec.Struct):
     attach: str
     opened_at: float
     guidance_carried: int  # how many of the user's messages its request holds
+    copy: str = ""  # the work folder, for a reviewer that has a copy of its own
     delivered_at: float | None = None
     ended_at: float | None = None
     waiting: str = ""  # the reason of a hold

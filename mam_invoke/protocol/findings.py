@@ -19,10 +19,22 @@ _LONGEST_RANGE = 100
 _FENCE = re.compile(r"(`{3,}|~{3,})[\w-]*\n(?P<inside>.*?)\n\1(?:\n|$)", re.DOTALL)
 
 
+class NamedTest(NamedTuple):
+    """As the reviewer wrote it, so neither part is to be trusted."""
+
+    path: str
+    command: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.path}\n{self.command}"
+
+
 class Tagged(NamedTuple):
     ids: tuple[str, ...]  # the findings that it cites, as F2
     text: str
     tagged_place: Place = Place()
+    test: NamedTest | None = None
 
     @property
     def place(self) -> Place:
@@ -98,6 +110,11 @@ def as_tagged(paragraph: Paragraph) -> Tagged:
     if words:  # such as a severity, or the whole finding inside the brackets
         text = f"{words}: {text}" if text else words
     return Tagged(ids, text, place)
+
+
+def as_named_test(paragraph: Paragraph) -> NamedTest:
+    path = paragraph.label.strip(" :`\"'").partition("::")[0]
+    return NamedTest(path, paragraph.text.strip("` "))
 
 
 def _without(reply: str, rows: set[int]) -> str:

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import jinja2
 
-from mam_invoke.protocol.finding import Finding
+from mam_invoke.protocol.finding import Finding, FindingTest
 from mam_invoke.protocol.flaw import Flaw
+from mam_invoke.protocol.reach import EVERYTHING, ONLY_READS, Reach
 from mam_invoke.system import files, keys, limits
 from mam_invoke.system.errors import MamError, did_you_mean
 from mam_invoke.system.yamltext import scalar
@@ -98,6 +99,12 @@ class Request:
     can_replan: bool = False
     protected: Sequence[str] = ()
     prove: bool = False
+    reach: Reach = ONLY_READS
+    own_copy: bool = False
+    old_code: str = ""
+    takes_tests: bool = False
+    test_patterns: Sequence[str] = ()
+    fixes_review: bool = False
 
 
 def new_turn_id() -> str:
@@ -200,7 +207,8 @@ def _read_folder(folder: Path) -> dict[str, str]:
 
 def _samples(kind: str) -> list[Request]:
     """The emptiest and the fullest request of a kind, so that both sides of an `if` are tried."""
-    findings = [Finding("F1", "x", "x", path="x", line=1, rebuttal="x", answer="x")]
+    test = FindingTest("x", "x", "x", "x", None, "x", "x", "", "x", shown=True, fails=True)
+    findings = [Finding("F1", "x", "x", path="x", line=1, rebuttal="x", answer="x", test=test)]
     diff = Diff(["M x"], "x", "x", "x", ["x"])
     bare = Request("x", kind, 1, "x", "x", "x", "x", 3, diff=diff)
     full = dataclasses.replace(
@@ -211,6 +219,7 @@ def _samples(kind: str) -> list[Request]:
         baseline_failure=FailedCheck("x", "x", "x", "x"), sent_back="x", user_files=["x"],
         reports=[Report(1, "x")], commit_messages=["x"], dismissed=findings, recent_subjects=["x"],
         last_round=True, can_replan=True, protected=["x"], prove=True, notes=findings,
-        last_try=LastTry(Flaw.UNTAGGED, "x", "x"), plan_form="x",
+        last_try=LastTry(Flaw.UNTAGGED, "x", "x"), reach=EVERYTHING, own_copy=True, old_code="x",
+        takes_tests=True, test_patterns=["x"], fixes_review=True, plan_form="x",
     )  # fmt: skip
     return [bare, full]

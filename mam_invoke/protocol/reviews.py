@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
-from mam_invoke.protocol.findings import Tagged, as_tagged
+from mam_invoke.protocol.findings import Tagged, as_named_test, as_tagged
 from mam_invoke.protocol.flaw import Flaw
 from mam_invoke.protocol.lines import echo_of, is_rule
 from mam_invoke.protocol.tags import is_exactly, paragraphs_of
@@ -30,15 +30,22 @@ class Reading(NamedTuple):
 
 @lru_cache(maxsize=4)
 def read_review(reply: str) -> Review:
-    findings, notes, checked, untagged = [], [], [], []
+    findings: list[Tagged] = []
+    notes, checked, untagged = [], [], []
     rows = reply.split("\n")
+    awaits_test = False
     for paragraph in paragraphs_of(reply):
         if paragraph.says_none:
             continue
         if paragraph.tag == "FINDING":
             findings.append(as_tagged(paragraph))
+            awaits_test = True
+        elif paragraph.tag == "TEST" and awaits_test:
+            findings[-1] = findings[-1]._replace(test=as_named_test(paragraph))
+            awaits_test = False
         elif paragraph.tag == "NOTE":
             notes.append(as_tagged(paragraph))
+            awaits_test = False
         elif paragraph.tag == "CHECKED":
             checked.append(f"{paragraph.label.lstrip(':： ')} {paragraph.text}".strip())
         elif paragraph.tag == "END":

@@ -11,7 +11,7 @@ from mam_invoke.protocol.verdicts import OTHER, verdict_rows
 _TAG = re.compile(
     r"(?P<lead>(?:[^\w\[［【\"'“‘>|]|_){0,40}?(?:\d+[.)][*_`\s]{0,6})?)"
     r"\\?[\[［【][\s*]{0,4}"
-    r"(?P<name>FINDING|NOTE|CHECKED|REBUT|ACCEPT|BLOCKED|COMMIT|END(?=\]))(?![a-z0-9_])"
+    r"(?P<name>FINDING|NOTE|CHECKED|REBUT|ACCEPT|BLOCKED|COMMIT|END(?=\])|TEST(?=[\s:]+[^\s\]]*[./]\w))(?![a-z0-9_])"
     r"(?P<label>(?:[^\[\]］】]|\[\[?[^\[\]]{0,80}\]\]?){0,400}?)\\?[\]］】](?!\((?:https?:|#))"
     r"(?P<close>[*_`]{1,3}(?=[\s:：]|$))?"
     r"(?:[:：](?:\*\*(?=\s|$))?|\s+[:：](?=\s))?\s*(?P<text>.*)",
@@ -69,10 +69,18 @@ def _tagged(match: re.Match[str], lines: Sequence[ReplyLine], start: int, end: i
     tag, first = match["name"].upper(), _first_line(match)
     if tag in ("FINDING", "NOTE", "CHECKED"):
         end = _end_of_item(lines, start, end)
+    if tag == "TEST":
+        end = _end_of_command(lines, start, end, first)
     if tag in ("NOTE", "CHECKED") or (tag in ("FINDING", "BLOCKED") and is_exactly(first, _NONE)):
         end = _end_of_cover(lines, start, end)
     text = "\n".join([first, *(line.text for line in lines[start + 1 : end])]).strip()
     return Paragraph(tag, match["label"].strip(" *"), text, start, end)
+
+
+def _end_of_command(lines: Sequence[ReplyLine], start: int, end: int, first: str) -> int:
+    """A command is one line, which may stand below its tag."""
+    is_below = not first and start + 1 < end and not lines[start + 1].is_code
+    return start + 2 if is_below else start + 1
 
 
 def _end_of_item(lines: Sequence[ReplyLine], start: int, end: int) -> int:

@@ -43,8 +43,7 @@ def demo(
     options, out = merge([layers.from_flags(flags)]), console(json)
     seconds = 0.0 if pace in (None, "0") else coerce.seconds(pace, "--pace")
     with signals_interrupt(), setup.stage(seconds) as (project, team):
-        real = "The loop and git" if team else "The loop, tmux and git"
-        out.say(f"The agents are scripted, with no model. {real} are real.")
+        out.say("The agents are scripted, with no model. The loop, git and the tests are real.")
         options = dataclasses.replace(options, team=team)
         out.say(f"Task: {options.task}\n")
         stored = Store(project.folder).new()
@@ -59,7 +58,6 @@ def demo(
 
         job = Job(project, options, Goal.LOOP, stored, task_commands=setup.TASK_COMMANDS)
         result = run_with_phases(c, job, on_result=keep_report)
-    gone = "repo is" if team else "repo and tmux server are"
-    out.say(f"\nThe demo's {gone} gone. For real agents, in a repo of yours:")
+    out.say("\nThe demo's repo is gone. For real agents, in a repo of yours:")
     out.say(f"  {script()} loop {example_arguments()}")
     return result

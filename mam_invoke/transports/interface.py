@@ -10,6 +10,7 @@ import msgspec
 
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.journal.usage import Usage
+from mam_invoke.protocol.reach import Reach
 from mam_invoke.protocol.replies import ReplyFile
 from mam_invoke.system.errors import MamError
 
@@ -40,6 +41,7 @@ class Assignment(msgspec.Struct, frozen=True):
     reply: ReplyFile
     checkout: Checkout
     timeouts: Timeouts
+    own_copy: bool = False  # `checkout` is a reviewer's: it may edit there, and run the checks
     fresh: bool = False  # start from an empty conversation
     delivered: bool = False  # an earlier process saw the agent take it
     memory: Mapping[str, Any] = {}  # what this seat last remembered
@@ -121,6 +123,10 @@ class Agent(Protocol):
     @property
     def permissions(self) -> str:
         """What it may do, in words for the user; empty when we did not set that."""
+
+    @property
+    def reach(self) -> Reach:
+        """What it can do as a reviewer, as far as we know."""
 
     def reserve(self, holder: str) -> AbstractContextManager[None]:
         """Keep other runs from using it."""

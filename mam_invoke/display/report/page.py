@@ -34,6 +34,7 @@ def as_html(run: Sighting) -> str:
     environment.filters.update(
         prose=prose, duration=duration, counted=counted, mood=_mood,
         fate=facts.fate, fate_words=facts.fate_words, place=facts.place,
+        test_words=facts.test_words,
         round_result=facts.round_result, tokens=cost.tokens, money=cost.money,
     )  # fmt: skip
     turns: dict[int, list[Turn]] = {number: [] for number in range(len(state.rounds) + 1)}

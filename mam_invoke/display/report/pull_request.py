@@ -13,11 +13,12 @@ from mam_invoke.journal.round import Round
 from mam_invoke.journal.words import Outcome, RoundOutcome
 from mam_invoke.protocol.finding import Fate, Finding
 from mam_invoke.protocol.findings import without_commit_message
+from mam_invoke.protocol.requests import fenced
 from mam_invoke.system.text import counted
 
 # GitHub takes 65,536 characters.
 _ROOM_FOR_FINDINGS, _LONGEST_TEXT, _MOST_ITEMS = 45_000, 10_000, 50
-_ROOM_FOR_CHECKED = 4_000
+_ROOM_FOR_CHECKED, _ROOM_FOR_TEST = 4_000, 2_000
 _ORDER = (Fate.OPEN, Fate.DISMISSED, Fate.NOTE)
 # The reasons of the other outcomes are about this machine: a login, a hook, a file in the way.
 _WITH_REASON = (Outcome.REJECTED, Outcome.STALLED, Outcome.BLOCKED)
@@ -128,6 +129,12 @@ class _Description:
         if finding.path:
             head += f" at {markdown_text.code(self._local(finding.place))}"
         blocks = [self._text(finding.text)]
+        if finding.test:
+            blocks.append(f"**{self._inline(facts.test_words(finding))}**")
+        if finding.test and finding.test.shown:
+            test, share = finding.test, _ROOM_FOR_TEST // self._share
+            output = f"$ {test.command}\n{test.output[-share:]}"
+            blocks += [self._text(fenced(text)) for text in (test.source[:share], output)]
         if finding.rebuttal:
             blocks += ["**The creator's rebuttal:**", self._text(finding.rebuttal)]
         if finding.answer and finding.fate in _ORDER:

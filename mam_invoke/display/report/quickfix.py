@@ -21,9 +21,8 @@ def as_quickfix(run: Sighting) -> str:
         path = places.path_of(finding)
         file = places.top / path if path else _reply_with(finding, run)
         kind = "note " if finding.fate is Fate.NOTE else ""
-        text = (
-            f"{one_line(finding.text, len(finding.text))} ({kind}{finding.id}, {finding.reviewer})"
-        )
+        words = f"{one_line(finding.text, len(finding.text))} {facts.test_words(finding)}".rstrip()
+        text = f"{words} ({kind}{finding.id}, {finding.reviewer})"
         text = _LIKE_A_PLACE.sub(r"\1 :", text)
         rows.append(f"{one_line(os.path.relpath(file), 4096)}:{finding.line or 1}: {text}\n")
     return "".join(rows)

@@ -57,6 +57,10 @@ def _rules() -> list[dict[str, Any]]:
 def _result(finding: Finding, path: str | None, stand_in: str | None) -> dict[str, Any]:
     rule, level, _ = _RULES[finding.fate]
     text, line = printable(finding.text), finding.line
+    properties: dict[str, Any] = {"id": finding.id, "reviewer": finding.reviewer}
+    if finding.test:
+        text += f"\n\n{facts.test_words(finding)}"
+        properties["test"] = finding.test.as_dict()
     if not path and stand_in:
         # GitHub shows no result that has no location.
         path, line = stand_in, None
@@ -65,7 +69,7 @@ def _result(finding: Finding, path: str | None, stand_in: str | None) -> dict[st
         "ruleId": rule,
         "level": level,
         "message": {"text": text},
-        "properties": {"id": finding.id, "reviewer": finding.reviewer},
+        "properties": properties,
     }
     if not path:
         return result

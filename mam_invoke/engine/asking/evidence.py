@@ -86,7 +86,7 @@ def reports(run: Run) -> list[Report]:
 def commit_messages(run: Run) -> list[str]:
     """Of the branch, when one is reviewed alone."""
     state = run.state
-    if not (state.review_only and run.workspace and state.base):
+    if not (state.began_as_review and run.workspace and state.base):
         return []
     git = run.workspace.snapshots.git
     head = git.resolve("HEAD")  # by a later round, the user may have committed fixes

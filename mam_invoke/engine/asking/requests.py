@@ -3,8 +3,11 @@
 import re
 from typing import Any
 
+from mam_invoke.checkouts import old_code
 from mam_invoke.checks.command import as_typed
 from mam_invoke.engine.run import Run
+from mam_invoke.engine.showing import copies
+from mam_invoke.git.checkout import Checkout
 from mam_invoke.journal.round import Check
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import Turn
@@ -12,6 +15,7 @@ from mam_invoke.journal.words import TurnKind
 from mam_invoke.protocol.finding import Fate, Finding
 from mam_invoke.protocol.requests import FailedCheck, LastTry
 from mam_invoke.protocol.reviews import words_in_question
+from mam_invoke.transports.interface import Agent
 
 _ACTS_ON_FINDINGS = (TurnKind.FIX, TurnKind.REBUT, TurnKind.REVISE)
 
@@ -24,7 +28,6 @@ def common_fields(run: Run, kind: TurnKind, session: str) -> dict[str, Any]:
         "kind": str(kind),
         "round": max(len(state.rounds), 1),
         "session": session,
-        "workdir": str(run.checkout.root),
         "task": state.task,
         "plan": state.plan.text,
         "plan_form": run.job.plan_form.rules if run.job.plan_form else "",
@@ -38,6 +41,7 @@ def common_fields(run: Run, kind: TurnKind, session: str) -> dict[str, Any]:
         "warnings_for_creator": [*state.leftover_notes, *state.own_work_notes],
         "protected": options.protect,
         "prove": options.prove,
+        "fixes_review": state.began_as_review,
         "dismissed": state.findings_that_are(Fate.DISMISSED),
         "notes": _notes(state, kind),
         "has_earlier_commit": state.delivery.last_commit is not None,
@@ -49,10 +53,22 @@ def common_fields(run: Run, kind: TurnKind, session: str) -> dict[str, Any]:
     }
 
 
+def seat_fields(run: Run, kind: TurnKind, agent: Agent, copy: Checkout | None) -> dict[str, Any]:
+    """Where the agent works, and what it can do there."""
+    return {
+        "workdir": str((copy or run.checkout).root),
+        "reach": agent.reach,
+        "own_copy": copy is not None,
+        "old_code": str(old_code.program_in(copy).relative_to(copy.root)) if copy else "",
+        "takes_tests": kind.gives_verdict and copies.runs_tests(run),
+        "test_patterns": run.options.tests,
+    }
+
+
 def second_ask(run: Run, last: Turn | None) -> dict[str, Any]:
     if not (last and last.flaw):
         return {}
-    path = str(run.turns_folder(last.session) / last.folder / "reply.md")
+    path = str(run.turn_folder(last) / "reply.md")
     words = words_in_question(str(last.reply), last.flaw)
     return {"asked_again": last.problem, "last_try": LastTry(last.flaw, path, words)}
 

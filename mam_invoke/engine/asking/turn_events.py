@@ -5,6 +5,7 @@ import shutil
 
 from mam_invoke.engine import masking
 from mam_invoke.engine.run import Run
+from mam_invoke.engine.showing import taking
 from mam_invoke.journal.events import turns as events
 from mam_invoke.journal.turn import Turn
 from mam_invoke.journal.usage import Usage, read_usage_file
@@ -31,7 +32,9 @@ def record_reply(run: Run, turn: Turn, reply: ReplyFile, usage: Usage | None = N
         findings = read_review(reply.text).findings[:_MOST_GISTS]
         gist = [one_line(finding.text) for finding in findings if finding.text]
     usage = usage or _stated_usage(run, turn)
-    masking.mask_folder(run.agents_folder / turn.folder)
+    if not reply.problem and not question:
+        taking.take(run, turn, reply.text)
+    masking.mask_folder(run.turn_folder(turn))
     _copy_to_run_folder(run, turn)
     run.record(
         events.TurnReplied(
@@ -52,7 +55,7 @@ def record_reply(run: Run, turn: Turn, reply: ReplyFile, usage: Usage | None = N
 
 
 def _stated_usage(run: Run, turn: Turn) -> Usage | None:
-    path = run.turns_folder(turn.session) / turn.folder / "usage.json"
+    path = run.turn_folder(turn) / "usage.json"
     if not path.is_file():
         return None
     try:
@@ -64,9 +67,9 @@ def _stated_usage(run: Run, turn: Turn) -> Usage | None:
 
 def _copy_to_run_folder(run: Run, turn: Turn) -> None:
     """A run outlives its checkout."""
-    if run.turns_folder(turn.session) == run.stored.folder:
+    if run.turn_folder(turn).parent == run.stored.folder:
         return
-    reply = run.turns_folder(turn.session) / turn.folder / "reply.md"
+    reply = run.turn_folder(turn) / "reply.md"
     if reply.is_file():
         with contextlib.suppress(OSError):  # the journal has its text too
             shutil.copy(reply, run.stored.folder / turn.folder, follow_symlinks=False)

@@ -1,12 +1,15 @@
 """Asking agents, each thing once: a step that the journal shows as answered is not asked again."""
 
+import shutil
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from mam_invoke.engine import people
 from mam_invoke.engine.asking import fallback, requests
 from mam_invoke.engine.asking.turn_events import record_reply
 from mam_invoke.engine.asking.under_way import Step, TurnRecorder, UnderWay
 from mam_invoke.engine.run import Run, wait_until_gone
+from mam_invoke.engine.showing import copies
 from mam_invoke.engine.stops import Blocked, Stopped, TeamChanged
 from mam_invoke.engine.user_work import ownership
 from mam_invoke.journal.events.turns import TurnAbandoned, TurnOpened, role_for
@@ -31,6 +34,9 @@ def ask_all(
     """The answered turn for each step; the agents work at the same time."""
     _cancel_ended_turns(run)
     ownership.before_turns(run, [(step.kind, step.session) for step in steps])
+    unasked = [step for step in steps if not run.state.turns_by_key.get(step.key)]
+    if in_copies := [s.session for s in unasked if copies.is_given(run, s.kind, s.session)]:
+        copies.set_up_for_review(run, in_copies)
     for step in steps:
         _advance(run, step)
     while run.under_way:
@@ -121,7 +127,7 @@ def _advance(run: Run, step: Step) -> None:
 
 def _take_up(run: Run, step: Step, turn: Turn) -> None:
     """Go on with a turn that an earlier process opened, if its agent is still the same."""
-    request = run.turns_folder(turn.session) / turn.folder / "request.md"
+    request = run.turn_folder(turn) / "request.md"
     agent = _agent(run, step)
     is_same_agent = (turn.session, turn.agent) == (step.session, agent.identity)
     if turn.is_open and is_same_agent and request.is_file():
@@ -143,13 +149,21 @@ def _open(run: Run, step: Step, last_try: Turn | None) -> None:
     people.read_inbox(run)
     agent, turn_id = _agent(run, step), new_turn_id()
     folder = f"{len(run.state.turns) + 1:03}-{step.kind}"
-    if (run.turns_folder(step.session) / folder).exists():
+    copy = None
+    if copies.is_given(run, step.kind, step.session):
+        copy = copies.as_it_is(run, step.session)
+    root = str(copy.root) if copy else ""
+    turns_folder = run.turns_folder(step.session, root)
+    if (turns_folder / folder).exists():
         folder += f"-{turn_id}"  # the journal lost a turn, whose reply must not pass for this one
     fields = {**requests.common_fields(run, step.kind, step.session), **step.details()}
-    reply = str(run.turns_folder(step.session) / folder / "reply.md")
+    fields |= requests.seat_fields(run, step.kind, agent, copy)
+    reply = str(turns_folder / folder / "reply.md")
     request = Request(turn=turn_id, reply=reply, **requests.second_ask(run, last_try), **fields)
     text = run.templates.render(request)
-    _write_request(run, folder, text)
+    if copy:
+        text = _with_files_in(run, turns_folder, text)
+    _write_request(run, turns_folder / folder, text)
     run.record(
         TurnOpened(
             turn=turn_id,
@@ -160,6 +174,7 @@ def _open(run: Run, step: Step, last_try: Turn | None) -> None:
             agent=agent.identity,
             folder=folder,
             attach=agent.attach_command,
+            copy=root,
         )
     )
     _hand_over(run, step, run.state.turns[turn_id], text, taken_up=False)
@@ -182,10 +197,11 @@ def _pause_if_budget_is_spent(run: Run) -> None:
 def _hand_over(run: Run, step: Step, turn: Turn, request: str, taken_up: bool) -> None:
     assignment = Assignment(
         turn=turn.id,
-        request_file=run.turns_folder(turn.session) / turn.folder / "request.md",
+        request_file=run.turn_folder(turn) / "request.md",
         request=request,
         reply=_reply_file(run, turn),
-        checkout=run.checkout,
+        checkout=copies.as_it_is(run, turn.session) if turn.copy else run.checkout,
+        own_copy=bool(turn.copy),
         timeouts=Timeouts(run.options.turn_timeout, run.options.wait_timeout),
         fresh=_starts_fresh(run, turn),
         delivered=bool(turn.delivered_at),
@@ -208,21 +224,31 @@ def _agent(run: Run, step: Step) -> Agent:
 
 
 def _reply_file(run: Run, turn: Turn) -> ReplyFile:
-    return ReplyFile(run.turns_folder(turn.session) / turn.folder / "reply.md", turn.id)
+    return ReplyFile(run.turn_folder(turn) / "reply.md", turn.id)
 
 
-def _write_request(run: Run, folder: str, text: str) -> None:
+def _with_files_in(run: Run, folder: Path, text: str) -> str:
+    """A reviewer cannot leave its copy, so the diffs and logs that its request names go there."""
+    for path in sorted(run.agents_folder.glob("*.*")):
+        if str(path) in text and path.is_file():
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (folder / path.name).unlink(missing_ok=True)
+            shutil.copy(path, folder / path.name)
+            text = text.replace(str(path), str(folder / path.name))
+    return text
+
+
+def _write_request(run: Run, folder: Path, text: str) -> None:
     run.make_agents_folder()
-    for parent in {run.stored.folder, run.agents_folder}:
-        turn_folder = parent / folder
-        turn_folder.mkdir(mode=0o700, exist_ok=True)
+    for turn_folder in {run.stored.folder / folder.name, folder}:
+        turn_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         files.write_private(turn_folder / "request.md", text)
 
 
 def _restore_requests(run: Run) -> None:
     """After `git clean -x`, which takes them all. The agents need their folders to reply."""
-    if next(iter(run.under_way.values())).assignment.request_file.exists():
-        return
-    wait_until_gone(run.checkout.folder)
-    for each in run.under_way.values():
-        _write_request(run, each.turn.folder, each.assignment.request)
+    for assignment in (each.assignment for each in run.under_way.values()):
+        if not assignment.request_file.exists():
+            wait_until_gone(assignment.checkout.folder)
+            assignment.checkout.make_folder()
+            _write_request(run, assignment.request_file.parent, assignment.request)

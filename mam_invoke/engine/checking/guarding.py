@@ -6,6 +6,7 @@ from mam_invoke.checks import guards
 from mam_invoke.checks.gate import GateResult
 from mam_invoke.engine import approval
 from mam_invoke.engine.run import Run
+from mam_invoke.engine.showing import holding
 from mam_invoke.git.snapshots import Snapshot
 from mam_invoke.journal.events.checks import CheckFinished, CheckStarted, NestedWorkFound
 from mam_invoke.journal.words import Place
@@ -57,6 +58,8 @@ def _results(
         yield "no nested work", guards.no_nested_work([*built.unseen, *snapshot.unseen], at_start)
     if not changes and approval.needs_a_change(state):
         yield "a change to commit", _NO_CHANGE
+    if failure := holding.first_failure(run, snapshot.tree):
+        yield failure
 
 
 def _record(run: Run, name: str, result: GateResult) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from mam_invoke.checks import changed_tests
 from mam_invoke.checks.command import NO_OUTPUT, as_typed
 from mam_invoke.engine.run import Run
+from mam_invoke.engine.showing import holding
 from mam_invoke.journal.round import Check
 from mam_invoke.journal.state import RunState
 from mam_invoke.system.text import listed, one_line
@@ -29,7 +30,7 @@ def warnings(run: Run, tree: str) -> list[str]:
         for failure in reversed(failures)
     ]
     checks = [as_typed(check) for check in run.options.check]
-    lines, named = [], set[str]()
+    lines, named = [], {test.path for test in holding.contested(state)}  # the loop took them out
     for old, output, ending in [*starts, (state.base, None, "")]:
         if not (run.workspace and old):
             continue

@@ -12,6 +12,7 @@ from mam_invoke.engine.checking import (
 )
 from mam_invoke.engine.checking.gate_runs import run_in_round
 from mam_invoke.engine.run import Run
+from mam_invoke.engine.showing import holding
 from mam_invoke.engine.user_work import drafts, ownership
 from mam_invoke.in_place.records import Hands
 from mam_invoke.journal.events.checks import Checked
@@ -34,6 +35,7 @@ def check(run: Run) -> None:
 
 def _run_gates(run: Run) -> None:
     state, round_ = run.state, run.round
+    holding.remove_contested(run)
     built = run.snapshot(for_checks=True)
     ownership.hand_to(run, Hands.CHECKS, built)
     with run.as_checks_see_it():
@@ -61,6 +63,7 @@ def _run_gates(run: Run) -> None:
             for warning in test_warnings:
                 run.warn(warning)
             said += [*test_warnings, *history_of_tests.earlier_failures(state)]
+            said += holding.evidence(run, snapshot.tree)
     file_changes.warn_of_drift(run, tree)
     built_tree = built.tree if built else None
     run.record(

@@ -119,7 +119,7 @@ def _base(run: Run) -> str:
     if last and last.approved:
         return last.approved
     # A review's base is a commit, and all since then is the user's own work.
-    return state.start.tree if state.review_only else state.base
+    return state.start.tree if state.began_as_review else state.base
 
 
 def _own_parent(run: Run) -> str:

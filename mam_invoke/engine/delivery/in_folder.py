@@ -53,7 +53,7 @@ def _work(run: Run, git: Git, approved: str) -> commits.Work:
     assert state.start and state.base
     head = state.start.head
     # A review's base is a commit, and all since then is the user's own work.
-    base = state.start.tree if state.review_only else state.base
+    base = state.start.tree if state.began_as_review else state.base
     entries = staging.entries_between(git, base, approved)
     if last:  # a follow-up may also undo a part of what was committed
         since = staging.entries_between(git, last.approved, approved)

@@ -28,7 +28,7 @@ def new_branch(git: Git, job: Job) -> NewBranch:
     # In one call, since the user may switch branches at any moment.
     commit, ref = git("rev-parse", start, "--symbolic-full-name", start, "--").split("\n")[:2]
     target = ref.removeprefix("refs/heads/") if ref != "HEAD" else None
-    name = job.options.branch or _branch_name(git, job.options.task or "", job.stored.id)
+    name = job.options.branch or branch_name(git, job.options.task or "", job.stored.id)
     return NewBranch(name, commit, target)
 
 
@@ -50,7 +50,7 @@ def to_review(git: Git, head: str, base: str | None) -> tuple[str, str]:
     return commit, fork
 
 
-def _branch_name(git: Git, task: str, run_id: str) -> str:
+def branch_name(git: Git, task: str, run_id: str) -> str:
     headline = unicodedata.normalize("NFKD", keys.masked(task).strip().split("\n")[0]).lower()
     words = re.findall(r"[a-z0-9]+", headline.encode("ascii", "ignore").decode())
     slug = "-".join(words)

@@ -139,7 +139,7 @@ def _update_state(run: Run, folder: Folder) -> None:
     """The base of a round stays as it is while that round's tree counts."""
     state, record = run.state, folder.record
     assert state.start and state.base
-    is_fixed = state.review_only or (state.round and state.round.tree)
+    is_fixed = state.began_as_review or (state.round and state.round.tree)
     base = state.base if is_fixed else record.base
     users = sorted(record.user_files)
     if (base, users, record.head) != (state.base, state.user_files, state.start.head):

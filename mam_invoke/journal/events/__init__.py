@@ -16,6 +16,7 @@ from mam_invoke.journal.events import (
     review,
     run,
     set_aside,
+    showing,
     turns,
 )
 from mam_invoke.journal.events.event import Event, name_in_journal
@@ -32,6 +33,7 @@ _MODULES = (
     review,
     run,
     set_aside,
+    showing,
     turns,
 )
 _CLASSES = {

@@ -3,11 +3,13 @@
 import dataclasses
 from collections.abc import Sequence
 
+import msgspec
+
 from mam_invoke.journal.events.event import Event
 from mam_invoke.journal.round import Round
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import RoundCause, RoundOutcome
-from mam_invoke.protocol.finding import Fate, Finding
+from mam_invoke.protocol.finding import Fate, Finding, FindingTest
 
 
 class RoundStarted(Event, kw_only=True):
@@ -30,9 +32,30 @@ class RoundStarted(Event, kw_only=True):
 
 class Built(Event, kw_only=True):
     report: str
+    disputes: dict[str, str] = msgspec.field(
+        default_factory=dict
+    )  # of shown findings, with the reason
 
     def apply(self, state: RunState) -> None:
         state.rounds[-1].report = self.report
+        for id_, reason in self.disputes.items():
+            finding = state.findings[id_]
+            finding.is_disputed, finding.rebuttal, finding.answer = True, reason, ""
+
+
+class CreatorJoined(Event, kw_only=True):
+    """A review alone becomes a loop, with all of its rounds still to come."""
+
+    branch: str | None  # for the fix of a commit
+
+    def apply(self, state: RunState) -> None:
+        state.review_only = False
+        state.extra_rounds = len(state.rounds)
+        if state.round and state.round.report is None:
+            state.round.report = ""
+        if self.branch and state.start:
+            state.branch = self.branch
+            state.start = msgspec.structs.replace(state.start, branch=self.branch)
 
 
 class Judged(Event, kw_only=True):
@@ -44,6 +67,7 @@ class Judged(Event, kw_only=True):
     unreviewed: list[str]
     changed: bool
     places: tuple[tuple[str, str, int | None], ...] = ()  # id, path and line of those that moved
+    tests: dict[str, FindingTest] = msgspec.field(default_factory=dict)  # of those that stand
 
     def apply(self, state: RunState) -> None:
         round_ = state.rounds[-1]
@@ -59,7 +83,9 @@ class Judged(Event, kw_only=True):
         for id_, answer in self.standing.items():
             finding = state.findings[id_]
             finding.answer = answer or finding.answer
-            finding.upheld = finding.upheld or id_ in disputed
+            finding.upheld = finding.upheld or finding.is_disputed or id_ in disputed
+            finding.is_disputed = False
+            finding.test = self.tests.get(id_, finding.test)
             finding.tree = round_.tree
         add_findings(state, self.findings)
         round_.awaiting = None

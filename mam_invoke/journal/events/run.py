@@ -40,7 +40,7 @@ class RunStarted(Event, kw_only=True):
         state.id = self.run
         state.configured = self.configured
         state.goal = self.goal
-        state.review_only = self.goal is Goal.REVIEW
+        state.review_only = state.began_as_review = self.goal is Goal.REVIEW
         _set_options(state, self.options)
         state.team.headless = list(self.headless)
         state.pid = self.pid

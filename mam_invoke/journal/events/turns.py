@@ -31,6 +31,7 @@ class TurnOpened(TurnEvent, kw_only=True):
     agent: str
     folder: str
     attach: str
+    copy: str = ""
 
     def apply(self, state: RunState) -> None:
         turn = Turn(
@@ -43,6 +44,7 @@ class TurnOpened(TurnEvent, kw_only=True):
             agent=self.agent,
             folder=self.folder,
             attach=self.attach,
+            copy=self.copy,
             opened_at=self.at,
             guidance_carried=len(state.user.guidance),
         )

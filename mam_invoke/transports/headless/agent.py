@@ -23,6 +23,7 @@ class HeadlessAgent:
         self.identity = f"{IDENTITY_PREFIX}{program.profile.name}"
         self.attach_command = f"{invocation('attach')} {shlex.quote(program.name)}"
         self.permissions = program.permissions
+        self.reach = program.reach
 
     def reserve(self, holder: str) -> AbstractContextManager[None]:
         return contextlib.nullcontext()  # each run has processes and conversations of its own

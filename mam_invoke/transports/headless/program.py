@@ -14,6 +14,7 @@ from mam_invoke.agents.headless import Call, Output
 from mam_invoke.agents.profile import UNRESTRICTED, Launch, Profile, Seat
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.command import clean_environment
+from mam_invoke.protocol.reach import EVERYTHING, ONLY_READS, Reach
 from mam_invoke.system import files
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import from_os, to_os
@@ -52,6 +53,11 @@ class Program(msgspec.Struct, frozen=True):
     @property
     def permissions(self) -> str:
         return self._launch(self._seat(self.origin, Path(".mam"), "")).may
+
+    @property
+    def reach(self) -> Reach:
+        is_restricted = self.profile.headless_mode and self.profile.launch
+        return ONLY_READS if is_restricted else EVERYTHING
 
     def prepare(self, assignment: Assignment, conversation: str) -> Command:
         """Write the files that the launch needs, and give the command."""

@@ -3,6 +3,7 @@
 from contextlib import AbstractContextManager
 
 from mam_invoke.journal import locks
+from mam_invoke.protocol.reach import EVERYTHING, ONLY_READS
 from mam_invoke.transports.interface import Assignment, TurnListener
 from mam_invoke.transports.tmux.exchange import TmuxExchange
 from mam_invoke.transports.tmux.screen_reader import ScreenReader
@@ -19,6 +20,7 @@ class TmuxAgent:
         self.profile_name = session.profile.name
         self.identity = session.identity
         self.attach_command = session.attach_command
+        self.reach = ONLY_READS if session.profile.launch else EVERYTHING
         self._reader = ScreenReader(session)
 
     def reserve(self, holder: str) -> AbstractContextManager[None]:

@@ -4,6 +4,7 @@ import contextlib
 import re
 from pathlib import Path
 
+from mam_invoke.protocol.reach import EVERYTHING
 from tests.engine.simulation.model import Meaning
 from tests.engine.simulation.transport import Exchange
 
@@ -16,6 +17,7 @@ NO_VERDICT = ("Fine.", "> [VERDICT: PASS]", "[VERDICT: FAIL]\n[VERDICT: PASS]", 
 class Agent:
     profile_name = attach_command = permissions = ""
     headless = False
+    reach = EVERYTHING
 
     def __init__(self, name, stage):
         self.name, self.stage = name, stage
