@@ -65,7 +65,7 @@ def _to_go_on(state: RunState, has_unread: bool) -> list[Step]:
             # A resume would judge the same commit again.
             report = f"{_command('report', state)} --format md"
             by_hand = Step(report, "commit a fix and review that. What to fix")
-            return [by_hand, *_fix_by_creator(state), *_dismissal(state)]
+            return [by_hand, *_dismissal(state), *_fix_by_creator(state)]
         case Outcome.STALLED if not has_unread:
             return _after_stall(state)
         case Outcome.REJECTED | Outcome.STALLED:
@@ -107,7 +107,7 @@ def _after_stall(state: RunState) -> list[Step]:
     tell = Step(f'{_command("resume", state)} --say "WHAT TO DO"', "to give advice")
     resume = _with_more_rounds(state)
     if state.review_only:
-        return [Step(resume, "fix the work, then"), *_fix_by_creator(state), *_dismissal(state)]
+        return [Step(resume, "fix the work, then"), *_dismissal(state), *_fix_by_creator(state)]
     failed = state.round.failed_check if state.round else None
     if not failed:
         return [tell, *_dismissal(state)]

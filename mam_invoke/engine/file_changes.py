@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from mam_invoke.engine.judging import weigh
 from mam_invoke.engine.run import Run
-from mam_invoke.engine.user_work import ownership
 from mam_invoke.engine.showing import holding
+from mam_invoke.engine.user_work import ownership
 from mam_invoke.journal.events.review import ReviewVoided
 from mam_invoke.journal.words import Place, TurnKind, Until
 from mam_invoke.system.errors import MamError

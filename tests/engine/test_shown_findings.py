@@ -147,7 +147,7 @@ def test_two_reviewers_choose_one_name_and_the_loop_is_killed(world):
     world.wait_for_event("turn_replied", 2)
     second.wait_for("gate")
     loop.stop()
-    world.inv("mam.runs", "--prune", 5)
+    world.inv("mam.runs", "--prune", "--keep", 5)
     assert len(copies(world)) == 2
     world.open_gate("go")
     second.wait_for("done")

@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from mam_invoke.protocol.findings import read_blocked, read_rebuttals
+from mam_invoke.protocol.reach import EVERYTHING, ONLY_READS, Reach
 from mam_invoke.protocol.requests import KINDS, Request, Templates, new_turn_id
 from mam_invoke.protocol.reviews import judge_reply
 from mam_invoke.protocol.verdicts import agrees_with_plan
@@ -63,3 +64,13 @@ def test_a_project_overrides_templates_and_adds_rules_and_focus(world):
     world.write("prompts/rejudge.md", "{{ oops }}")
     assert "rejudge.md:1" in world.loop(code=1).stderr
     assert creator.kinds == ["build"]
+
+
+@pytest.mark.parametrize("kind", ["review", "rejudge"])
+@pytest.mark.parametrize("reach", [ONLY_READS, Reach(edits=True, runs_checks=True), EVERYTHING])
+def test_a_request_says_only_what_the_seat_can_do(kind, reach):
+    seat = {"reach": reach, "own_copy": True, "takes_tests": True, "old_code": ".mam/old-code"}
+    text = Templates().render(request(kind, checks=["pytest"], **seat))
+    assert ("You may edit" in text) == reach.edits != ("folder of the reply file" in text)
+    assert ("You may run" in text) == (".mam/old-code" in text) == reach.runs_checks
+    assert ("any other command" in text) == reach.runs_anything

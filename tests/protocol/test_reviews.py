@@ -107,3 +107,22 @@ def test_a_megabyte_of_bullets_is_read_whole():
     bullets = "\n".join(f"- point {number} could be better" for number in range(35_000))
     assert read_review(f"{bullets}\n\n{PASS}").untagged == bullets
     assert outcome(f"[CHECKED] These:\n\n{bullets}\n\n{PASS}") == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("text", "tests"),
+    [
+        ("[FINDING] A\n\n[TEST t/a.py] pytest t/a.py", [("t/a.py", "pytest t/a.py")]),
+        ("[FINDING] A\n**[TEST: `t/a.py::b`]** `x t/a.py::b`", [("t/a.py", "x t/a.py::b")]),
+        ("[FINDING] A\n[TEST t/a.py]\nx t/a.py\n[FINDING] B", [("t/a.py", "x t/a.py"), None]),
+        ("[FINDING] A\n[FINDING] B\n[TEST b.py]\n\nWords.", [None, ("b.py", "")]),
+        ("[FINDING] A\n[NOTE] B\n[TEST b.py]", [None]),
+        ("[FINDING] A\n```\n[TEST a.py]\n```\n> [TEST a.py]\n[test results] x", [None]),
+    ],
+)
+def test_a_test_belongs_to_the_finding_before_it(text, tests):
+    assert [finding.test for finding in read_review(text).findings] == tests
+
+
+def test_a_test_beside_a_pass_is_asked_about():
+    assert judge_reply("[TEST a.py] It fails.\n\n[VERDICT: PASS]").flaw is Flaw.UNTAGGED
