@@ -27,13 +27,16 @@ class Judgement(msgspec.Struct):
     tests: dict[str, FindingTest] = {}  # new ones, for earlier findings that stand
 
 
-def weigh(state: RunState, turns: Sequence[Turn], workdir: str = "") -> Judgement:
-    """Findings are numbered in the order of the reviewers, whoever replied first."""
+def weigh(state: RunState, turns: Sequence[Turn], roots: Sequence[str] = ()) -> Judgement:
+    """Findings are numbered in the order of the reviewers, whoever replied first.
+
+    A finding's path may start with one of the work folders in `roots`.
+    """
     judgement = Judgement()
     last: list[Finding] = []
     for turn in turns:
         judgement.verdicts[turn.session] = str(turn.verdict)
-        review = _Review(state, turn, judgement, turn.copy or workdir)
+        review = _Review(state, turn, judgement, [*filter(None, [turn.copy]), *roots])
         review.weigh()
         last += review.asides
     judgement.findings += last
@@ -71,8 +74,10 @@ def _words(text: str) -> str:
 class _Review:
     """One reply. A failing one leaves a finding open, unless it cites only dismissed ones."""
 
-    def __init__(self, state: RunState, turn: Turn, judgement: Judgement, workdir: str) -> None:
-        self._state, self._turn, self._judgement, self._workdir = state, turn, judgement, workdir
+    def __init__(
+        self, state: RunState, turn: Turn, judgement: Judgement, roots: Sequence[str]
+    ) -> None:
+        self._state, self._turn, self._judgement, self._roots = state, turn, judgement, roots
         self._own = {f.id for f in state.open_findings if f.owner == turn.session}
         dismissed = state.findings_that_are(Fate.DISMISSED)
         self._dismissed = {f.id for f in dismissed}
@@ -158,7 +163,9 @@ class _Review:
         return next((tests[key] for tests in taken if key in tests), None)
 
     def _relative(self, path: str) -> str:
-        return path.removeprefix(self._workdir + os.sep) if self._workdir else path
+        for root in self._roots:
+            path = path.removeprefix(root + os.sep)
+        return path
 
     def _close_the_rest(self) -> None:
         at_issue = _at_issue(self._state, self._turn)

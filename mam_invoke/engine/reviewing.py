@@ -145,7 +145,7 @@ def _judge(run: Run, steps: Sequence[Step]) -> None:
             raise
         seen, appeared = file_changes.verify(run)
         changed = False
-    judgement = weigh(run.state, turns, str(run.checkout.root))
+    judgement = weigh(run.state, turns, [str(run.checkout.root), str(run.repository.root)])
     shown.try_tests(run, judgement)
     run.record(
         Judged(

@@ -178,7 +178,14 @@ def test_a_new_objection_in_every_round_ends_at_the_limit(world):
     result = world.loop(code=2).result
     assert (result["outcome"], result["rounds"]) == ("rejected", 3)
     assert result["findings"] == [
-        {"id": "F3", "reviewer": "reviewer", "text": "Objection 3.", "path": None, "line": None}
+        {
+            "id": "F3",
+            "reviewer": "reviewer",
+            "text": "Objection 3.",
+            "path": None,
+            "line": None,
+            "test": None,
+        }
     ]
     told = ["Judge the fixes and what changed" in text for text in reviewer.requests("review")]
     assert told == [False, True, True]

@@ -50,7 +50,7 @@ def test_the_result_and_the_request_have_the_promised_fields(world):
         "run_dir": str(world.runs[0]), "files": ["work.txt"], "unreviewed": [],
         "warnings": [], "report": "Built it.", "question": None, "dismissed": [],
         "notes": [
-            {"id": "F1", "reviewer": "reviewer", "text": "A nit.", "path": None, "line": None},
+            {"id": "F1", "reviewer": "reviewer", "text": "A nit.", "path": None, "line": None, "test": None},
         ],
         "usage": {
             "turns": 2, "input_tokens": None, "output_tokens": None, "cost_usd": None,
@@ -100,7 +100,14 @@ def test_used_up_rounds_exit_2_with_the_open_findings(world):
     result = world.loop("--max-loop", "2", "--max-rebut", "0", code=2).result
     assert (result["outcome"], result["rounds"]) == ("rejected", 2)
     assert result["findings"] == [
-        {"id": "F1", "reviewer": "reviewer", "text": "It is all wrong.", "path": None, "line": None}
+        {
+            "id": "F1",
+            "reviewer": "reviewer",
+            "text": "It is all wrong.",
+            "path": None,
+            "line": None,
+            "test": None,
+        }
     ]
     assert creator.kinds == ["build", "fix"]
 
