@@ -50,7 +50,8 @@ def test_the_result_and_the_request_have_the_promised_fields(world):
         "run_dir": str(world.runs[0]), "files": ["work.txt"], "unreviewed": [],
         "warnings": [], "report": "Built it.", "question": None, "dismissed": [],
         "notes": [
-            {"id": "F1", "reviewer": "reviewer", "text": "A nit.", "path": None, "line": None, "test": None},
+            {"id": "F1", "reviewer": "reviewer", "text": "A nit.", "path": None, "line": None,
+             "test": None},
         ],
         "usage": {
             "turns": 2, "input_tokens": None, "output_tokens": None, "cost_usd": None,
