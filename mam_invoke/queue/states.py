@@ -1,5 +1,6 @@
 """The state of each item, from the checklist and its runs. Nothing here reads or writes."""
 
+import signal
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from typing import NamedTuple
@@ -90,7 +91,10 @@ def _creator_may_have_ticked(state: RunState) -> bool:
     """A run in the user's folder clears its own box, but only while its process lives."""
     if state.place is not Place.FOLDER or state.end.outcome is Outcome.DISCARDED:
         return False
-    return not state.end.outcome or any(turn.session == state.creator for turn in state.open_turns)
+    # A session outlives its run, and a headless agent only a closed terminal.
+    outlives = state.creator not in state.team.headless or state.end.signal == signal.SIGHUP
+    is_at_work = outlives and any(turn.session == state.creator for turn in state.open_turns)
+    return is_at_work or not state.end.outcome
 
 
 def _left_steps_open(run: ItemRun) -> bool:

@@ -48,6 +48,10 @@ class KeepOpen:
 
     def __init__(self, backlog: Backlog, tag: Tag, warn: Say) -> None:
         self._backlog, self._tag, self._warn = backlog, tag, warn
+        item = backlog.checklist.find(tag.identity)
+        boxes = item.all_boxes if item else []
+        # A step that was ticked before stays so.
+        self._open = [number for number, box in enumerate(boxes) if box.is_open] or [0]
 
     def __call__(self, event: Event, state: RunState) -> None:
         if state.place is not Place.FOLDER or not state.turns:
@@ -58,7 +62,8 @@ class KeepOpen:
             now = self._backlog.read()
             item = now.find(self._tag.identity)
             if item and item.done:
-                now.set_marks([box for box in item.all_boxes if box.is_ticked], " ")
+                own = self._open if item.is_heading else {0, *self._open}
+                now.set_marks([item.all_boxes[number] for number in own], " ")
                 self._warn(f"'{item.title}' was ticked during its run, and is open until approved")
 
 

@@ -67,6 +67,13 @@ def test_the_checkout_of_an_item_that_was_killed_after_it_landed_is_removed(team
     assert world.checkouts == []
 
 
+def test_a_landed_item_takes_a_follow_up_though_its_branch_is_gone(team, world):
+    team.checklist("- [ ] item-a\n- [ ] item-b\n")
+    team.queue("--jobs", "2")
+    world.resume("--say", "One more line.")
+    assert world.git("show", "main:item-b.txt") == "item-b\nfixed"
+
+
 @pytest.mark.parametrize("loses_its_tick", [False, True])
 def test_an_item_that_is_landed_by_hand_is_done(team, world, loses_its_tick):
     team.checklist("- [x] old\n- [ ] item-a\n- [ ] item-b\n")

@@ -45,6 +45,15 @@ def test_a_creators_tick_does_not_count_but_the_users_does(team, world, in_place
     assert team.turns("build", "fix") == ["item-a", "item-a", "item-b"]
 
 
+def test_only_the_boxes_that_were_open_are_cleared(team, world, in_place):
+    text = "# item-a\n- [x] old\n- [ ] item-a\n"
+    team.checklist(text)
+    team.on("item-a", build=ticks("item-a"))
+    team.reject("item-a")
+    team.queue("--by", "heading", code=2)
+    assert world.read("todo.md") == text
+
+
 def test_a_tick_made_while_no_queue_was_watching_does_not_count(team, world, in_place):
     team.checklist("- [ ] item-a\n", commit=False)
     team.on("item-a", build=f"gate go; {ticks('item-a')}")

@@ -28,8 +28,10 @@ case $kind-$role in
     build-ticking)
         [ ! -e todo.md ] || { sed 's/\[ \]/[x]/' todo.md > ticked && mv ticked todo.md; } ;;
     fix-*)
-        grep -v '^[<=>|]\{7\}' shared.txt > resolved
-        mv resolved shared.txt
+        for file in shared.txt changelog.txt; do
+            grep -v '^[<=>|]\{7\}' $file > resolved
+            mv resolved $file
+        done
         rm -f bug
         set -- "$1" left-* right-*
         [ ! -e "$2" ] || [ "$3" = 'right-*' ] || : > bridge
@@ -44,6 +46,7 @@ case $kind-$role in
 esac
 if [ "$kind" = build ] && [ "$text" = Done. ]; then
     add_line "$item.txt"
+    add_line changelog.txt
     [ "$role" != committing ] || { git add "$item.txt" && git commit -qm "Save my work"; }
 fi
 printf '%s\n[END %s]\n' "$text" "$turn" > "$reply"

@@ -28,7 +28,7 @@ class Day:
         self.tally = Counter(queues=1)
         self.commands = []
         self._log = world.folder / "agents.log"
-        roles = [*random.choice(PAIRS), *random.choices(ROLES, k=random.randint(1, 2))]
+        roles = [*random.choice(PAIRS), *random.choices(ROLES, k=random.randint(2, 4))]
         random.shuffle(roles)
         self.items = [f"item-{number}-{role}" for number, role in enumerate(roles)]
 
@@ -64,6 +64,9 @@ class Day:
         shutil.copy(HERE / "check.sh", world.repo)
         world.write("shared.txt", "first\n")
         world.write("notes.txt", "")
+        world.write("changelog.txt", "")  # every item adds a line
+        if random.random() < 0.3:
+            world.write(".gitattributes", "changelog.txt merge=union\n")
         world.write("todo.md", "".join(lines))
         world.git("add", "-A")
         if random.random() < 0.3:
@@ -71,7 +74,7 @@ class Day:
         world.git("commit", "-q", "--amend", "-m", "user: start")
         world.git("reflog", "expire", "--expire=all", "--all")
         self._log.touch()
-        self._flags = ["--jobs", random.choice([2, 4, 4]), "--keep-going"]
+        self._flags = ["--jobs", random.choice([2, 3, 3]), "--keep-going"]
         self._flags += random.choice([[], ["--cleanup"]])
 
     def _stormy_try(self):
@@ -80,7 +83,9 @@ class Day:
         deeds = [self.user.act] * self.random.randint(0, 3)
         blow = self.random.choice([self._kill_queue, self._kill_item, self._kill_all, self._ctrl_c])
         for deed in [*deeds, lambda: blow(queue)]:
-            goal = self._progress() + self.random.randint(1, 70 // (len(deeds) + 1))
+            goal = self._progress() + self.random.randint(
+                1, 35 * len(self.items) // (len(deeds) + 1)
+            )
             pause = self.random.random() * 0.03
             self._until(lambda goal=goal: self._progress() >= goal or _has_ended(queue))
             time.sleep(pause)

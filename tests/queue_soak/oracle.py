@@ -16,6 +16,7 @@ def judge(world, items, user, log):
     positions = world.git("reflog", "--format=%H", "main").split()[::-1]
     ours = [commit for commit, subject in subjects.items() if not subject.startswith("user: ")]
     order = {commit: number for number, commit in enumerate(reversed(subjects))}
+    branches = world.git("branch", "--list", "mam*").split()
     found = {
         "red branch": [c for c in positions if c in ours and not is_green(world, c)],
         "branch moved back": [
@@ -30,7 +31,7 @@ def judge(world, items, user, log):
             r"(?m)^[+-]user-line-\d+", world.git("show", "--format=", *ours)
         ),
         "repeated turn": _repeated_turns(log),
-        "left behind": [*map(str, world.checkouts), *_stray_changes(world)],
+        "left behind": [*map(str, world.checkouts), *branches, *_stray_changes(world)],
     }
     return {promise: evidence for promise, evidence in found.items() if evidence}
 
@@ -38,13 +39,16 @@ def judge(world, items, user, log):
 def is_green(world, commit):
     names = world.git("ls-tree", "--name-only", commit).splitlines()
     sides = {name.split("-")[0] for name in names} >= {"left", "right"}
-    marks = re.search(r"(?m)^(<<<<<<<|=======|>>>>>>>)", world.git("show", f"{commit}:shared.txt"))
+    texts = world.git("show", f"{commit}:shared.txt", f"{commit}:changelog.txt")
+    marks = re.search(r"(?m)^(<<<<<<<|=======|>>>>>>>)", texts)
     return not (marks or {"bug", "users-bug"} & set(names) or (sides and "bridge" not in names))
 
 
 def _not_landed_once(world, items, subjects):
     shared = world.git("show", "main:shared.txt").splitlines()
     wrong = list((Counter(subjects) - Counter(items)) + (Counter(items) - Counter(subjects)))
+    if sorted(world.git("show", "main:changelog.txt").splitlines()) != sorted(items):
+        wrong.append("the changelog")
     for item in items:
         own = world.git("show", f"main:{item}.txt", check=False).splitlines()
         if own.count(item) != 1 or shared.count(item) != item.endswith("conflicting"):

@@ -8,14 +8,15 @@ from tests.queue_soak import oracle
 
 
 def test_a_handful_of_queues_keep_every_promise():
-    argv = [sys.executable, "-m", "tests.queue_soak", "--queues", "4", "--jobs", "1"]
+    argv = [sys.executable, "-m", "tests.queue_soak", "--queues", "2", "--jobs", "1"]
     done = subprocess.run(argv, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert re.search(r"(?m)^queues +4$", done.stdout)
+    assert re.search(r"(?m)^queues +2$", done.stdout)
 
 
 def test_the_oracle_notices_broken_promises(world):
     world.write("shared.txt", "user-line-0\n")
+    world.write("changelog.txt", "")
     world.write("todo.md", "- [ ] item-0-left\n")
     for name in ("left-0", "right-1"):
         world.write(name, "")
