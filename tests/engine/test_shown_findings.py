@@ -1,6 +1,7 @@
 """Findings that a reviewer's test shows, through `inv`."""
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -194,3 +195,22 @@ def test_with_no_check_or_no_checkout_a_reviewer_gets_no_copy(world, flags):
     (turn,) = reviewer.logged("turn")
     assert Path(turn["workdir"]) == Path(creator.logged("turn")[0]["workdir"])
     assert "Edit nothing" in turn["request"] and "[TEST" not in turn["request"]
+
+
+def test_a_copy_runs_its_own_code_and_has_what_setup_made(world):
+    world.write(".gitignore", ".venv/\n*.tmp\n__pycache__/\n")
+    world.write("src/lib.py", "VALUE = 'old'\n")
+    world.commit()
+    world.sh(sys.executable, "-m", "venv", "--without-pip", ".venv")
+    (packages,) = world.repo.glob(".venv/lib/*/site-packages")
+    (packages / "lib.pth").write_text(f"{world.repo}/src\n")
+    value = ".venv/bin/python -B -c 'import lib; print(lib.VALUE)'"
+    look = f"""(cat made.tmp; {value}; .mam/old-code {value}
+        echo "VALUE = 'own'" > src/lib.py; {value}; echo x > made.tmp) >> ~/seen"""
+    world.agent(
+        "creator", build=[[["write", "src/lib.py", "VALUE = 'new'\n"], ["reply", "Built."]]]
+    )
+    world.agent("reviewer", review=[[["sh", look], *SHOWS], [["sh", look], ["reply", PASS]]])
+    world.loop(*CHECK, "--setup", "echo made > made.tmp; echo setup >> ~/seen")
+    seen = (world.home / "seen").read_text().split()
+    assert seen == ["setup", *["made", "new", "old", "own"] * 2]
