@@ -33,6 +33,7 @@ def full_run(world, headless, moment):
     world.commit()
     world.write("notes.txt", "mine\n")
     result = world.inv("crash", moment, f"--args={FLAGS}").result
+    world.inv("mam.runs", "--prune")  # a kill before the first event leaves a checkout of no run
     places = (world.folder / "met").read_text().splitlines()
     outcome = {
         **{name: value for name, value in result.items() if name not in _DIFFER_EACH_TIME},
