@@ -3,6 +3,7 @@
 from tests.soak import habits
 from tests.soak.oracle.in_checkout import CheckoutOracle
 from tests.soak.sloppy_day import SloppyDay
+from tests.soak.stage import DELIVERY
 
 FLAGS = ("", "", "--commit", "--commit", "--commit", "--worktree", "--land", "--land")
 _IN_A_MERGE = "app.py", b"line 6\n", b"user saved during a merge\n"
@@ -52,10 +53,16 @@ class CheckoutDay(SloppyDay):
         if self.chance.random() < 0.2:  # while it takes the user's files
             self.stage.wait_a_little()
             self._user_acts(command)
-        for _ in range(self.chance.randint(0, 2 if victim else 4)):
-            if self.stage.wait_for_moment(command, 14):
+        for _ in range(self.chance.randint(0, 2)):
+            if self.stage.wait_for_moment(command, 10):
                 self._user_acts(command)
-        return bool(victim) and self.stage.strike(command, victim, 20)
+        if victim:
+            return self.stage.strike(command, victim, self.chance.choice([20, DELIVERY]))
+        if self.stage.wait_for_moment(command, DELIVERY):
+            for _ in range(self.chance.randint(1, 3)):
+                self._user_acts(command)
+                self.stage.wait_a_little()
+        return False
 
     def _user_acts(self, command):
         """The loop stands still meanwhile, wherever it is, so the oracle knows who did what."""

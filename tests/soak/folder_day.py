@@ -4,7 +4,9 @@ from tests.harness.waiting import until
 from tests.soak import habits
 from tests.soak.oracle.in_folder import FolderOracle
 from tests.soak.sloppy_day import SloppyDay
+from tests.soak.stage import DELIVERY
 
+_WHEN = (30, 30, DELIVERY)
 DRAFT = "port it to C#"
 ITEMS = ["Do the first part", "Do the second part"]
 THOUGHT = "thought.txt", "user thought during a review\n"
@@ -51,7 +53,7 @@ class FolderDay(SloppyDay):
         return step
 
     def _meanwhile(self, command, victim):
-        return bool(victim) and self.stage.strike(command, victim, 30)
+        return bool(victim) and self.stage.strike(command, victim, self.chance.choice(_WHEN))
 
     def _first(self):
         creator = self.stage.sessions.get("creator")

@@ -122,6 +122,7 @@ USER = {
     "amends": 'git commit -qn --amend -m "Amended $N"',
     "stashes": "git stash -q",
     "stashes everything": "git stash -qu",
+    "throws edits away": "git reset -q --hard",
     "pops the stash": "git stash pop -q || git reset -q --merge",
     "switches branch": 'git checkout -qb "mine-$N"',
     "tags, and sets an option": 'git tag "mine-v$N"; git config alias.mine "log -$N"',

@@ -12,6 +12,7 @@ from tests.harness.waiting import until
 from tests.soak.forked import ForkedInv
 
 VICTIMS = ("loop", "loop", "agent", "server")
+DELIVERY = None
 SIGNALS = (signal.SIGKILL, signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -51,13 +52,18 @@ class Stage:
         return []
 
     def wait_for_moment(self, command, within):
-        """Until soon after one of the next `within` events. False if the loop ends first."""
-        left, delay = self.chance.randint(1, within), self.chance.uniform(0, 0.05)
-        seen = self._count_events()
+        """Until soon after one of the next `within` events. False if the loop ends first.
+
+        `DELIVERY` is the time after the next verdict, which has few events and much at stake.
+        """
+        mark, left, longest = b"\n", self.chance.randint(1, within or 1), 0.05
+        if within is DELIVERY:
+            mark, longest = b'"judged"', 0.3
+        delay, seen = self.chance.uniform(0, longest), self._count_in_journals(mark)
 
         def is_time():
             nonlocal left, seen
-            now = self._count_events()
+            now = self._count_in_journals(mark)
             left, seen = left - max(now - seen, 0), now
             return left <= 0 or command.process.poll() is not None
 
@@ -77,10 +83,10 @@ class Stage:
         events = self.events()
         return f"{len(self.commands) - 1}/{events[-1]['event'] if events else 'the start'}"
 
-    def _count_events(self):
+    def _count_in_journals(self, mark):
         with contextlib.suppress(OSError):
             journals = self.world.repo.glob(".mam/runs/*/journal.jsonl")
-            return sum(journal.read_bytes().count(b"\n") for journal in journals)
+            return sum(journal.read_bytes().count(mark) for journal in journals)
         return 0
 
     def strike(self, command, victim, within):
