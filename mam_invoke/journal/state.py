@@ -62,6 +62,7 @@ class RunState:
     user_files: list[str] = field(default_factory=list)  # they hold the user's uncommitted work
     leftover_notes: list[str] = field(default_factory=list)  # for agents: what earlier runs left
     own_work_notes: list[str] = field(default_factory=list)  # and what became of the user's files
+    undone: list[str] = field(default_factory=list)  # their drafts that a checkout lacks
     left_out: tuple[str, ...] = ()  # paths that stay as at the start, whatever is on disk
     item: dict[str, Any] | None = None  # what the queue that began the run knows it by
     set_aside: FileMove | None = None  # how the queue took the run's changes out of the files

@@ -79,6 +79,15 @@ def test_a_change_that_undoes_the_users_draft_is_named_and_can_be_taken_back(wor
     assert files == ["print('mine')\n", "draft\n", "begun\nfinished\n"]
 
 
+def test_a_formatter_undoes_no_draft(world):
+    world.write("draft.py", "x=1\n")
+    world.headless_agent("creator")
+    world.headless_agent("reviewer", review=[failing("Wrong."), PASS], rejudge=[failing()])
+    result = world.loop("--check", "echo 'x = 1' > draft.py").result
+    assert (world.read("draft.py"), result["rounds"]) == ("x = 1\n", 2)
+    assert not any("undone" in warning for warning in result["warnings"])
+
+
 def test_a_bare_review_names_the_built_run_that_waits(world, reviewer):
     world.headless_agent("creator")
     run = world.inv("mam.build", "--creator", "creator", "--task", "Do", "--json").result["run"]

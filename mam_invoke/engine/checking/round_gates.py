@@ -45,8 +45,8 @@ def _run_gates(run: Run) -> None:
     if state.review_only and state.place is Place.COPY and round_.failed_check and tree:
         ignored_needs.stop_if_they_are_the_cause(run, round_.failed_check, tree)
     ownership.hand_to(run, Hands.OTHERS, snapshot)
-    if tree:
-        drafts.tell_agents(run, tree)
+    if built and tree:
+        drafts.tell_agents(run, built.tree, tree)
     said += [*state.leftover_notes, *state.own_work_notes]
     if not (run.gates.commands and round_.failed_check):
         said += run_in_round(run, run.gates.on_tree, tree, len(run.gates.commands))

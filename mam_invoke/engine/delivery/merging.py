@@ -57,7 +57,7 @@ def make(run: Run, merge: MergeBack, head: Step | None = None) -> None:
     _refuse_if_held(run)
     checkout = SnapshotStore(users.top).git(run.checkout.tree)
     submodule_commits.keep(checkout, users, _ancestor(run), approved, state.id, run.warn)
-    drafts.keep_last_copy(run, approved)
+    drafts.keep_last_copy(run)
     merge.make(head, state.id, approved)
     _record_what_is_done(run)
 

@@ -14,21 +14,23 @@ from mam_invoke.journal.events.ownership import OwnWorkSeen
 from mam_invoke.journal.words import Place
 
 
-def tell_agents(run: Run, tree: str) -> None:
+def tell_agents(run: Run, built: str, checked: str) -> None:
     """No diff shows that the lines which it removes are in no commit."""
     state = run.state
     if state.place is not Place.COPY or not state.base:
         return
-    undone = _undone(run, tree)
+    undone = _undone(run, checked)
+    if undone:
+        undone -= _only_reformatted(run, built, checked)
     said = [notes.undone_in_checkout(undone)] if undone else []
-    if said != state.own_work_notes:
-        users = tuple(state.user_files)
-        run.record(OwnWorkSeen(base=state.base, user_files=users, notes=tuple(said)))
+    if undone != set(state.undone):
+        users, paths = tuple(state.user_files), tuple(sorted(undone))
+        run.record(OwnWorkSeen(base=state.base, user_files=users, notes=tuple(said), undone=paths))
 
 
-def keep_last_copy(run: Run, approved: str) -> None:
+def keep_last_copy(run: Run) -> None:
     """Just before the merge, so that no kill lets it go untold."""
-    state, undone = run.state, _undone(run, approved)
+    state, undone = run.state, set(run.state.undone)
     if not (undone and state.start and (users := run.users_workspace())):
         return
     tree, lost = state.start.tree, set[str]()
@@ -52,6 +54,17 @@ def _undone(run: Run, tree: str) -> set[str]:
     shares = edits.missing(workspace, users, later, workspace.changed(*users))
     undone = {path for path, each in shares.items() if max(each, default=0) > edits.MOST_REWORKED}
     return undone and undone - _leftovers(run, workspace)
+
+
+def _only_reformatted(run: Run, built: str, checked: str) -> set[str]:
+    """The files that still have an edit, and lost none in a turn of the creator's."""
+    state, workspace = run.state, run.workspace
+    assert state.start and workspace
+    head = workspace.snapshots.git.tree_of(state.start.head)
+    edited = {change.path for change in run.changes(head, checked) if change.status != "D"}
+    before = state.rounds[-2].tree if len(state.rounds) > 1 else None
+    by_creator = {*state.undone, *run.changed_paths(before or state.start.tree, built)}
+    return edited - (by_creator & _undone(run, built))
 
 
 def _leftovers(run: Run, workspace: Workspace) -> set[str]:

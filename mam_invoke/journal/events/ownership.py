@@ -35,8 +35,10 @@ class OwnWorkSeen(Event, kw_only=True):
     base: str
     user_files: tuple[str, ...]
     notes: tuple[str, ...]
+    undone: tuple[str, ...] = ()  # in a checkout: the files whose uncommitted work it undoes
 
     def apply(self, state: RunState) -> None:
         state.base = self.base
         state.user_files = list(self.user_files)
         state.own_work_notes = list(self.notes)
+        state.undone = list(self.undone)
