@@ -21,7 +21,7 @@ def test_a_red_check_is_told_before_the_first_turn_and_may_be_the_task(world):
 
 def test_a_tree_that_is_known_to_pass_needs_no_baseline(world):
     world.headless_agent("creator")
-    check = ("--check", "echo >> ../runs")
+    check = ("--check", f"echo >> {world.folder}/runs")
     assert world.loop(*check, "--commit").result["warnings"] == []
     assert (world.folder / "runs").read_text() == "\n" * 2
     world.loop(*check)
@@ -58,7 +58,9 @@ def test_a_baseline_that_has_waited_and_needs_an_ignored_file_fails_the_run(worl
 def test_a_fix_that_changes_nothing_stalls_and_resume_checks_first(world):
     creator = world.headless_agent("creator", fix=IDLE)
     reviewer = world.headless_agent("reviewer", review=[PASS])
-    result = world.loop("--check", "test -e ../service", "--max-loop", 9, code=2).result
+    result = world.loop(
+        "--check", f"test -e {world.folder}/service", "--max-loop", 9, code=2
+    ).result
     assert (result["outcome"], creator.kinds) == ("stalled", ["build", "fix"])
     (world.folder / "service").touch()
     assert world.resume().result["rounds"] == 2
@@ -103,7 +105,7 @@ def test_slow_progress_on_a_red_check_is_no_stall(world, check):
 
 def test_the_last_round_is_checked_again_without_more_rounds(world):
     world.headless_agent("creator")
-    world.loop("--check", "test -e ../service", "--max-loop", 1, code=2)
+    world.loop("--check", f"test -e {world.folder}/service", "--max-loop", 1, code=2)
     world.resume(code=2)
     (world.folder / "service").touch()
     assert world.resume().result["rounds"] == 1
@@ -111,7 +113,7 @@ def test_the_last_round_is_checked_again_without_more_rounds(world):
 
 def test_a_blocked_creator_is_not_told_of_a_failure_that_is_gone(world):
     creator = world.headless_agent("creator", fix=["[BLOCKED] Start the service.", *IDLE])
-    world.loop("--check", "test -e ../service || { echo refused$?; false; }", code=4)
+    world.loop("--check", f"test -e {world.folder}/service || {{ echo refused$?; false; }}", code=4)
     (world.folder / "service").touch()
     world.resume("--say", "It runs now.")
     assert ["refused1" in request for request in creator.requests("fix")] == [True, False]

@@ -180,6 +180,7 @@ def test_a_run_from_before_an_option_resumes_with_it_off_whatever_the_config_say
 def test_flags_turn_configured_options_off():
     config = layers.from_config("file", {"mam": {key: each[0] for key, each in NEW.items()}})
     off = {"no_protect": True, "no_setup": True, "no_fallback": True, "max_tokens": "off"}
+    off["max_cost"] = "off"
     options = merge([layers.from_flags({**off, "worktree": False, "prove": False}), config])
     assert [key for key in NEW if getattr(options, key)] == ["check_retries"]
 
