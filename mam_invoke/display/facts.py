@@ -70,7 +70,7 @@ def reason(state: RunState, live: bool) -> str:
 
 def obstacles(state: RunState, unread: Collection[str] = ()) -> list[str]:
     """What stands between the run and approval. `unread` is guidance that it has not taken in."""
-    if state.end.outcome in (Outcome.APPROVED, Outcome.DISCARDED):
+    if state.end.outcome in (Outcome.APPROVED, Outcome.DISCARDED, Outcome.PLANNED):
         return []
     return [obstacle.text for obstacle in approval.obstacles(state, unread)]
 

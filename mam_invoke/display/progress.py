@@ -58,7 +58,7 @@ class Progress:
                 f"    {turn.attach}"
             )
         elif self._console.live and isinstance(event, run.RunStarted | run.Resumed):
-            self._console.show([line(_title(event, state)), *_branch_lines(state)])
+            self._console.show([line(_title(event, state)), *_place_lines(state)])
         elif self._verbose or not (
             self._console.live and isinstance(event, _SHOWN_BY_THE_LIVE_VIEW)
         ):
@@ -141,6 +141,13 @@ def _run_lines(event: Event, state: RunState) -> list[Line]:
     if isinstance(event, review.RoundEnded) and event.outcome is RoundOutcome.CHANGED:
         return [line("  ", Part("the creator changed files, so this round cannot approve", BAD))]
     return _delivery_lines(event, state)
+
+
+def _place_lines(state: RunState) -> list[Line]:
+    if not state.worktree:
+        return []
+    where = state.worktree.replace(f"{Path.home()}/", "~/", 1)
+    return [*_branch_lines(state), line(Part(f"  in {where}", QUIET), fit="whole")]
 
 
 def _branch_lines(state: RunState) -> list[Line]:

@@ -1,5 +1,6 @@
 """Bringing a run to an outcome, however it stops."""
 
+import contextlib
 import signal
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from mam_invoke.engine.user_work import ownership
 from mam_invoke.journal.events.run import RunEnded
 from mam_invoke.journal.result import EXIT_CODES, Result, result_of
 from mam_invoke.journal.words import Goal, Outcome, RoundOutcome
+from mam_invoke.system import limits
 from mam_invoke.system.errors import Interrupted, MamError, os_problem
 from mam_invoke.system.text import counted
 
@@ -51,6 +53,7 @@ def run_to_end(run: Run, phases: Phases) -> Ending:
         ownership.conclude(run, ended.outcome, headless_were_ended)
         copies.remove(run, ended.outcome)
         own_checkout.give_up(run, ended.outcome)
+        _publish_judged_tree(run, ended.outcome)
     except Interrupted as signalled:
         ended, exit_code = _interrupted(signalled)
     try:
@@ -67,6 +70,15 @@ def clean_up(run: Run) -> None:
     run.using_snapshots.close()  # so that their space can be freed
     if is_wanted and ownership.clean_up(run):
         run.stored.delete()
+
+
+def _publish_judged_tree(run: Run, outcome: Outcome) -> None:
+    """So that the user's git can read the result's `tree`. No ref leads there, and no push."""
+    judged = run.state.last_judged
+    is_cleaned_up = run.options.cleanup and outcome is Outcome.APPROVED
+    if run.workspace and judged and judged.tree and not is_cleaned_up:
+        with contextlib.suppress(MamError, OSError):  # the outcome stands without it
+            run.workspace.snapshots.store.publish(judged.tree, limits.HUGE_FILE_BYTES)
 
 
 def _interrupted(signalled: Interrupted) -> tuple[RunEnded, int]:

@@ -47,13 +47,14 @@ class SnapshotStore:
         """Keep the objects that this repository has now, whatever becomes of it."""
         _link_objects(common_folder(git.top) / "objects", self.objects)
 
-    def publish(self, revision: str) -> None:
-        """Copy a commit or a tree into the user's repository, with all that it lacks of it."""
+    def publish(self, revision: str, largest: int | None = None) -> None:
+        """Copy a commit or a tree into the user's repository. `largest` leaves bigger files out."""
         users = Git(self.top)
         head = users.resolve("HEAD")
         wanted = [revision, "--not", head, f"{head}^{{tree}}"] if head else [revision]
         pack = self.git().data(
             "pack-objects", "--quiet", "--revs", "--local", "--missing=allow-any", "--stdout",
+            *([f"--filter=blob:limit={largest}"] if largest else []),
             stdin="\n".join([*wanted, ""]).encode(),
         )  # fmt: skip
         users("unpack-objects", "-q", stdin=pack)

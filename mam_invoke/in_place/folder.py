@@ -55,6 +55,8 @@ class Folder:
     @classmethod
     def infer(cls, workspace: Workspace, run: str, head: str | None, tree: str) -> "Folder":
         """For a run that has no record, as much as its first snapshot tells."""
+        if head and not workspace.snapshots.git.resolve(f"{head}^{{commit}}"):
+            head = None  # git has dropped it, so every file may hold the user's work
         folder = cls(workspace, run, FolderRecord(head, tree, tree, workspace.changed(head, tree)))
         folder.is_open = True
         return folder

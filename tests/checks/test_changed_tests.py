@@ -4,8 +4,7 @@ import pytest
 
 from mam_invoke.checks.changed_tests import compare
 from mam_invoke.config.value import DEFAULT_TESTS
-from mam_invoke.git.checkout import Checkout
-from mam_invoke.git.workspace import open_workspace
+from mam_invoke.git.workspace import Workspace
 from tests.harness.world import PASS, failing
 
 TEST = "from app import a\n\n\ndef test_a():\n    assert a() == 1\n"
@@ -48,7 +47,7 @@ CHECKS = ["sh ./ci/verify.sh", "cd web && timeout 60 uv run python lint.py"]
 @pytest.mark.parametrize(
     ("changes", "failure"), [(CHANGES, None), (AFTER_A_FAILURE, "FAILED test_a")]
 )
-def test_what_is_told_of_each_change(world, changes, failure):
+def test_what_is_told_of_each_change(world, snapshots, changes, failure):
     world.write("src/lib.rs", RUST)
     world.write("web/lint.py", "lint()\n")
     world.write("tests/test_a.py", TEST)
@@ -56,7 +55,7 @@ def test_what_is_told_of_each_change(world, changes, failure):
     world.write("ci/verify.sh", "pytest\n")
     world.write("pyproject.toml", PROJECT)
     world.commit()
-    workspace = open_workspace(Checkout(world.repo, world.repo), (), print)
+    workspace = Workspace(snapshots)
     start = workspace.take().tree
     for path, content, told in changes:
         (world.repo / path).unlink() if content is None else world.write(path, content)

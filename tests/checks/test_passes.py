@@ -46,7 +46,7 @@ def test_a_formatter_that_needs_two_passes_settles_and_stays_in_the_change(world
 def test_a_report_that_differs_on_every_pass_is_left_out(world, team, more):
     result = world.loop("--check", f"{STAMP} > timing.txt", "--commit", *more).result
     assert (result["files"], result["rounds"]) == (["work.txt"], 1)
-    assert world.git("status", "--porcelain") == "?? timing.txt"
+    assert world.git("status", "--porcelain") == "" and result["worktree"] is None
     assert ["timing.txt" in warning for warning in result["warnings"]] == [True]
     assert "timing.txt" in team[1].requests("review")[0]
     assert world.resume().result["commit"] == result["commit"]

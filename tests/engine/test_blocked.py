@@ -69,7 +69,7 @@ def test_resuming_without_a_word_asks_again(world):
 def test_files_that_the_user_edits_for_a_blocked_reviewer_are_judged_afresh(world):
     world.headless_agent("creator")
     reviewer = world.headless_agent("reviewer", review=[ASKS, PASS])
-    world.loop(code=4)
+    world.loop("--in-place", code=4)
     world.write("work.txt", "mine\n")
     result = world.resume("--say", "See work.txt").result
     assert world.git("show", f"{result['tree']}:work.txt") == "mine"

@@ -1,5 +1,7 @@
 """The user overrules findings. That never covers a failed check, or files that nobody saw."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.harness.waiting import until
@@ -33,8 +35,8 @@ def test_files_that_changed_since_are_reviewed_and_the_reviewer_is_told(world):
     world.headless_agent("creator")
     again = "[FINDING F1] Too slow, still.\n\n[VERDICT: FAIL]"
     reviewer = world.headless_agent("reviewer", review=[failing("Too slow."), again])
-    world.loop(*ONE_ROUND, code=2)
-    world.write("work.txt", "mine\n")
+    checkout = Path(world.loop(*ONE_ROUND, code=2).result["worktree"])
+    (checkout / "work.txt").write_text("mine\n")
     result = world.resume("--dismiss", "F1").result
     assert "+mine" in reviewer.requests("review")[1]
     assert "Too slow." in reviewer.requests("review")[1]

@@ -19,7 +19,7 @@ def test_source_comes_first_and_generated_files_get_a_line_each(world):
     )
     world.headless_agent("creator", build=building(command))
     reviewer = world.headless_agent("reviewer")
-    world.loop()
+    world.loop("--in-place")
     [request] = reviewer.requests("review")
     assert len(request.encode()) < 20_000
     assert "+made" not in request

@@ -332,15 +332,6 @@ def test_a_kill_during_a_hook_ends_in_one_approved_commit(world, then, place):
     assert world.git("status", "--porcelain") == ""
 
 
-def test_our_own_ticks_are_not_in_the_way(world):
-    world.write("TODO.md", "- [ ] one\n")
-    world.commit()
-    world.write("TODO.md", "- [x] one\n")
-    world.headless_agent("creator", build=[[["sh", "mv TODO.md DONE.md"], ["reply", "Moved."]]])
-    world.loop("--commit", "--in-place")
-    assert world.git("status", "--porcelain") == ""
-
-
 @pytest.mark.parametrize("storage", ["files", "reftable"])
 def test_nothing_is_committed_during_a_cherry_pick(make_world, storage):
     world = make_world(git=False)

@@ -1,6 +1,7 @@
 """A run from its first turn to its outcome, through the real `inv`."""
 
 import shlex
+from pathlib import Path
 
 import pytest
 import yaml
@@ -60,10 +61,11 @@ def test_the_result_and_the_request_have_the_promised_fields(world):
         "branch": None, "worktree": None, "landed": None,
     }  # fmt: skip
     front = yaml.safe_load(reviewer.requests("review")[0].split("---\n")[1])
-    folder = world.runs[0] / "002-review"
+    workdir = Path(reviewer.logged("ready")[0]["cwd"])
+    folder = workdir / ".mam/runs" / world.runs[0].name / "002-review"
     assert front == {
         "turn": front["turn"], "kind": "review", "round": 1, "session": "reviewer",
-        "workdir": str(world.repo), "reply": str(folder / "reply.md"),
+        "workdir": str(workdir), "reply": str(folder / "reply.md"),
     }  # fmt: skip
     assert reviewer.lines == [f"mam-turn {front['turn']} - read {folder}/request.md and follow it"]
 
@@ -189,11 +191,10 @@ def test_reviewers_see_only_what_the_run_changed(world):
 
 def test_a_long_diff_is_a_file_that_the_request_names(world):
     world.agent("creator", build=[[["sh", "seq 20000 > big.txt"], ["reply", "Done."]]])
-    reviewer = world.agent("reviewer")
+    diff = 'cp "$(grep -o "/.*round-1.diff" "$(dirname "$REPLY_FILE")/request.md")" ~/seen'
+    reviewer = world.agent("reviewer", review=[[["sh", diff], ["reply", PASS]]])
     world.loop()
-    diff = world.runs[0] / "round-1.diff"
-    assert str(diff) in reviewer.requests("review")[0]
-    assert "+20000" in diff.read_text()
+    assert "+20000" in (world.home / "seen").read_text()
     assert "+20000" not in reviewer.requests("review")[0]
 
 

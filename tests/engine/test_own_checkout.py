@@ -50,7 +50,7 @@ def test_the_user_works_on_and_only_the_change_is_committed(world):
     assert result["commit"] == world.git("rev-parse", result["branch"])
     assert changed_on(world, result["branch"]) == ["work.txt"]
     assert (result["worktree"], world.checkouts) == (None, [])
-    assert any("uncommitted changes in app.py, .worktreeinclude" in w for w in result["warnings"])
+    assert any("uncommitted changes in .worktreeinclude, app.py" in w for w in result["warnings"])
     assert "the secret" not in reviewer.requests("review")[0]
     assert world.git("branch", "--show-current") == "main"
     assert (world.read("app.py"), world.read("mine.py")) == ("mine\n", "also mine\n")
@@ -105,9 +105,8 @@ def test_a_follow_up_gets_the_checkout_back(world):
     team(world)
     first = world.loop("--worktree", "--setup", "touch ready", "--check", "test -f ready").result
     world.git("switch", "-q", first["branch"])
-    assert "Switch to another branch" in world.resume("--say", "More", code=1).stderr
-    world.git("switch", "-q", "main")
     second = world.resume("--say", "More").result
+    assert (world.read("work.txt"), world.git("status", "--porcelain")) == ("built\nfixed\n", "")
     assert (second["branch"], second["worktree"]) == (first["branch"], None)
     assert world.git("show", f"{second['branch']}:work.txt") == "built\nfixed"
     assert changed_on(world, second["branch"]) == ["work.txt"]
@@ -279,7 +278,7 @@ def test_a_kill_while_a_blocked_run_gets_the_users_commit(world):
     world.loop("--worktree", code=4)
     world.write("spec.txt", "spec\n")
     world.commit()
-    world.resume("--say", "It is there", env=killed_after(world, "move onto"), code=-signal.SIGKILL)
+    world.resume("--say", "It is there", env=killed_after(world, "mam: land"), code=-signal.SIGKILL)
     result = world.resume("--say", "It is there").result
     assert result["files"] == ["work.txt"]
     assert world.git("show", f"{result['commit']}:work.txt") == "begun\nspec"

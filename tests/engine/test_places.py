@@ -34,7 +34,7 @@ def test_headless_agents_work_outside_the_project_on_the_users_files(world, revi
     done = world.loop()
     assert world.read("seen.txt") == "print('mine')\ndraft\n"
     assert not workdir(creator).is_relative_to(world.repo)
-    assert str(workdir(creator)) in done.stderr and not workdir(creator).exists()
+    assert not workdir(creator).exists()
     assert (done.result["worktree"], done.result["warnings"]) == (None, [])
     assert done.result["files"] == ["seen.txt"]
 

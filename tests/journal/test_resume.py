@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from mam_invoke.git.store import SnapshotStore
 from tests.harness.survivors import is_running
 from tests.harness.waiting import until
 from tests.harness.world import PASS, failing
@@ -166,13 +167,13 @@ def test_a_dead_creator_is_replaced_and_cleanup_waits_for_approval(world):
     world.agent("creator", build=[[["write", "half.txt", "x"], ["raw_reply", "Half"], ["die"]]])
     reviewer = world.agent("reviewer")
     assert "--replace" in world.loop("--cleanup", code=3).stderr
-    assert world.read("half.txt") == "x" and world.git("for-each-ref", "refs/mam")
+    assert world.read("half.txt") == "x" and "start" in world.inv("mam.restore").stdout
     spare = world.agent("spare", "creator")
     assert "no session 'creater'" in world.resume("--replace", "creater=spare", code=1).stderr
     result = world.resume("--replace", "creator=spare").result
     assert (result["creator"], result["files"]) == ("spare", ["half.txt", "work.txt"])
     assert (spare.kinds, reviewer.kinds) == (["build"], ["review"])
-    assert (world.runs, world.git("for-each-ref", "refs/mam")) == ([], "")
+    assert (world.runs, SnapshotStore(world.repo).runs()) == ([], [])
     assert world.tmux("list-sessions", "-F", "#S").split() == ["reviewer", "spare"]
 
 
@@ -205,11 +206,12 @@ def test_an_approved_run_exits_0_only_on_its_own_tree(world):
     world.commit()
     assert world.resume().result == result
     assert "takes no other" in world.resume("--check", "false", code=1).stderr
-    for path in ("work.txt", "added.txt"):
-        world.write(path, "changed\n")
-        assert f"changed since: {path}" in world.resume(code=1).stderr
-        world.inv("mam.restore", "--to", "1")
+    world.write("work.txt", "changed\n")
+    assert "changed since: work.txt" in world.resume(code=1).stderr
+    world.inv("mam.restore", "--to", "1")
     assert world.resume().result == result
+    world.write("added.txt", "no part of the change\n")
+    assert world.resume().result == {**result, "unreviewed": ["added.txt"]}
 
 
 def test_a_journal_that_cannot_be_read_is_refused_and_left_as_it_is(world):

@@ -43,6 +43,8 @@ def opened(job: Job, beginning: Beginning | None, warn: Say, say: Say) -> Iterat
             if not job.stored.has_begun:
                 checkouts.remove(name)
                 SnapshotStore(job.repository.checkout.tree).forget([name])
+            elif job.earlier and not (job.earlier.worktree or job.stored.read().worktree):
+                checkouts.remove(name)  # it was made for a resume that is refused
             raise
 
 
