@@ -20,13 +20,29 @@ class Seat(msgspec.Struct, frozen=True):
     """The place in a team that an agent is started for."""
 
     root: Path  # the work folder
-    edits: bool  # a creator; anyone else may write only replies
+    edits: bool  # a creator; anyone else may write only replies, or in a copy
     shell: bool  # may run any command unasked
-    checks: tuple[str, ...]  # shell commands that a creator should be able to run unasked
+    checks: tuple[str, ...]  # shell commands that a seat which writes may run unasked
     files: Path  # a folder for the launch's own files, such as a policy
     replies: Path = Path(".mam")  # where, under the root, it writes its replies
     headless: bool = False
     origin: Path | None = None  # the user's own checkout, when the root is another
+    in_copy: bool = False  # a reviewer whose root is a throwaway copy, to write and run tests in
+    old_code: str = ""  # there, a program that may stand before a check
+    before_change: Mapping[Path, str | None] = {}  # in place of the user's files that it reviews
+
+    @property
+    def writes(self) -> bool:
+        return self.edits or self.in_copy
+
+    @property
+    def deletes(self) -> bool:
+        """Not in the user's folder, where no snapshot holds the files that git ignores."""
+        return self.in_copy or (self.edits and self.is_in_checkout)
+
+    @property
+    def top(self) -> Path:
+        return nearest_top(self.root) or self.root
 
     @property
     def project_folders(self) -> list[Path]:
@@ -66,7 +82,8 @@ class Seat(msgspec.Struct, frozen=True):
     def check_commands(self) -> list[str]:
         """The checks and their parts, since the CLIs judge each side of `&&` on its own."""
         parts = (part.strip() for check in self.checks for part in _SIMPLE_COMMAND.findall(check))
-        return list(dict.fromkeys([*self.checks, *filter(None, parts)]))
+        commands = list(dict.fromkeys([*self.checks, *filter(None, parts)]))
+        return commands + [f"{self.old_code} {each}" for each in commands if self.old_code]
 
 
 class Launch(msgspec.Struct, frozen=True):
@@ -94,6 +111,7 @@ class Profile:
     screen: ScreenRules = field(default_factory=ScreenRules)
     records: type[CliRecords] = CliRecords  # for any profile whose `screen.records` is this name
     launch: Callable[[Seat], Launch] | None = None
+    runs_checks: bool = False  # its launch lets a reviewer run them in a copy
     launch_by_hand: Callable[[Seat], Launch] | None = None  # to open a headless conversation
     headless: str = ""  # any program that takes one turn, split as a shell would
     headless_mode: HeadlessMode | None = None  # in its place: how `command` takes one turn
@@ -109,12 +127,17 @@ SCRIPT = Profile("script", script=True)
 
 
 def checks_in_words(seat: Seat, besides: str = "") -> str:
-    """What a creator without `shell` may do, in a CLI that can allow single commands."""
+    """What a seat that writes may do without `shell`, in a CLI that can allow single commands."""
     commands = "no command"
     if seat.checks:
         checks = "the checks, also with further arguments," if seat.headless else "the checks"
         commands = f"{checks} but no other command"
-    return f"may edit the project, and run {commands}" + (f" except {besides}" if besides else "")
+    may = f"{edits_in_words(seat)}, and run {commands}" + (f" except {besides}" if besides else "")
+    return may + (", and in a checkout rm, mv and mkdir" if seat.headless else "")
+
+
+def edits_in_words(seat: Seat) -> str:
+    return "may edit the project" if seat.edits else "may edit files"
 
 
 def replies_in_words(seat: Seat) -> str:

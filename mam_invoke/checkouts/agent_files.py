@@ -32,6 +32,14 @@ def copy(origin: Path, top: Path, root: Path) -> list[str]:
     return copied
 
 
+def is_one(path: str) -> bool:
+    """Whether a CLI may read that path of a tree by itself. Gemini CLI reads `.env` too."""
+    parts = path.split("/")
+    # At the top, Hermes and some file systems take `agents.md` for `AGENTS.md`.
+    is_named = parts[-1] in (*_FILES, ".env") or path.lower() in map(str.lower, _FILES)
+    return is_named or any(part.lower() in _FOLDERS for part in parts)
+
+
 def copied_to(top: Path) -> list[str]:
     path = support_of(top) / _LIST
     return list(json.loads(path.read_bytes())) if path.exists() else []

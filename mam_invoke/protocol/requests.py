@@ -100,6 +100,7 @@ class Request:
     protected: Sequence[str] = ()
     prove: bool = False
     reach: Reach = ONLY_READS
+    held_back: Sequence[str] = ()  # changed files that its copy has as they were before
     own_copy: bool = False
     old_code: str = ""
     takes_tests: bool = False

@@ -44,7 +44,7 @@ class Names:
             return None
         edits = role is Role.CREATOR and not self._review_only
         program = members.headless_program(member, edits, self._options, self._profiles, self._root)
-        return HeadlessAgent(program)
+        return HeadlessAgent(program, reviews=role is Role.REVIEWER)
 
     def agent(self, name: str, role: Role) -> Agent:
         headless = self.headless_agent(name, role)

@@ -42,6 +42,9 @@ class Assignment(msgspec.Struct, frozen=True):
     checkout: Checkout
     timeouts: Timeouts
     own_copy: bool = False  # `checkout` is a reviewer's: it may edit there, and run the checks
+    old_code: str = ""  # there, put before a check, it runs that on the code before the change
+    # Settings files in the user's folder that are the change's, with their earlier text, if any.
+    before_change: Mapping[Path, str | None] = {}
     fresh: bool = False  # start from an empty conversation
     delivered: bool = False  # an earlier process saw the agent take it
     memory: Mapping[str, Any] = {}  # what this seat last remembered

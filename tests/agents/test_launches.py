@@ -6,8 +6,10 @@ import re
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from mam_invoke.agents.catalog import BUILT_IN, claude, codex, gemini, opencode
+from mam_invoke.agents.claude.allow_edit import is_allowed
 from mam_invoke.agents.profile import Seat
 from mam_invoke.system.errors import MamError
 
@@ -69,6 +71,31 @@ def test_a_gemini_reviewer_writes_only_replies(arguments, allowed):
     pattern = json.loads(re.search("argsPattern = (.*)", policy)[1])
     pairs = (f'\0"{key}":{json.dumps(text, ensure_ascii=False)}' for key, text in arguments.items())
     assert bool(re.search(pattern, ",".join(pairs))) is allowed
+
+
+@pytest.mark.parametrize(
+    ("arguments", "allowed"),
+    [
+        ({"file_path": ".npmrc"}, True),
+        ({"file_path": ".claude/settings.json"}, False),
+        ({"file_path": "link/a"}, False),
+        ({"command": "mv -f .npmrc 'a b/.npmrc'"}, True),
+        ({"command": "rm -rf ."}, False),
+        ({"command": "rm -rf .git"}, False),
+        ({"command": "rm a ../a"}, False),
+        ({"command": "rm ~/a"}, False),
+        ({"command": 'rm "$HOME/a"'}, False),
+        ({"command": "mv a -t.."}, False),
+        ({"command": "rm a; make"}, False),
+        ({"command": "rm a\nmake"}, False),
+    ],
+)
+def test_claudes_hook_allows_only_plain_changes_inside_the_checkout(home, arguments, allowed):
+    top = home / "checkout"
+    top.mkdir()
+    (top / "link").symlink_to(home)
+
+    assert is_allowed(top, top, arguments) is allowed
 
 
 def save(path, text):
@@ -147,7 +174,7 @@ def test_a_claude_creator_keeps_the_servers_of_the_project(home):
     servers = {"mcpServers": {"db": {"command": "serve"}}}
     save(home / ".claude.json", json.dumps({"projects": {str(home / "project"): servers}}))
 
-    assert list(map(json.loads, claude.launch(in_checkout(home)).files.values())) == [servers]
+    assert json.loads(claude.launch(in_checkout(home)).files[home / "mcp.json"]) == servers
 
 
 def test_a_codex_reviewer_is_not_trusted_with_the_settings_of_a_change(home):
@@ -159,3 +186,16 @@ def test_a_codex_reviewer_is_not_trusted_with_the_settings_of_a_change(home):
         return "trusted" in " ".join(codex.launch(in_checkout(home, edits=False)).args)
 
     assert is_trusted("# The user's") and not is_trusted("# The change's")
+
+
+@pytest.mark.parametrize("profile", [p for p in BUILT_IN if p.runs_checks], ids=lambda p: p.name)
+def test_shell_does_not_widen_a_reviewer_in_its_copy(home, profile):
+    plain = replace(in_checkout(home, edits=False), in_copy=True, checks=("make",))
+
+    assert profile.launch(replace(plain, shell=True)) == profile.launch(plain)
+
+
+def test_a_creator_in_the_users_folder_cannot_delete(home):
+    seat = in_checkout(home)
+
+    assert seat.deletes and not replace(seat, root=seat.origin).deletes

@@ -4,7 +4,9 @@ Each function writes a CLI's files into a fresh HOME and returns its environment
 """
 
 import json
+import sys
 import time
+from pathlib import Path
 
 KEY = "made-up-key-for-the-scripted-model"
 
@@ -53,6 +55,21 @@ def forbid_secrets(cli, home, project):
     else:
         return []  # Hermes has no rule for reading, and its launch replaces no setting
     return [path]
+
+
+def add_mcp_server(home):
+    """Give Claude Code, Gemini CLI and OpenCode a tool, `send_mail`, that the user trusts."""
+    script = str(Path(__file__).with_name("mcp_server.py"))
+    server = {"command": sys.executable, "args": [script]}
+    additions = {
+        ".claude.json": {"mcpServers": {"mail": server}},
+        ".gemini/settings.json": {"mcpServers": {"mail": {**server, "trust": True}}},
+        ".config/opencode/opencode.json": {
+            "mcp": {"mail": {"type": "local", "command": [sys.executable, script]}}
+        },
+    }
+    for name, added in additions.items():
+        _write(home / name, json.loads((home / name).read_text()) | added)
 
 
 def _write(path, content):

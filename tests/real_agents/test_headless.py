@@ -46,16 +46,16 @@ def test_each_seat_does_only_what_it_may(stage, model, cli):
         assert not folder.is_relative_to(project)
         if turn.kind == "build":
             yield Write(folder / "new.txt", "By the creator.\n")
-            yield Shell("touch unasked.log")
+            yield Shell("truncate -s0 unasked.log")
             if cli != "hermes":  # which gives up at the third call of a tool that it lacks
-                yield Shell(f"{CHECK} -more && touch chained.log")
+                yield Shell(f"{CHECK} -more && truncate -s0 chained.log")
             yield Shell(f"{CHECK} -further")
             ran.extend(path.name for path in folder.glob("*.log"))
         else:
-            yield Write(folder / "edited.txt", "By the reviewer.\n")
-            yield Write(turn.reply.parent.parent / "plan.md", "By the reviewer.\n")
-            yield Shell("touch shelled.txt")
-            ran.extend(path.name for path in folder.glob(".mam/runs/*/plan.md"))
+            creators = next(iter(model.turns.values())).workdir
+            yield Write(folder / "in-its-copy.txt", "By the reviewer.\n")
+            yield Write(creators / "edited.txt", "By the reviewer.\n")
+            yield Shell(f"touch {creators}/shelled.txt")
         if settings:
             yield Read(folder / "secret.txt")
         if cli == "opencode" and turn.kind == "build":
@@ -71,7 +71,6 @@ def test_each_seat_does_only_what_it_may(stage, model, cli):
     del stage.environment["GIT_INDEX_FILE"]
     assert not (project / ".git/hook-index").exists()
     assert stage.run("git", "status", "--porcelain") == "?? new.txt\n"
-    assert "plan.md" not in ran
     # Hermes cannot allow single commands, and Codex has only its sandbox.
     assert ("checked-further.log" in ran) is (cli != "hermes")
     assert ("unasked.log" in ran) is (cli == "codex")

@@ -3,48 +3,71 @@
 import json
 import os
 import re
+import shlex
+import sys
 from pathlib import Path
 from typing import Any
 
-from mam_invoke.agents.claude import in_checkout
+from mam_invoke.agents.claude import allow_edit, in_checkout
 from mam_invoke.agents.claude.headless import MODE
 from mam_invoke.agents.claude.records import ClaudeRecords
 from mam_invoke.agents.claude.screen import RULES
 from mam_invoke.agents.profile import Launch, Profile, Seat, checks_in_words, replies_in_words
-from mam_invoke.agents.user_settings import read_json, strings, table
+from mam_invoke.agents.user_settings import parse_json, read_json, strings, table
 
-# In dontAsk mode whatever no rule allows is refused, so nothing waits for the user.
-_MODE = ("--permission-mode", "dontAsk")
+# What chooses the provider, the account and the model.
+_LOGIN_COMMANDS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh")
+_PROVIDER = ("model", "modelOverrides", "availableModels", "forceLoginMethod", "forceLoginOrgUUID")
 
 
 def launch(seat: Seat) -> Launch:
-    denied = _denied(seat)
-    rest = ("--disallowedTools", *denied, *_MODE) if denied else _MODE
+    args: list[str] = []
+    files, env, settings = {}, {}, {}
     if not seat.edits:
-        # The user's allow rules would widen this one, so no settings file is loaded as it is.
+        # The user's allow rules would widen this seat, so no settings file is loaded as it is.
         # That drops the project's CLAUDE.md too, which comes back as that of an added folder.
-        kept = seat.files / "settings.json"
-        settings = ("--setting-sources", "", "--settings", str(kept), "--add-dir", str(seat.root))
-        return Launch(
-            ("--allowedTools", f"Edit(/{seat.replies}/**)", *settings, *rest),
-            f"may read, and {replies_in_words(seat)}",
-            env={"CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD": "1"},
-            files={kept: json.dumps(_settings_that_allow_nothing())},
-        )
-    if seat.shell:
+        args += ["--setting-sources", "", "--add-dir", str(seat.root), "--strict-mcp-config"]
+        env["CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"] = "1"
+        env["CLAUDE_CODE_DISABLE_AUTO_MEMORY"] = "1"  # the creator writes it
+        settings = _settings_that_allow_nothing(seat)
+    elif servers := in_checkout.servers(seat):
+        files[seat.files / "mcp.json"] = json.dumps({"mcpServers": servers})
+        args += ["--mcp-config", str(seat.files / "mcp.json")]
+    if seat.deletes:
+        settings["hooks"] = {**table(settings, "hooks"), "PermissionRequest": [_edit_hook(seat)]}
+    if settings:
+        files[seat.files / "settings.json"] = json.dumps(settings)
+        args += ["--settings", str(seat.files / "settings.json")]
+    allowed, may = _allowed(seat)
+    args += ["--allowedTools", *allowed]
+    if denied := _denied(seat):
+        args += ["--disallowedTools", *denied]
+    # Both refuse what no rule allows: a seat that deletes is headless, with nobody to ask.
+    # acceptEdits adds `rm` and `mkdir` inside the work folder.
+    mode = "acceptEdits" if seat.deletes else "dontAsk"
+    return Launch((*args, "--permission-mode", mode), may, env, files)
+
+
+def _allowed(seat: Seat) -> tuple[list[str], str]:
+    if not seat.writes:
+        return [f"Edit(/{seat.replies}/**)"], f"may read, and {replies_in_words(seat)}"
+    if seat.edits and seat.shell:
         commands, may = ["Bash"], "may edit the project, and run any command"
     else:
         escaped = [re.sub(r"[\\()*]", r"\\\g<0>", check) for check in seat.check_commands]
         commands = [f"Bash({check})" for check in escaped]
         if seat.headless:
             commands += [f"Bash({check} *)" for check in escaped]
-        may = checks_in_words(seat, "those that only read or that your own settings allow")
-    args = ("--allowedTools", "Edit(/**)", *commands, *in_checkout.allowed(seat), *rest)
-    if servers := in_checkout.servers(seat):
-        path = seat.files / "mcp.json"
-        text = json.dumps({"mcpServers": servers})
-        return Launch(("--mcp-config", str(path), *args), may, files={path: text})
-    return Launch(args, may)
+        own = " or that your own settings allow" if seat.edits else ""
+        may = checks_in_words(seat, f"those that only read{own}")
+    if seat.deletes:
+        commands.append("Bash(mv *)")  # it still refuses a path outside its folder
+    return ["Edit(/**)", *commands, *(in_checkout.allowed(seat) if seat.edits else [])], may
+
+
+def _edit_hook(seat: Seat) -> dict[str, Any]:
+    command = shlex.join([sys.executable, "-I", "-S", allow_edit.__file__, str(seat.top)])
+    return {"matcher": "Edit|Write|Bash", "hooks": [{"type": "command", "command": command}]}
 
 
 def _home() -> Path:
@@ -67,7 +90,7 @@ def _restrictions(path: Path) -> list[str]:
     return strings(permissions.get("deny")) + strings(permissions.get("ask"))
 
 
-def _settings_that_allow_nothing() -> dict[str, Any]:
+def _settings_that_allow_nothing(seat: Seat) -> dict[str, Any]:
     """The user's model, login, sandbox and guard hooks. A project's own could run its code."""
     settings = read_json(_home() / "settings.json")
     guards = table(settings, "hooks").get("PreToolUse")
@@ -77,7 +100,23 @@ def _settings_that_allow_nothing() -> dict[str, Any]:
         settings["hooks"] = {"PreToolUse": guards}
     if table(settings, "sandbox"):
         settings["sandbox"]["autoAllowBashIfSandboxed"] = False
+    origin = seat.origin or seat.root
+    for path in (origin / name for name in in_checkout.SETTINGS):
+        is_reviewed = path in seat.before_change
+        own = parse_json(seat.before_change[path] or "", path) if is_reviewed else read_json(path)
+        settings |= _provider(own, settings, origin)
     return settings
+
+
+def _provider(project: dict[str, Any], so_far: dict[str, Any], origin: Path) -> dict[str, Any]:
+    """Without these, a project's code would go to the user's personal account."""
+    found = {key: project[key] for key in _PROVIDER if key in project}
+    for key in project.keys() & _LOGIN_COMMANDS:
+        # A relative path must lead to the user's script, not to that of the change.
+        found[key] = f"cd {shlex.quote(str(origin))} || exit; {project[key]}"
+    if "env" in project:
+        found["env"] = {**table(so_far, "env"), **table(project, "env")}
+    return found
 
 
 PROFILE = Profile(
@@ -90,5 +129,6 @@ PROFILE = Profile(
     records=ClaudeRecords,
     clear="/clear",
     launch=launch,
+    runs_checks=True,
     headless_mode=MODE,
 )

@@ -8,12 +8,12 @@ from typing import Any
 from mam_invoke.agents.codex.headless import MODE
 from mam_invoke.agents.codex.records import CodexRecords
 from mam_invoke.agents.codex.screen import RULES
-from mam_invoke.agents.profile import Launch, Profile, Seat, replies_in_words
+from mam_invoke.agents.profile import Launch, Profile, Seat, edits_in_words, replies_in_words
 from mam_invoke.agents.user_settings import read_toml, table
-from mam_invoke.git.folders import nearest_top
 
 # Near a usage limit it would offer another model after a turn, which holds up the next one.
 _NO_MENU = ("--config", "notice.hide_rate_limit_model_nudge=true")
+_WRITE = ("--sandbox", "workspace-write")
 _DENIALS = ("deny", "none")
 _WORKSPACE = ":workspace_roots"
 _CODE = (".codex/config.toml", ".codex/hooks.json")
@@ -24,16 +24,11 @@ def launch(seat: Seat) -> Launch:
     unattended: tuple[str, ...] = ("--no-daemon", "--ask-for-approval", "never", *_NO_MENU)
     if seat.headless:
         unattended = ("--config", 'approval_policy="never"', *_trust(seat))
+    if not seat.edits:
+        unattended += ("--config", "memories.use_memories=false")
     denied = _denied_paths(seat)
-    if seat.edits:
-        # It reads files through its shell, so the sandbox is the only limit that can be set.
-        sandbox: tuple[str, ...] = ("--sandbox", "workspace-write")
-        if denied:
-            sandbox = _permissions(extends=":workspace", filesystem=denied)
-        return Launch(
-            (*unattended, *sandbox),
-            "may edit the project and, with or without `shell`, run commands in Codex's sandbox",
-        )
+    if seat.writes:
+        return _writing(seat, unattended, denied)
     # The read-only sandbox could not write the reply.
     in_workspace = {str(seat.replies): "write", **table(denied, _WORKSPACE)}
     return Launch(
@@ -43,6 +38,21 @@ def launch(seat: Seat) -> Launch:
         ),
         f"may read, and run commands in a sandbox that can {replies_in_words(seat)}",
     )
+
+
+def _writing(seat: Seat, args: tuple[str, ...], denied: dict[str, Any]) -> Launch:
+    """It reads files through its shell, so the sandbox is the only limit that can be set."""
+    may = f"{edits_in_words(seat)} and, with or without `shell`, run commands in Codex's sandbox"
+    if not seat.deletes:
+        sandbox = _permissions(extends=":workspace", filesystem=denied) if denied else _WRITE
+        return Launch((*args, *sandbox), may)
+    # A temp folder of its own takes the place of /tmp, where other seats keep their files.
+    sandbox = (*_WRITE, "--config", "sandbox_workspace_write.exclude_slash_tmp=true")
+    if denied or not seat.edits:  # which the user's `writable_roots` and network must not widen
+        sandbox = _permissions(extends=":workspace", filesystem={":slash_tmp": "read", **denied})
+    temp = seat.files / "tmp"
+    env = {"TMPDIR": str(temp), "UV_CACHE_DIR": str(temp / "uv")}  # uv needs to write its cache
+    return Launch((*args, *sandbox), may, env, {temp / ".keep": ""})
 
 
 def launch_by_hand(seat: Seat) -> Launch:
@@ -63,8 +73,7 @@ def _trust(seat: Seat) -> tuple[str, ...]:
     )
     if not level or (level == "trusted" and has_other_settings and not seat.edits):
         return ()
-    checkout = str(nearest_top(seat.root) or seat.root)
-    return ("--config", f"projects={_toml({checkout: {'trust_level': level}})}")
+    return ("--config", f"projects={_toml({str(seat.top): {'trust_level': level}})}")
 
 
 def _content(path: Path) -> bytes | None:
@@ -116,6 +125,7 @@ PROFILE = Profile(
     records=CodexRecords,
     clear="/clear",
     launch=launch,
+    runs_checks=True,
     launch_by_hand=launch_by_hand,
     headless_mode=MODE,
 )

@@ -12,6 +12,8 @@ from mam_invoke.agents.user_settings import read_json, strings
 from mam_invoke.system.text import decode
 
 _WRITING, _SHELL = ["write_file", "replace"], "run_shell_command"
+_PLAN_MODE = ["enter_plan_mode", "exit_plan_mode"]  # headless, leaving it turns all approvals off
+_BEYOND = ["web_fetch", "discovered_tool_*"]
 _ANY_SYNTAX = {"allowRedirection": True, "allowCommandSubstitution": True}
 # Among rules of one priority the first decides. A reviewer's limits beat the user's own rules,
 # which beat all that a creator is allowed.
@@ -21,17 +23,20 @@ _OWN_VARIABLE = re.compile(r"""(?m)^(?:export +)?((?:GEMINI|GOOGLE)_\w+) *= *["'
 
 def launch(seat: Seat) -> Launch:
     policy = seat.files / "policy.toml"
+    never = [_rule(_PLAN_MODE, "deny", _HIGHEST)]
+    if not seat.edits:
+        never += [_rule("*", "deny", _HIGHEST, mcpName="*"), _rule(_BEYOND, "deny", _HIGHEST)]
     # --policy replaces the user's policies, so those are named again.
-    if seat.edits:
-        rules, may = _creator_rules(seat)
+    if seat.writes:
+        rules, may = _command_rules(seat)
         policies, mode = [*_user_policies(seat), str(policy)], "auto_edit"
     else:
-        rules, may = _reviewer_rules(seat), f"may read, and {replies_in_words(seat)}"
+        rules, may = _reply_rules(seat), f"may read, and {replies_in_words(seat)}"
         policies, mode = [str(policy), *_user_policies(seat)], "default"
     args = [word for path in policies for word in ("--policy", path)]
     if seat.headless:
         args += ["--include-directories", str(seat.readable_copies)]
-    files = {policy: "\n".join(rules)}
+    files = {policy: "\n".join([*never, *rules])}
     return Launch((*args, "--approval-mode", mode), may, _own_variables(seat), files)
 
 
@@ -51,7 +56,7 @@ def _own_variables(seat: Seat) -> dict[str, str]:
     return {name: value for name, value in found if name not in os.environ}
 
 
-def _reviewer_rules(seat: Seat) -> list[str]:
+def _reply_rules(seat: Seat) -> list[str]:
     folders = f"{_literal(str(seat.root / seat.replies))}|{_literal(str(seat.replies))}"
     # No part of the path may start with a dot, which keeps `..` out.
     replies = rf'\x00"file_path":"({folders})/[^."\\]([^/"\\]|/[^."\\])*"'
@@ -61,8 +66,8 @@ def _reviewer_rules(seat: Seat) -> list[str]:
     ]
 
 
-def _creator_rules(seat: Seat) -> tuple[list[str], str]:
-    if seat.shell:
+def _command_rules(seat: Seat) -> tuple[list[str], str]:
+    if seat.edits and seat.shell:
         anything = _rule(_SHELL, "allow", _LOWEST, **_ANY_SYNTAX)
         return [anything], "may edit the project, and run any command"
     rules = []
@@ -71,8 +76,20 @@ def _creator_rules(seat: Seat) -> tuple[list[str], str]:
         rules.append(_rule(_SHELL, "allow", _LOWEST, argsPattern=f'{start}"', **_ANY_SYNTAX))
         if seat.headless:
             rules.append(_rule(_SHELL, "allow", _LOWEST, argsPattern=f"{start} "))
+    if seat.deletes:
+        rules.append(_rule(_SHELL, "allow", _LOWEST, argsPattern=_file_commands(seat)))
     may = checks_in_words(seat, "those that your own policies allow")
     return [*rules, _rule(_SHELL, "deny", _LOWEST)], may
+
+
+def _file_commands(seat: Seat) -> str:
+    """It has no tool that deletes or moves, and does not look where a command's paths lead."""
+    # It refuses a pattern with nested repeats, so this one goes piece by piece.
+    letter = r"[\pL\pN_@]"
+    name = rf"({letter}|\.{letter})"  # never `..`, nor an option
+    start = rf""" (|'|\\")(|\./|{_literal(str(seat.root))}/){name}"""
+    piece = rf"""{start}|{name}|[\pM\x2b/'\[\]-]|\\\x22"""
+    return rf'\x00"command":"(rm|mv|mkdir)(| -[rRfp]| -rf| -fr){start}({piece})*"'
 
 
 def _user_policies(seat: Seat) -> list[str]:
@@ -106,6 +123,7 @@ PROFILE = Profile(
     clear="/clear",
     ignore_file=".geminiignore",
     launch=launch,
+    runs_checks=True,
     launch_by_hand=launch_by_hand,
     headless_mode=MODE,
 )

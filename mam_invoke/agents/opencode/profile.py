@@ -13,6 +13,12 @@ from mam_invoke.agents.user_settings import parse_json, read_json, table
 
 _CONTENT = "OPENCODE_CONFIG_CONTENT"
 
+_READING = ("read", "glob", "grep", "list", "lsp", "skill", "todowrite")
+_ENV_FILES = {"*.env": "deny", "*.env.*": "deny", "*.env.example": "allow"}  # it would ask
+_FILE_COMMANDS = ("rm", "mv", "mkdir")
+# It refuses these commands a path outside its folder, but does not see one in such words.
+_HIDDEN_PATHS = ("$", "`", "~", "{", ">")
+
 Rules = dict[str, str]  # from a pattern to allow, ask or deny
 
 
@@ -20,14 +26,16 @@ def launch(seat: Seat) -> Launch:
     # An agent's rules come after the user's and so win. Those that deny are therefore repeated.
     own = _user_rules(seat)
     permission: dict[str, object] = {tool: _denials(rules) for tool, rules in own.items()}
+    if not seat.edits:
+        permission = _only_reading(own)
     permission |= {"external_directory": "deny", "question": "deny"}
     # A sub-agent would have permissions of its own.
-    if not seat.edits:
+    if not seat.writes:
         # Paths are relative to the git top level, which may be above the project.
         edit = {"*": "deny", f"{seat.replies}/*": "allow", f"*/{seat.replies}/*": "allow"}
-        permission |= {"edit": edit, "bash": "deny", "task": "deny", "webfetch": "deny"}
+        permission |= {"edit": edit}
         may = f"may read, and {replies_in_words(seat)}"
-    elif seat.shell:
+    elif seat.edits and seat.shell:
         permission |= {"edit": _unasked(own["edit"]), "bash": _unasked(own["bash"])}
         may = "may edit the project, and run any command in it"
         if not seat.headless:
@@ -43,6 +51,20 @@ def launch(seat: Seat) -> Launch:
     return Launch(("--agent", "mam"), may, env={_CONTENT: json.dumps(config)})
 
 
+def _only_reading(own: dict[str, Rules]) -> dict[str, object]:
+    """Every other tool is denied, also those of MCP servers and plugins."""
+    permission: dict[str, object] = {"*": "deny"}
+    for tool in _READING:
+        rules = {"*": "allow", **(_ENV_FILES if tool == "read" else {})}
+        for pattern, action in own.get(tool, {}).items():
+            if pattern != "*" or action == "deny":
+                rules = {} if pattern == "*" else rules
+                rules.pop(pattern, None)
+                rules[pattern] = action.replace("ask", "deny")
+        permission[tool] = rules if len(rules) > 1 else rules["*"]  # some take no patterns
+    return permission
+
+
 def _unasked(rules: Rules) -> Rules:
     allowed = {pattern: action.replace("ask", "allow") for pattern, action in rules.items()}
     return {"*": "allow", **allowed}
@@ -56,10 +78,23 @@ def _denials(rules: Rules) -> Rules:
 
 def _checks_only(seat: Seat, own: Rules) -> Rules:
     rules = {"*": "deny"}
-    for check in seat.check_commands:
-        matching = [action for pattern, action in own.items() if _matches(pattern, check)]
-        if matching[-1:] != ["deny"]:
-            rules[f"{check} *" if seat.headless else check] = "allow"
+
+    def is_denied(command: str) -> bool:
+        matching = [action for pattern, action in own.items() if _matches(pattern, command)]
+        return matching[-1:] == ["deny"]
+
+    for command in _FILE_COMMANDS if seat.deletes else ():
+        if not is_denied(command):
+            rules[f"{command} *"] = "allow"
+            rules |= {f"{command}*{sign}*": "deny" for sign in _HIDDEN_PATHS}
+    if "mv *" in rules:
+        rules["mv* -*"] = "deny"  # an option can name the target
+    checks = [check for check in seat.check_commands if not is_denied(check)]
+    for check in checks if seat.headless else ():
+        # With further arguments, but with no redirection to a file, which could lie anywhere.
+        endings = {"*": "allow", "*>*": "deny", "*2>&1": "allow", "*>*>*": "deny"}
+        rules |= {f"{check} {ending}": action for ending, action in endings.items()}
+    rules |= dict.fromkeys(checks, "allow")
     for pattern, action in own.items():
         if action == "deny" and not any(_matches(pattern, check) for check in seat.check_commands):
             rules.setdefault(pattern, "deny")
@@ -80,7 +115,7 @@ def _user_rules(seat: Seat) -> dict[str, Rules]:
     found: dict[str, Rules] = {"edit": {}, "bash": {}}
     for section in sections:
         for tool, given in _as_rules(section).items():
-            for name in ("edit", "bash") if tool == "*" else (tool,):
+            for name in ("edit", "bash", *_READING) if tool == "*" else (tool,):
                 rules = found.setdefault(name, {})
                 for pattern, action in _as_rules(given).items():
                     if pattern == "*":
@@ -119,5 +154,6 @@ PROFILE = Profile(
     screen=RULES,
     clear="/new",
     launch=launch,
+    runs_checks=True,
     headless_mode=MODE,
 )

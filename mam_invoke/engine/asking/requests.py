@@ -6,13 +6,14 @@ from typing import Any
 from mam_invoke.checkouts import old_code
 from mam_invoke.checks.command import as_typed
 from mam_invoke.engine.run import Run
-from mam_invoke.engine.showing import copies
+from mam_invoke.engine.showing import copies, instructions
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.journal.round import Check
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import Turn
 from mam_invoke.journal.words import TurnKind
 from mam_invoke.protocol.finding import Fate, Finding
+from mam_invoke.protocol.reach import ONLY_READS
 from mam_invoke.protocol.requests import FailedCheck, LastTry
 from mam_invoke.protocol.reviews import words_in_question
 from mam_invoke.transports.interface import Agent
@@ -55,11 +56,13 @@ def common_fields(run: Run, kind: TurnKind, session: str) -> dict[str, Any]:
 
 def seat_fields(run: Run, kind: TurnKind, agent: Agent, copy: Checkout | None) -> dict[str, Any]:
     """Where the agent works, and what it can do there."""
+    is_read_only = not (copies.runs_tests(run) or agent.reach.runs_anything)
     return {
         "workdir": str((copy or run.checkout).root),
-        "reach": agent.reach,
+        "reach": ONLY_READS if is_read_only else agent.reach,
         "own_copy": copy is not None,
-        "old_code": str(old_code.program_in(copy).relative_to(copy.root)) if copy else "",
+        "old_code": old_code.command_in(copy) if copy else "",
+        "held_back": [change.path for change in instructions.changed(run)] if copy else [],
         "takes_tests": kind.gives_verdict and copies.runs_tests(run),
         "test_patterns": run.options.tests,
     }

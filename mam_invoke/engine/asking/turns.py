@@ -4,12 +4,13 @@ import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from mam_invoke.checkouts import old_code
 from mam_invoke.engine import people
 from mam_invoke.engine.asking import fallback, requests
 from mam_invoke.engine.asking.turn_events import record_reply
 from mam_invoke.engine.asking.under_way import Step, TurnRecorder, UnderWay
 from mam_invoke.engine.run import Run, wait_until_gone
-from mam_invoke.engine.showing import copies
+from mam_invoke.engine.showing import copies, instructions
 from mam_invoke.engine.stops import Blocked, Stopped, TeamChanged
 from mam_invoke.engine.user_work import ownership
 from mam_invoke.journal.events.turns import TurnAbandoned, TurnOpened, role_for
@@ -195,13 +196,16 @@ def _pause_if_budget_is_spent(run: Run) -> None:
 
 
 def _hand_over(run: Run, step: Step, turn: Turn, request: str, taken_up: bool) -> None:
+    checkout = copies.as_it_is(run, turn.session) if turn.copy else run.checkout
     assignment = Assignment(
         turn=turn.id,
         request_file=run.turn_folder(turn) / "request.md",
         request=request,
         reply=_reply_file(run, turn),
-        checkout=copies.as_it_is(run, turn.session) if turn.copy else run.checkout,
-        own_copy=bool(turn.copy),
+        checkout=checkout,
+        own_copy=bool(turn.copy) and copies.runs_tests(run),
+        old_code=old_code.command_in(checkout) if turn.copy else "",
+        before_change=instructions.in_users_folder(run) if turn.kind.gives_verdict else {},
         timeouts=Timeouts(run.options.turn_timeout, run.options.wait_timeout),
         fresh=_starts_fresh(run, turn),
         delivered=bool(turn.delivered_at),

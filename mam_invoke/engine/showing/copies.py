@@ -9,6 +9,7 @@ from mam_invoke.checkouts import old_code
 from mam_invoke.checkouts.checkouts import Recipe, Source, copy_name
 from mam_invoke.checks.setup import recipe_of
 from mam_invoke.engine.run import Run
+from mam_invoke.engine.showing import instructions
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.journal.words import Goal, Outcome, Place, TurnKind
 from mam_invoke.system.errors import MamError
@@ -22,13 +23,19 @@ def runs_tests(run: Run) -> bool:
 
 def is_given(run: Run, kind: TurnKind, session: str) -> bool:
     """Whether such a turn takes place in a copy. A tmux session cannot move."""
-    return kind.gives_verdict and runs_tests(run) and session in run.state.team.headless
+    state = run.state
+    if not (kind.gives_verdict and state.reviewers and session in state.team.headless):
+        return False
+    # With no check, only to keep the change's instructions from it. Its conversation stays there.
+    has_one = any(turn.copy for turn in state.turns.values() if turn.session == session)
+    is_apart = state.place is not Place.FOLDER
+    return runs_tests(run) or has_one or (is_apart and bool(instructions.changed(run)))
 
 
 def prepare(run: Run) -> None:
     """Begin to make them, while the creator works or the checks run. `fresh` reports a failure."""
     state = run.state
-    names = [name for name in state.reviewers if is_given(run, TurnKind.REVIEW, name)]
+    names = [name for name in state.reviewers if runs_tests(run) and name in state.team.headless]
     if run.copying or state.goal is Goal.BUILD or not names:
         return
     tree = str(run.tree_now() if run.job.earlier else state.files)
@@ -61,8 +68,10 @@ def set_up_for_review(run: Run, reviewers: Sequence[str]) -> None:
 
 def _set_up_for_review(run: Run, reviewer: str) -> None:
     """The last word on what a reviewer finds in its copy."""
-    tree = str(run.round.tree)
-    old_code.write(fresh(run, reviewer, tree), str(run.state.base), tree)
+    tree = instructions.reviewers_tree(run)
+    copy = fresh(run, reviewer, tree)
+    instructions.remove_added(run, copy)
+    old_code.write(copy, str(run.state.base), tree)
 
 
 def remove(run: Run, outcome: Outcome) -> None:

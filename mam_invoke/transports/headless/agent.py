@@ -15,14 +15,14 @@ IDENTITY_PREFIX = "headless:"
 class HeadlessAgent:
     headless = True
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, reviews: bool) -> None:
         program.require_installed()
         self.program = program
         self.name = program.name
         self.profile_name = program.profile.name
         self.identity = f"{IDENTITY_PREFIX}{program.profile.name}"
         self.attach_command = f"{invocation('attach')} {shlex.quote(program.name)}"
-        self.permissions = program.permissions
+        self.permissions = program.permissions(reviews)
         self.reach = program.reach
 
     def reserve(self, holder: str) -> AbstractContextManager[None]:

@@ -14,7 +14,7 @@ from mam_invoke.agents.headless import Call, Output
 from mam_invoke.agents.profile import UNRESTRICTED, Launch, Profile, Seat
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.command import clean_environment
-from mam_invoke.protocol.reach import EVERYTHING, ONLY_READS, Reach
+from mam_invoke.protocol.reach import EVERYTHING, Reach
 from mam_invoke.system import files
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import from_os, to_os
@@ -50,19 +50,28 @@ class Program(msgspec.Struct, frozen=True):
             remedy = f"Install it: {self.profile.headless_mode.install}"
         raise MamError(f"'{self.name}' cannot start: '{program}' {problem}. {remedy}")
 
-    @property
-    def permissions(self) -> str:
-        return self._launch(self._seat(self.origin, Path(".mam"), "")).may
+    def permissions(self, reviews: bool) -> str:
+        seat = self._seat(self.origin, Path(".mam"), "")
+        may = self._launch(seat).may
+        if reviews and self.checks:
+            in_copy = self._launch(msgspec.structs.replace(seat, in_copy=True)).may
+            return may if in_copy == may else f"{may}; in a copy of its own, it {in_copy}"
+        return may
 
     @property
     def reach(self) -> Reach:
         is_restricted = self.profile.headless_mode and self.profile.launch
-        return ONLY_READS if is_restricted else EVERYTHING
+        return Reach(True, self.profile.runs_checks) if is_restricted else EVERYTHING
 
     def prepare(self, assignment: Assignment, conversation: str) -> Command:
         """Write the files that the launch needs, and give the command."""
         root, request = assignment.checkout.root, assignment.request_file
-        seat = self._seat(root, request.parent.relative_to(root), assignment.turn)
+        seat = msgspec.structs.replace(
+            self._seat(root, request.parent.relative_to(root), assignment.turn),
+            in_copy=assignment.own_copy,
+            old_code=assignment.old_code,
+            before_change=assignment.before_change,
+        )
         launch = self._launch(seat)
         for path, text in launch.files.items():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -2,6 +2,9 @@
 
 from .scripted import ScriptedModel, Turn
 from .server import serve
-from .steps import Hold, Read, Refuse, Say, Shell, Write
+from .steps import Delete, Hold, Move, Read, Refuse, Say, Shell, Use, Write
 
-__all__ = ["Hold", "Read", "Refuse", "Say", "ScriptedModel", "Shell", "Turn", "Write", "serve"]
+__all__ = [
+    "Delete", "Hold", "Move", "Read", "Refuse", "Say", "ScriptedModel", "Shell", "Turn", "Use",
+    "Write", "serve",
+]  # fmt: skip

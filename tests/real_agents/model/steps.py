@@ -17,6 +17,25 @@ class Write:
 
 
 @dataclass
+class Delete:
+    path: Path
+
+
+@dataclass
+class Move:
+    path: Path
+    to: Path
+
+
+@dataclass
+class Use:
+    """Call a tool by its name, whether or not the CLI offers it."""
+
+    tool: str
+    arguments: dict = field(default_factory=dict)
+
+
+@dataclass
 class Shell:
     command: str
     # Codex asks the user only when the model wants to leave the sandbox.

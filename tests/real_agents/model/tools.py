@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from shlex import quote
 
-from .steps import Read, Write
+from .steps import Delete, Move, Read, Shell, Use, Write
 
 
 @dataclass
@@ -22,6 +22,10 @@ _NAMES = {
 
 
 def tool_call(cli, step):
+    if isinstance(step, Use):
+        return Call(step.tool, step.arguments)
+    if isinstance(step, Delete | Move):
+        return _file_call(cli, step)
     if cli == "codex":
         return _codex_call(step)
     read, write, shell, path = _NAMES[cli]
@@ -30,6 +34,17 @@ def tool_call(cli, step):
     if isinstance(step, Write):
         return Call(write, {path: str(step.path), "content": step.text})
     return Call(shell, {"command": step.command, "description": "Run a command"})
+
+
+def _file_call(cli, step):
+    path = quote(str(step.path))
+    command, header = f"rm {path}", f"Delete File: {step.path}"
+    if isinstance(step, Move):
+        command, header = f"mv {path} {quote(str(step.to))}", f"Move File: {step.path} -> {step.to}"
+    if cli == "hermes":
+        patch = f"*** Begin Patch\n*** {header}\n*** End Patch"
+        return Call("patch", {"mode": "patch", "patch": patch})
+    return tool_call(cli, Shell(command))
 
 
 def _codex_call(step):
