@@ -37,6 +37,7 @@ _OPERATION_FILES = {
     **_OPERATION_REFS,
 }
 _OBJECT_ID = re.compile(r"[0-9a-f]{40,}")
+_TREES: dict[str, str] = {}  # by the id of a commit or a tree, which means the same everywhere
 
 
 def clean_environment() -> dict[str, str]:
@@ -51,7 +52,6 @@ class Git:
     def __init__(self, top: Path, variables: Mapping[str, str] | None = None) -> None:
         self.top = top
         self.variables = dict(variables or {})  # for every command
-        self._trees: dict[str, str] = {}  # by the commit's id
 
     @cached_property
     def _program(self) -> str:
@@ -113,9 +113,14 @@ class Git:
         """A commit's tree; for an unborn branch, the empty one."""
         if not commit:
             return self("mktree")
-        tree = self._trees.get(commit) or self("rev-parse", f"{commit}^{{tree}}")
+        tree = _TREES.get(commit) or self("rev-parse", f"{commit}^{{tree}}")
         if _OBJECT_ID.fullmatch(commit):
-            self._trees[commit] = tree
+            _TREES[commit] = _TREES[tree] = tree
+        return tree
+
+    def write_tree(self, index: Path) -> str:
+        tree = self("write-tree", index=index)
+        _TREES[tree] = tree
         return tree
 
     def path(self, name: str) -> Path:
@@ -125,6 +130,8 @@ class Git:
     @cached_property
     def folder(self) -> Path:
         """Git's folder for this checkout."""
+        if (self.top / ".git/HEAD").is_file():
+            return (self.top / ".git").resolve()
         return Path(self("rev-parse", "--absolute-git-dir"))
 
     @cached_property

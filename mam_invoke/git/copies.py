@@ -84,7 +84,7 @@ def altered_by_git(snapshots: Snapshots, uncommitted: Sequence[str]) -> list[str
 
 def _filtered(snapshots: Snapshots) -> list[str]:
     """Such as notebooks whose outputs git strips. LFS keeps its files itself."""
-    git, folder, rules = snapshots.git, snapshots.git_folder, b""
+    git, folder, rules = snapshots.git, snapshots.git.folder, b""
     # A filter in the config stands for the attributes of subfolders, which are slow to find.
     for file in (git.top / ".gitattributes", folder / "info/attributes", folder / "config"):
         with contextlib.suppress(OSError):

@@ -93,7 +93,7 @@ class Snapshots:
             self._warn_of_huge(new)
             self._update(index, "--force-remove", paths=[*found.deleted, *also, *out])
             self._update(index, "--add", "--remove", "--replace", paths=[*wanted, *also])
-            tree = self.git("write-tree", index=index)
+            tree = self.git.write_tree(index)
         nested += [f"{path}/" for path in self._without_submodules(indexed.links)]
         blind_spots = [
             f"Snapshots cannot see {what}, so they are not in the diff: {listed(paths)}"
@@ -149,12 +149,6 @@ class Snapshots:
         return hidden_text.shown(self.git, patch)
 
     @cached_property
-    def git_folder(self) -> Path:
-        """That of this checkout alone."""
-        usual = self.git.top / ".git"
-        return usual if usual.is_dir() else self.git.folder
-
-    @cached_property
     def _marks_every_file(self) -> bool:
         """With core.ignoreStat, assume-unchanged is no choice of the user's, and would hide all."""
         values = self.git("config", "--type=bool", "--get-all", "core.ignoreStat").split()
@@ -163,7 +157,7 @@ class Snapshots:
     def _copy_index(self, copy: Path) -> bytes:
         """Copy the user's index, and give its content."""
         try:
-            with (self.git_folder / "index").open("rb") as original:
+            with self.git.path("index").open("rb") as original:
                 data, status = original.read(), os.fstat(original.fileno())
         except FileNotFoundError:
             return b""

@@ -103,7 +103,7 @@ def edited(git: Git, tree: str, entries: Mapping[str, Entry | None]) -> str:
     with index_of(git, tree) as index:
         script = os.fsencode("".join(deleted + written))
         git("update-index", "--replace", "-z", "--index-info", index=index, stdin=script)
-        return git("write-tree", index=index)
+        return git.write_tree(index)
 
 
 def check_out(git: Git, tree: str, paths: Sequence[str], *options: str) -> None:

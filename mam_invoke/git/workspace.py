@@ -37,7 +37,7 @@ class Workspace:
 
     @property
     def git_folder(self) -> Path:
-        return self.snapshots.git_folder
+        return self._git.folder
 
     def take(self, also: Sequence[str] = ()) -> Snapshot:
         return self.snapshots.take(also, self.withheld)

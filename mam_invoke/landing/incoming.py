@@ -64,7 +64,7 @@ def write_index(git: Git, old: str, new: str, sparse: Collection[str], index: Pa
     unmerged = git("ls-files", "-z", "--unmerged", index=index).split("\0")[:-1]
     if unmerged:
         return sorted({record.split("\t", 1)[1] for record in unmerged})
-    staged = git("write-tree", index=index)
+    staged = git.write_tree(index)
     merge = merges.merge(git, git.tree_of(old), staged, new)
     if merge.conflicts:
         return merge.conflicts
