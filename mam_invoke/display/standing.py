@@ -11,7 +11,7 @@ from mam_invoke.git.command import Git
 from mam_invoke.journal.following import Sighting
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Outcome, Place
-from mam_invoke.landing.commits import has_commit_of
+from mam_invoke.landing.commits import runs_with_commits
 from mam_invoke.system.naming import invocation
 
 IN_CHECKOUT, _ON_OWN_BRANCH, _IN_FILES = "checkout", "own branch", "your files"
@@ -72,20 +72,28 @@ def where_work_is(state: RunState) -> str:
 class _UsersRepository:
     def __init__(self, top: Path | None) -> None:
         self._git = Git(top) if top else None
+        self._runs_on: dict[str, set[str]] = {}  # by ref
 
     def has_commit_of(self, state: RunState) -> bool:
         """On HEAD, or on the branch that the run was to land on."""
         git = self._git
-        if not git or git.branch() == state.branch:
+        if not git or self._branch == state.branch:
             return False
         refs = ["HEAD", *([f"refs/heads/{state.target}"] if state.target else [])]
         if state.delivery.earlier_commits:  # their trailer is the same
             return any(git.is_ancestor(str(state.delivery.commit), ref) for ref in refs)
-        return any(has_commit_of(git, state.id, ref) for ref in refs)
+        for ref in set(refs).difference(self._runs_on):
+            self._runs_on[ref] = runs_with_commits(git, ref)
+        return any(state.id in self._runs_on[ref] for ref in refs)
 
     def has_uncommitted_files_of(self, state: RunState) -> bool:
         changes = state.last_snapshot.changes if state.last_snapshot else []
         return not self._git or any(path in self._uncommitted for _, path in changes)
+
+    @cached_property
+    def _branch(self) -> str | None:
+        assert self._git
+        return self._git.branch()
 
     @cached_property
     def _uncommitted(self) -> set[str]:

@@ -1,6 +1,7 @@
 """Committing exactly an approved change in the user's folder, and nothing of theirs."""
 
 import contextlib
+import re
 from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
@@ -31,6 +32,12 @@ class Work(NamedTuple):
 def has_commit_of(git: Git, run: str, ref: str) -> bool:
     """By its trailer, which outlasts a rebase."""
     return bool(git.attempt("rev-list", "-1", f"--grep=^{RUN_TRAILER}: {run}$", ref, "--").stdout)
+
+
+def runs_with_commits(git: Git, ref: str) -> set[str]:
+    """Each for which `has_commit_of` holds, in one walk through the history."""
+    command = ("rev-list", f"--grep=^{RUN_TRAILER}: ", "--encoding=UTF-8", "--format=%B", ref, "--")
+    return set(re.findall(rf"(?m)^{RUN_TRAILER}: (.*)$", git.attempt(*command).text))
 
 
 def recover(snapshots: Snapshots, approved: str, run: str) -> str | None:
