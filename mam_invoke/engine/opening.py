@@ -29,7 +29,7 @@ from mam_invoke.journal.events.run import Resumed, RunStarted
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Outcome, Place, RoundOutcome
 from mam_invoke.protocol.requests import Templates
-from mam_invoke.system import processes
+from mam_invoke.system import processes, scratch
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import listed
@@ -90,6 +90,7 @@ def open_run(job: Job, services: Services) -> Iterator[Run]:
         if place is not Place.FOLDER:
             opened = own_checkout.opened(job, begun, warnings.append, services.say)
             checkout = stack.enter_context(opened)
+        scratch.remove_leftovers()
         job.repository.make_folder()
         job.stored.make_folder()
         writer = stack.enter_context(contextlib.closing(services.open_journal(job.stored.journal)))

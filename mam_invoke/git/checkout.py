@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from mam_invoke.git.command import Git
+from mam_invoke.system import files
 from mam_invoke.system.errors import MamError
 
 
@@ -27,7 +28,7 @@ class Checkout(NamedTuple):
 
     def make_folder(self) -> None:
         self.folder.mkdir(exist_ok=True)
-        if not (self.folder / ".gitignore").exists():
+        if files.is_missing_or_empty(self.folder / ".gitignore"):
             (self.folder / ".gitignore").write_text("*\n")
 
 

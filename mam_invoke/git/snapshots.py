@@ -14,10 +14,9 @@ from mam_invoke.git.command import Git, nul_separated
 from mam_invoke.git.folders import local_files_of
 from mam_invoke.git.status import Status
 from mam_invoke.git.store import SnapshotStore
-from mam_invoke.git.trees import DIFF_TREE, SUBMODULE, Entry, differences, is_ours, scratch_index
+from mam_invoke.git.trees import SUBMODULE, Entry, differences, is_ours, patch, scratch_index
 from mam_invoke.system import limits
 from mam_invoke.system.patterns import IgnorePatterns, is_among
-from mam_invoke.system.programs import TooMuchOutput
 from mam_invoke.system.text import Say, listed
 
 
@@ -138,15 +137,10 @@ class Snapshots:
 
     def diff(self, old: str, new: str) -> str | None:
         """The patch from one tree to another, or None when it is past the limit."""
-        command = (*DIFF_TREE, "-p", "-M", old, new, "--", ":(exclude,glob)**/.mam/**")
         if old == new:
             return ""
-        try:
-            with scratch_index() as none:  # git would load the user's, which this does not need
-                patch = self.git.text(*command, index=none, most_output=limits.DIFF_BYTES)
-        except TooMuchOutput:
-            return None
-        return hidden_text.shown(self.git, patch)
+        text = patch(self.git, "-M", old, new, "--", ":(exclude,glob)**/.mam/**")
+        return text and hidden_text.shown(self.git, text)
 
     @cached_property
     def _marks_every_file(self) -> bool:

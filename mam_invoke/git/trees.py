@@ -2,13 +2,13 @@
 
 import contextlib
 import os
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from mam_invoke.git.command import Git, nul_separated
-from mam_invoke.system import limits
+from mam_invoke.system import limits, scratch
+from mam_invoke.system.programs import TooMuchOutput
 
 DIFF_TREE = ("diff-tree", "-r", "--ignore-submodules=none")  # whatever .gitmodules says
 SUBMODULE, LINK = "160000", "120000"
@@ -27,8 +27,8 @@ class Difference(NamedTuple):
 
 @contextlib.contextmanager
 def scratch_index() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="mam-index-") as folder:
-        yield Path(folder) / "index"
+    with scratch.folder() as folder:
+        yield folder / "index"
 
 
 @contextlib.contextmanager
@@ -55,6 +55,16 @@ def differences(git: Git, old: str | None, new: str | None) -> dict[str, Differe
         if not is_ours(path):
             found[path] = Difference(status, entry(old_mode, old_blob), entry(new_mode, new_blob))
     return found
+
+
+def patch(git: Git, *arguments: str) -> str | None:
+    """That of `git diff-tree` with these arguments, or None when it is past the limit."""
+    try:
+        with scratch_index() as none:
+            text = git.text(*DIFF_TREE, "-p", *arguments, index=none, most_output=limits.DIFF_BYTES)
+    except TooMuchOutput:
+        return None
+    return text if text.count("\n") <= limits.DIFF_LINES else None
 
 
 def entry(mode: str, blob: str) -> Entry | None:

@@ -11,8 +11,6 @@ from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.repository import Repository
 from mam_invoke.git.snapshots import Change, Snapshot, Snapshots
 from mam_invoke.git.store import SnapshotStore
-from mam_invoke.system import limits
-from mam_invoke.system.programs import TooMuchOutput
 from mam_invoke.system.text import Say
 
 Hunk = list[str]  # its lines, each with its sign
@@ -74,10 +72,8 @@ class Workspace:
             return {}
         first = self._git.tree_of(old)
         second = trees.edited(self._git, first, {path: each.new for path, each in changes.items()})
-        command = (*trees.DIFF_TREE, "-p", "-U0", "--text", "--full-index", first, second)
-        try:
-            patch = self._git.text(*command, most_output=limits.DIFF_BYTES)
-        except TooMuchOutput:
+        patch = trees.patch(self._git, "-U0", "--text", "--full-index", first, second)
+        if patch is None:
             return {}
         # The ids of its two blobs name a file's part, and need no unquoting.
         by_blobs = {}
@@ -91,10 +87,8 @@ class Workspace:
         }
 
     def line_changes(self, old: str, new: str, path: str) -> LineChanges:
-        command = ("diff-tree", "-r", "-p", "--text", old, new, "--", f":(literal){path}")
-        try:
-            patch = self._git.text(*command, most_output=limits.DIFF_BYTES)
-        except TooMuchOutput:
+        patch = trees.patch(self._git, "--text", old, new, "--", f":(literal){path}")
+        if patch is None:
             return LineChanges(["(too much to read)"], [], [])
         lines = patch.partition("\n@@")[2].split("\n")
         return LineChanges(

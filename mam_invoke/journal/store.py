@@ -87,8 +87,9 @@ class Store:
 
     def make_folder(self) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not (self.folder / ".gitignore").exists():
-            files.write_private(self.folder / ".gitignore", "*\n")
+        rules = self.folder / ".gitignore"
+        if files.is_missing_or_empty(rules):
+            files.write_private(rules, "*\n")
 
     def get(self, run_id: str) -> StoredRun | None:
         if not _RUN_ID.fullmatch(run_id):

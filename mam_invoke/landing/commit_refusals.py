@@ -5,6 +5,9 @@ from mam_invoke.landing.commit_attempt import Attempt, Intent
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import listed, one_line
 
+# Git always gives a reason, into a file beside its own.
+_SILENT = "it could not write its reason, so the disk is probably full. Make room"
+
 
 class CannotCommit(MamError):
     """The work stays in the working tree, and the branch is as it was."""
@@ -37,7 +40,7 @@ class HookRewrote(CannotCommit):
 def of_failure(snapshots: Snapshots, attempt: Attempt, intent: Intent) -> CannotCommit:
     hook = attempt.failed_hook()
     if not hook:
-        return CannotCommit(f"git refused the commit: {one_line(attempt.output(), 500)}")
+        return CannotCommit(f"git refused the commit: {one_line(attempt.output(), 500) or _SILENT}")
     rewritten = rewritten_files(snapshots, intent)
     if rewritten:
         return HookRewrote(rewritten, attempt.output(), refused=True)

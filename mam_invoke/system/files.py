@@ -46,6 +46,11 @@ def read_text(path: Path, limit: int) -> str:
     return as_text(read_bytes(path, limit), path)
 
 
+def is_missing_or_empty(path: Path) -> bool:
+    """A first write to a full disk leaves an empty file."""
+    return not path.exists() or not path.stat().st_size
+
+
 def write_private(path: Path, text: str) -> None:
     """Write a run file that only the user can read, with its keys masked."""
     write_with_keys(path, keys.masked(text))

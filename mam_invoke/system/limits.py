@@ -7,6 +7,7 @@ REPLY_BYTES = 4 * MIB
 TEST_BYTES = 1 * MIB  # a reviewer's
 TESTS_IN_A_REPLY = 50
 DIFF_BYTES = 32 * MIB
+DIFF_LINES = 1_000_000
 YAML_BYTES = 2 * MIB
 YAML_DEPTH = 50
 YAML_VALUES = 200_000  # counted with every alias expanded

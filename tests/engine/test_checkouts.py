@@ -76,9 +76,13 @@ def test_a_file_that_may_not_be_read_is_named_and_stops_nothing(world):
     )
 
 
-def test_a_diff_past_its_limit_becomes_a_list_of_files(world):
-    size = limits.DIFF_BYTES + 1
-    flood = ["sh", f"yes {'x' * 999} | head -c {size} > big.txt"]
+@pytest.mark.parametrize(
+    "lines",
+    [f"yes {'x' * 999} | head -c {limits.DIFF_BYTES + 1}", f"yes | head -n {limits.DIFF_LINES}"],
+    ids=["bytes", "lines"],
+)
+def test_a_diff_past_its_limit_becomes_a_list_of_files(world, lines):
+    flood = ["sh", f"{lines} > big.txt"]
     world.agent("creator", build=[[*BUILD, flood, *DONE]])
     reviewer = world.agent("reviewer")
     world.loop()

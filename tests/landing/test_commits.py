@@ -1,11 +1,13 @@
 """`--commit` and `--branch`, mostly in the user's folder."""
 
 import json
+import shutil
 
 import pytest
 
 pytestmark = pytest.mark.headless
 
+SILENT_COMMIT = '#!/bin/sh\n[ "$1" = commit ] && exit 128\n'
 WORK = [
     ["sh", "echo new > 'new file.txt'; git rm -q --cached old.txt; rm old.txt; chmod +x app.py"]
 ]
@@ -122,3 +124,22 @@ def test_a_branch_is_made_only_when_the_run_starts(world):
     assert "not a valid branch name" in world.loop("--branch", "a..b", code=1).stderr
     world.loop("--branch", "topic", "--reviewer", "ghost", code=1)
     assert world.git("branch") == "* main"
+
+
+def test_what_a_full_disk_leaves_is_repaired_or_explained(world):
+    for name in (".mam/.gitignore", ".mam/runs/.gitignore"):
+        world.write(name, "")
+    left_by_a_kill = world.folder / "temporary/mam-index-old"
+    left_by_a_kill.mkdir(parents=True)
+    (left_by_a_kill / "in-use").touch()
+    # Git then ends as it does when it cannot write: with no commit, and no word.
+    world.write(
+        "../silent/git", f'{SILENT_COMMIT}exec {shutil.which("git")} "$@"\n', executable=True
+    )
+    path = f"{world.folder / 'silent'}:{world.env['PATH']}"
+    world.agent("creator")
+    variables = {"PATH": path, "TMPDIR": str(left_by_a_kill.parent)}
+    result = world.loop("--commit", "--in-place", env=variables, code=4).result
+    assert "the disk is probably full" in result["reason"]
+    assert world.read(".mam/.gitignore") == world.read(".mam/runs/.gitignore") == "*\n"
+    assert not left_by_a_kill.exists()
