@@ -12,6 +12,7 @@ from benchmarks.measures import (
     checkout,
     growth,
     headless,
+    long_runs,
     queue,
     reviewers,
     snapshot,
@@ -22,7 +23,18 @@ from benchmarks.measures import (
 
 MEASURES = {
     module.__name__.rpartition(".")[2]: module
-    for module in (turn, headless, start, reviewers, waiting, snapshot, checkout, queue, growth)
+    for module in (
+        turn,
+        headless,
+        start,
+        reviewers,
+        waiting,
+        snapshot,
+        checkout,
+        queue,
+        long_runs,
+        growth,
+    )
 }
 
 

@@ -14,9 +14,11 @@ class Bench(NamedTuple):
     cao: Path | None  # that of CAO, when it is measured
     effort: float  # scales the number of samples and the length of waits
 
-    def interleave(self, rounds: int, *samplers: Callable[[], Sample]) -> list[list[Sample]]:
+    def interleave(
+        self, rounds: int, *samplers: Callable[[], Sample], warm_up: bool = True
+    ) -> list[list[Sample]]:
         """The samples of each. They take turns, so that a slow spell falls on all alike."""
-        for sampler in samplers:
+        for sampler in samplers if warm_up else ():
             sampler()  # fills the caches
         taken: list[list[Sample]] = [[] for _ in samplers]
         for _ in range(max(round(rounds * self.effort), 1)):

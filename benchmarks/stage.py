@@ -44,15 +44,16 @@ def task(**directions: int) -> str:
 
 
 class Stage:
-    def __init__(self, programs: Path, files: int = 100) -> None:
+    def __init__(self, programs: Path, files: int = 100, venv_on_path: bool = True) -> None:
         # The path of a socket must be short.
         self.folder = Path(tempfile.mkdtemp(prefix="mam-bench-", dir="/tmp")).resolve()
         self.repo = self.folder / "repo"
         self.inv = str(programs / "inv")
         # A run copies each virtualenv on PATH.
         others = [each for each in os.get_exec_path() if not Path(each, "../pyvenv.cfg").exists()]
+        path = [str(programs), *others] if venv_on_path else others
         self.env = {
-            "PATH": os.pathsep.join([str(programs), *others]), "HOME": str(self.folder),
+            "PATH": os.pathsep.join(path), "HOME": str(self.folder),
             "TMUX_TMPDIR": str(self.folder), "LANG": "C.UTF-8", "TERM": "xterm-256color",
             "SHELL": "/bin/sh", "GIT_CONFIG_NOSYSTEM": "1",
         }  # fmt: skip
@@ -139,9 +140,21 @@ class Stage:
     def latest_run(self) -> Path | None:
         return max((self.repo / ".mam/runs").glob("[0-9]*"), default=None)
 
-    def journal(self) -> list[Event]:
-        """The events of the latest run, so far."""
-        run = self.latest_run()
+    def copy_latest_run(self, count: int) -> None:
+        """As older runs, with the refs of their snapshots."""
+        run, store = self.latest_run(), ("git", "--git-dir=.git/mam/store")
+        assert run
+        refs = self.sh(*store, "for-each-ref", "--format=create %(refname) %(objectname)")
+        copies = [run.with_name(f"20200101-000000-{number:04x}") for number in range(count)]
+        for copy in copies:
+            journal = shutil.copytree(run, copy) / "journal.jsonl"
+            journal.write_text(journal.read_text().replace(run.name, copy.name))
+        script = "".join(refs.replace(run.name, copy.name) for copy in copies)
+        self.sh(*store, "update-ref", "--stdin", stdin=script)
+
+    def journal(self, run: Path | None = None) -> list[Event]:
+        """The events of that run, or the latest, so far."""
+        run = run or self.latest_run()
         if not run or not (run / "journal.jsonl").exists():
             return []
         return [json.loads(row) for row in (run / "journal.jsonl").read_text().split("\n")[:-1]]

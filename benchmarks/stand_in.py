@@ -5,6 +5,7 @@ which each prompt came and each reply was written, with its pid.
 A task can direct it with `[stand-in NAME=NUMBER ...]`:
 
     write    bytes that a build adds to the project, in place of one line
+    files    new files that a build adds too
     pass_in  the first round in which a review passes
     hold     if 1, a review is written only after SIGUSR1
 """
@@ -96,6 +97,10 @@ def _work(turn: dict[str, str], directions: dict[str, int]) -> str:
         line = f"A line of work from turn {turn['turn']}".ljust(63, ".") + "\n"
         with open("work.txt", "a", encoding="utf-8") as file:
             file.write(line * max(directions.get("write", 0) // len(line), 1))
+        for number in range(directions.get("files", 0)):
+            os.makedirs(f"new/{number // 50}", exist_ok=True)
+            with open(f"new/{number // 50}/{number}.txt", "a", encoding="utf-8") as file:
+                file.write(f"{number}: {line}")
         return "Added to work.txt."
     if turn["kind"] == "review":
         if directions.get("hold"):

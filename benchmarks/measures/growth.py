@@ -1,112 +1,100 @@
-"""Ten times the usual size, beside the usual size."""
+"""The commands at their usual size, and with ten times as much of one input."""
 
-import itertools
-import shutil
+import sys
 from collections.abc import Callable
 from functools import partial
 from statistics import median
+from typing import NamedTuple
 
-from benchmarks.bench import Bench, Row, at_most, mib
-from benchmarks.measures.start import to_first_prompt
-from benchmarks.stage import Finished, Stage, times_of
+from benchmarks.bench import Bench, Row, at_most, mib, ms
+from benchmarks.stage import Finished, Stage, task
 
 GROWTH = 10
-NOISE = 1.1  # how far apart two medians may be that should be the same
-ROUNDS, DIFF_MB, RUNS, ENTRIES = 3, 1, 100, 50
+
+Timings = dict[str, Finished]  # by command
+
+
+class Size(NamedTuple):
+    files_changed: int
+    untracked_files: int
+    log_lines: int
+    stored_runs: int
+
+
+USUAL = Size(files_changed=100, untracked_files=200, log_lines=200_000, stored_runs=100)
 
 
 def measure(bench: Bench) -> list[Row]:
-    return [*_rounds(bench), *_diff(bench), *_stored_runs(bench), *_registry(bench)]
+    larger = {
+        f"{count * GROWTH:,} {name.replace('_', ' ')}": USUAL._replace(**{name: count * GROWTH})
+        for name, count in USUAL._asdict().items()
+    }
+    samplers = (partial(_commands, bench, size) for size in (USUAL, *larger.values()))
+    usual, *others = bench.interleave(3, *samplers, warm_up=False)
+    rows = []
+    for name, taken in zip(larger, others, strict=True):
+        rows.append(_steepest(f"{name}: time", taken, usual, "seconds", ms))
+        rows.append(_steepest(f"{name}: memory", taken, usual, "memory", mib))
+    return rows
 
 
-def _compare(bench: Bench, what: str, usual: int, run: Callable[[int], Finished]) -> list[Row]:
-    """Time and memory of a whole command. `what` has a place for the size."""
-    large, small = bench.interleave(7, partial(run, usual * GROWTH), partial(run, usual))
-    name, against = what.format(usual * GROWTH), f"at {usual}"
-    seconds = [median(each.seconds for each in samples) for samples in (large, small)]
-    memory = [median(each.memory for each in samples) for samples in (large, small)]
-    return [
-        at_most(GROWTH, f"{name}: time", seconds[0], seconds[1], against),
-        at_most(GROWTH, f"{name}: memory", memory[0], memory[1], against, mib),
-    ]
+def _steepest(
+    name: str, large: list[Timings], usual: list[Timings], part: str, show: Callable[[float], str]
+) -> Row:
+    """The row of the command that grows most. The figures of all go to stderr."""
+    figures = {
+        command: [median(getattr(each[command], part) for each in side) for side in (large, usual)]
+        for command in usual[0]
+    }
+    for command, (figure, baseline) in figures.items():
+        print(f"  {name} of {command}: {show(figure)}, usually {show(baseline)}", file=sys.stderr)
+    command = max(figures, key=lambda each: figures[each][0] / figures[each][1])
+    figure, baseline = figures[command]
+    return at_most(GROWTH, f"{name} of `{command}`", figure, baseline, "at a tenth", show)
 
 
-def _rounds(bench: Bench) -> list[Row]:
-    early: list[float] = []
-    late: list[float] = []
-    with Stage(bench.programs) as stage:
-        reviewers = stage.start_team(1)
+def _commands(bench: Bench, size: Size) -> Timings:
+    """Each finds the work that those before it have left."""
+    with Stage(bench.programs, venv_on_path=False) as stage:
+        timings: Timings = {}
 
-        def run(rounds: int) -> Finished:
-            command = stage.loop_command(reviewers, pass_in=rounds)
-            finished = stage.timed(*command, "--max-loop", str(rounds))
-            stage.undo_work()
-            if rounds > ROUNDS:
-                starts = times_of("round_started", stage.journal())
-                lengths = [end - start for start, end in itertools.pairwise(starts)]
-                early.extend(lengths[2:7])  # the first two also prepare templates
-                late.extend(lengths[-5:])
-            return finished
+        def run(command: str, *arguments: str) -> None:
+            timings[command] = stage.timed(stage.inv, *command.split(), *arguments)
 
-        rows = _compare(bench, "{} rounds", ROUNDS, run)
-    # The fixed cost of starting could hide a slowing in the rows above.
-    return [*rows, at_most(NOISE, "One of rounds 25 to 29", median(late), median(early), "3 to 7")]
-
-
-def _diff(bench: Bench) -> list[Row]:
-    with Stage(bench.programs) as stage:
-        reviewers = stage.start_team(1)
-
-        def run(megabytes: int) -> Finished:
-            stage.undo_work()
-            return stage.timed(*stage.loop_command(reviewers, write=megabytes * 1_000_000))
-
-        return _compare(bench, "A diff of {} MB", DIFF_MB, run)
-
-
-def _registry(bench: Bench) -> list[Row]:
-    with Stage(bench.programs) as stage:
-        reviewers = stage.start_team(1)
-
-        def run(entries: int) -> Finished:
-            stage.undo_work()
-            stage.write_registry(entries)
-            return stage.timed(*stage.loop_command(reviewers), "--cleanup")
-
-        return _compare(bench, "{} registry entries", ENTRIES, run)
+        reviewers = stage.start_team(1, headless=True)
+        _furnish(stage, size, reviewers)
+        text, check = task(files=size.files_changed), ("--check", f"seq {size.log_lines}")
+        creator, reviewer = ("--creator", "creator"), ("--reviewer", *reviewers)
+        work = ("--task", text, *creator, *check)
+        run("mam.build", *work)
+        run("mam.discard", "--run", _latest(stage))
+        run("loop --in-place", *work, *reviewer)
+        first = _latest(stage)
+        for command in ("mam.status", "mam.diff", "mam.report", "mam.report --format md"):
+            run(command)
+        run("mam.review", *reviewer, *check)
+        run("mam.restore --to start", "--run", first)
+        run("loop --commit", *work, *reviewer)
+        run("loop --worktree", *work, *reviewer)
+        run("mam.resume", "--run", _latest(stage), "--say", "Add some more.")
+        run("mam.land", "--run", _latest(stage))
+        (stage.folder / "TODO.md").write_text(f"- [ ] {text}\n")
+        run("mam.queue", str(stage.folder / "TODO.md"), "--land", *creator, *reviewer, *check)
+        for command in ("mam.doctor", "mam.runs", "mam.runs --stats", "mam.runs --prune"):
+            run(command)
+        return timings
 
 
-def _stored_runs(bench: Bench) -> list[Row]:
-    programs, most = bench.programs, RUNS * GROWTH
-    with Stage(programs) as empty, Stage(programs) as usual, Stage(programs) as full:
-        for stage in (empty, usual, full):
-            reviewers = stage.start_team(1)
-        stages = {RUNS: usual, most: full}
-        for count, stage in stages.items():
-            _store_runs(stage, reviewers, count)
-        rows = _compare(
-            bench,
-            "`inv mam.runs`, {:,} runs",
-            RUNS,
-            lambda n: stages[n].timed(full.inv, "mam.runs"),
-        )
-        crowded, alone = bench.medians(
-            25, *(partial(to_first_prompt, stage, reviewers) for stage in (full, empty))
-        )
-    name = f"To the first prompt, {most:,} runs stored"
-    return [*rows, at_most(NOISE, name, crowded, alone, "with none")]
+def _furnish(stage: Stage, size: Size, reviewers: list[str]) -> None:
+    stage.timed(*stage.loop_command(reviewers), "--worktree")  # listings ask git about such a run
+    stage.copy_latest_run(size.stored_runs - 1)
+    for number in range(size.untracked_files):
+        note = stage.repo / f"notes/{number // 50}/{number}.txt"
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.write_text(f"Note {number}\n")
 
 
-def _store_runs(stage: Stage, reviewers: list[str], count: int) -> None:
-    """Make one real run, and copy it, with the refs of its snapshots."""
-    stage.timed(*stage.loop_command(reviewers, pass_in=ROUNDS))
-    stage.undo_work()
+def _latest(stage: Stage) -> str:
     run = stage.latest_run()
     assert run
-    refs = stage.sh("git", "for-each-ref", "--format=create %(refname) %(objectname)", "refs/mam")
-    copies = [run.with_name(f"20200101-000000-{number:04x}") for number in range(count - 1)]
-    for copy in copies:
-        journal = shutil.copytree(run, copy) / "journal.jsonl"
-        journal.write_text(journal.read_text().replace(run.name, copy.name))
-    script = "".join(refs.replace(run.name, copy.name) for copy in copies)
-    stage.sh("git", "update-ref", "--stdin", stdin=script)
+    return run.name
