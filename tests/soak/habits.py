@@ -47,7 +47,10 @@ CREATOR = {
     "commits everything": "git add -A; git commit -qnm Everything",
     "makes a branch and a tag": 'git checkout -qb "side-$N"; git tag "v$N"',
     "changes git's config": 'git config alias.agent "log -$N"',
-    "ticks every box": "test ! -e TODO.md || sed -i 's/- \\[ \\]/- [x]/' TODO.md",
+    "ticks its box": (
+        'item=$(printf %s "$shown" | grep -om1 "Do the [a-z]* part") && '
+        'sed -i "/$item/s/\\[ \\]/[x]/" TODO.md'
+    ),
 }
 # These would take the creator's own new work too, so it does them first.
 FIRST = ("resets", "checks out", "stashes", "stashes everything", "cleans", "cleans everything")

@@ -6,6 +6,7 @@ such things is the loop's doing, and must be nothing, or the whole of one change
 
 import contextlib
 import copy
+import re
 import stat
 from collections import defaultdict
 from typing import NamedTuple
@@ -171,9 +172,9 @@ class CheckoutOracle(Witness):
         """Three-way, from a version that the user had; and the reviewer was shown the lines."""
         was, now = set(lines_of(old)), set(lines_of(new))
         # The creator's way out of a conflict may keep a line that the user has since removed.
-        is_resolved = any(f"Merge conflict in {path}" in request for request in self.requests)
-        added = {line for line in now - was if not (is_resolved and line.startswith(b"user"))}
-        shown = {b"+" + line for line in added}
+        is_resolved = re.search(rf"^CONFLICT .* {re.escape(path)}\b", "".join(self.requests), re.M)
+        earlier = {line for base in self._bases[path] if is_resolved for line in lines_of(base)}
+        shown = {b"+" + line for line in now - was - earlier}
         shown |= {b"-" + line for line in was - now if not line.startswith(b"user")}
         if not shown <= passed.lines and not _is_renamed(path, passed):
             return False
