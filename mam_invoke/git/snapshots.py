@@ -14,10 +14,9 @@ from mam_invoke.git.command import Git, nul_separated
 from mam_invoke.git.folders import local_files_of
 from mam_invoke.git.status import Status
 from mam_invoke.git.store import SnapshotStore
-from mam_invoke.git.trees import DIFF_TREE, SUBMODULE, Entry, differences, is_ours, scratch_index
+from mam_invoke.git.trees import SUBMODULE, Entry, differences, is_ours, patch, scratch_index
 from mam_invoke.system import limits
 from mam_invoke.system.patterns import IgnorePatterns, is_among
-from mam_invoke.system.programs import TooMuchOutput
 from mam_invoke.system.text import Say, listed
 
 
@@ -93,7 +92,7 @@ class Snapshots:
             self._warn_of_huge(new)
             self._update(index, "--force-remove", paths=[*found.deleted, *also, *out])
             self._update(index, "--add", "--remove", "--replace", paths=[*wanted, *also])
-            tree = self.git("write-tree", index=index)
+            tree = self.git.write_tree(index)
         nested += [f"{path}/" for path in self._without_submodules(indexed.links)]
         blind_spots = [
             f"Snapshots cannot see {what}, so they are not in the diff: {listed(paths)}"
@@ -138,21 +137,10 @@ class Snapshots:
 
     def diff(self, old: str, new: str) -> str | None:
         """The patch from one tree to another, or None when it is past the limit."""
-        command = (*DIFF_TREE, "-p", "-M", old, new, "--", ":(exclude,glob)**/.mam/**")
         if old == new:
             return ""
-        try:
-            with scratch_index() as none:  # git would load the user's, which this does not need
-                patch = self.git.text(*command, index=none, most_output=limits.DIFF_BYTES)
-        except TooMuchOutput:
-            return None
-        return hidden_text.shown(self.git, patch)
-
-    @cached_property
-    def git_folder(self) -> Path:
-        """That of this checkout alone."""
-        usual = self.git.top / ".git"
-        return usual if usual.is_dir() else self.git.folder
+        text = patch(self.git, "-M", old, new, "--", ":(exclude,glob)**/.mam/**")
+        return text and hidden_text.shown(self.git, text)
 
     @cached_property
     def _marks_every_file(self) -> bool:
@@ -163,7 +151,7 @@ class Snapshots:
     def _copy_index(self, copy: Path) -> bytes:
         """Copy the user's index, and give its content."""
         try:
-            with (self.git_folder / "index").open("rb") as original:
+            with self.git.path("index").open("rb") as original:
                 data, status = original.read(), os.fstat(original.fileno())
         except FileNotFoundError:
             return b""
