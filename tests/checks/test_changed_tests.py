@@ -98,7 +98,7 @@ def test_reviewers_hear_of_a_red_baseline_and_a_test_that_is_back_is_no_warning(
     fix = [["sh", "git checkout -q tests; touch work.txt"], DONE]
     world.headless_agent("creator", build=[[["sh", "rm tests/a.sh"], DONE]], fix=[fix])
     reviewer = world.headless_agent("reviewer", review=[failing("Put it back"), PASS])
-    result = world.loop("--check", "cat tests/* | sh", "--max-rebut", 0).result
+    result = world.loop("--check", "{ cat tests/* || true; } | sh", "--max-rebut", 0).result
     assert ["already fails" in warning for warning in result["warnings"]] == [True]
     first = reviewer.requests("review")[0]
     assert "tests/a.sh (deleted), after a check failed: before the first turn" in first

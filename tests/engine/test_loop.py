@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from mam_invoke.git.store import SnapshotStore
 from tests.harness.world import FAIL, PASS, failing
 
 pytestmark = pytest.mark.headless
@@ -212,6 +213,6 @@ def test_verbose_prints_requests_and_replies_and_cleanup_spares_the_work(world):
     done = world.inv("loop", "--creator", "creator", "--task", "Say hi", "--verbose", "--cleanup")
     assert "| Say hi" in done.stdout
     assert "| Built it." in done.stdout
-    assert (world.runs, world.git("for-each-ref", "refs/mam")) == ([], "")
+    assert (world.runs, SnapshotStore(world.repo).runs()) == ([], [])
     assert world.read("work.txt") == "built\n"
     assert ">" in creator.screen

@@ -1,4 +1,4 @@
-"""Run seeded parallel queues with a file that all items edit, items that break only together, a user, and kills.
+"""Run seeded parallel queues with items that collide or break only together, a user, and kills.
 
 A seed fixes the items, the user's deeds and the blows; their instants are up to the scheduler.
 """

@@ -1,6 +1,7 @@
 """What a run starts from, in each of the three places."""
 
 import dataclasses
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mam_invoke.engine import starting
@@ -17,7 +18,7 @@ from mam_invoke.journal.words import Outcome, Place
 from mam_invoke.landing import folder_update
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.naming import invocation
-from mam_invoke.system.text import Say, listed
+from mam_invoke.system.text import Say
 
 
 class Beginning(NamedTuple):
@@ -25,6 +26,7 @@ class Beginning(NamedTuple):
     branch: str | None = None  # the run's own
     target: str | None = None  # the branch that the user was on
     head: str | None = None  # for a review: the commit to judge
+    left_behind: Sequence[str] = ()  # the user's uncommitted files, which a commit lacks
 
 
 def begin(job: Job, place: Place, services: Services, warn: Say) -> Beginning:
@@ -40,7 +42,7 @@ def begin(job: Job, place: Place, services: Services, warn: Say) -> Beginning:
         files, split, _ = earlier_runs.find(job.repository, users)
         earlier_runs.refuse_unapproved_config(job.repository, users, split)
         users.keep(job.stored.id, "start", files.tree)
-        return _from_commit(job, files, warn)
+        return _from_commit(job, files)
     if place is Place.COPY:
         locks.refuse_if_tree_is_held(job.repository.checkout.tree)
     if job.earlier:  # its --branch is made
@@ -55,17 +57,18 @@ def begin(job: Job, place: Place, services: Services, warn: Say) -> Beginning:
     return Beginning(point)
 
 
-def _from_commit(job: Job, files: Snapshot, warn: Say) -> Beginning:
+def _from_commit(job: Job, files: Snapshot) -> Beginning:
     git = Git(job.repository.checkout.tree)
     if job.head is not None:
         head, fork = start_commit.to_review(git, job.head, job.base)
         start = Start(git.tree_of(head), head, None, ())
         return Beginning(StartingPoint(start, git.tree_of(fork), []), head=head)
-    if left := [path for path in files.uncommitted if path not in job.left_out]:
-        warn(f"Each worktree starts from HEAD, without your uncommitted changes in {listed(left)}")
+    left = [path for path in files.uncommitted if path not in job.left_out]
     branch = start_commit.new_branch(git, job)
     start = Start(git.tree_of(branch.commit), branch.commit, branch.name, (), tuple(files.unseen))
-    return Beginning(StartingPoint(start, start.tree, []), branch.name, branch.target)
+    return Beginning(
+        StartingPoint(start, start.tree, []), branch.name, branch.target, left_behind=left
+    )
 
 
 def _built_run_that_waits(job: Job) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from mam_invoke.checkouts import local_files
 from mam_invoke.checkouts.checkouts import Checkouts, Recipe, Source
 from mam_invoke.checks.setup import recipe_of
 from mam_invoke.engine.job import Job
@@ -14,6 +15,7 @@ from mam_invoke.engine.place.beginning import Beginning
 from mam_invoke.engine.run import Run
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.command import Git
+from mam_invoke.git.folders import support_of
 from mam_invoke.git.store import SnapshotStore
 from mam_invoke.journal.events.checkouts import CheckoutRemoved, CheckoutReopened
 from mam_invoke.journal.events.ownership import OwnWorkFound
@@ -33,9 +35,7 @@ def opened(job: Job, beginning: Beginning | None, warn: Say, say: Say) -> Iterat
     with checkouts.in_use(name):
         try:
             if beginning:
-                start = beginning.point.start
-                assert start and start.head
-                yield checkouts.make(name, Source(start.head, start.branch, start.tree), recipe)
+                yield _make(checkouts, name, beginning, recipe)
             else:
                 assert job.earlier
                 yield _reopen(job, checkouts, job.earlier, recipe, say)
@@ -46,6 +46,18 @@ def opened(job: Job, beginning: Beginning | None, warn: Say, say: Say) -> Iterat
             elif job.earlier and not (job.earlier.worktree or job.stored.read().worktree):
                 checkouts.remove(name)  # it was made for a resume that is refused
             raise
+
+
+def _make(checkouts: Checkouts, name: str, beginning: Beginning, recipe: Recipe) -> Checkout:
+    start = beginning.point.start
+    assert start and start.head
+    checkout = checkouts.make(name, Source(start.head, start.branch, start.tree), recipe)
+    copied = local_files.read(support_of(checkout.tree))
+    if left := [path for path in beginning.left_behind if path not in copied]:
+        recipe.warn(
+            f"Each worktree starts from HEAD, without your uncommitted changes in {listed(left)}"
+        )
+    return checkout
 
 
 def _reopen(job: Job, checkouts: Checkouts, state: RunState, recipe: Recipe, say: Say) -> Checkout:
