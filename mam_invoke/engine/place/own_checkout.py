@@ -7,7 +7,6 @@ from pathlib import Path
 
 import msgspec
 
-from mam_invoke.checkouts import local_files
 from mam_invoke.checkouts.checkouts import Checkouts, Recipe, Source
 from mam_invoke.checks.setup import recipe_of
 from mam_invoke.engine.job import Job
@@ -15,7 +14,7 @@ from mam_invoke.engine.place.beginning import Beginning
 from mam_invoke.engine.run import Run
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.command import Git
-from mam_invoke.git.folders import support_of
+from mam_invoke.git.folders import local_files_of
 from mam_invoke.git.store import SnapshotStore
 from mam_invoke.journal.events.checkouts import CheckoutRemoved, CheckoutReopened
 from mam_invoke.journal.events.ownership import OwnWorkFound
@@ -52,7 +51,7 @@ def _make(checkouts: Checkouts, name: str, beginning: Beginning, recipe: Recipe)
     start = beginning.point.start
     assert start and start.head
     checkout = checkouts.make(name, Source(start.head, start.branch, start.tree), recipe)
-    copied = local_files.read(support_of(checkout.tree))
+    copied = local_files_of(checkout.tree)
     if left := [path for path in beginning.left_behind if path not in copied]:
         recipe.warn(
             f"Each worktree starts from HEAD, without your uncommitted changes in {listed(left)}"
