@@ -6,11 +6,11 @@ from typing import Any
 from mam_invoke.engine import planning, rounds
 from mam_invoke.engine.asking import evidence, requests
 from mam_invoke.engine.asking.turns import ask
-from mam_invoke.engine.asking.under_way import Step
 from mam_invoke.engine.checking import round_gates
 from mam_invoke.engine.delivery import committing
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.showing import copies, holding
+from mam_invoke.engine.under_way import Step
 from mam_invoke.journal.events.review import Built
 from mam_invoke.journal.round import Round
 from mam_invoke.journal.words import TurnKind

@@ -76,7 +76,7 @@ def _publish_judged_tree(run: Run, outcome: Outcome) -> None:
     """So that the user's git can read the result's `tree`. No ref leads there, and no push."""
     judged = run.state.last_judged
     is_cleaned_up = run.options.cleanup and outcome is Outcome.APPROVED
-    if run.workspace and judged and judged.tree and not is_cleaned_up:
+    if judged and judged.tree and not is_cleaned_up:
         with contextlib.suppress(MamError, OSError):  # the outcome stands without it
             run.workspace.snapshots.store.publish(judged.tree, limits.HUGE_FILE_BYTES)
 

@@ -34,7 +34,7 @@ class Watch:
 
     def __call__(self) -> None:
         run, tree = self._run, self._run.round.tree
-        if self._has_warned or time.monotonic() < self._due or not (run.workspace and tree):
+        if self._has_warned or time.monotonic() < self._due or not tree:
             return
         since, self._since = self._since, time.time() - _CLOCK_SLACK
         started = time.thread_time()
@@ -111,7 +111,7 @@ def warn_of_drift(run: Run, tree: str | None) -> None:
 def refuse_dismissal_without_work(run: Run) -> None:
     """To overrule a finding is to accept the work, so it must not be stashed or thrown away."""
     state, last = run.state, run.state.last_snapshot
-    if not (run.workspace and last and last.changes) or state.set_aside or state.moving:
+    if not (last and last.changes) or state.set_aside or state.moving:
         return
     present = set(run.changed_paths(state.base, run.tree_now()))
     gone = [path for _, path in last.changes if path not in present]

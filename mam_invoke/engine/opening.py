@@ -20,7 +20,6 @@ from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership
 from mam_invoke.git import branches
 from mam_invoke.git.checkout import Checkout
-from mam_invoke.git.command import Git
 from mam_invoke.git.store import SnapshotStore
 from mam_invoke.journal import event_file, locks
 from mam_invoke.journal.events.checkouts import StartedAgain
@@ -51,7 +50,7 @@ def validate(job: Job, services: Services, warnings: list[str]) -> tuple[Team, T
         raise MamError("--protect and --prove need a git repository. Run `git init` first.")
     choosing.validate(job)
     if top and options.branch and not job.earlier and not job.review_only:
-        branches.check_new_branch(Git(top), options.branch)
+        branches.check_new_branch(job.repository.git, options.branch)
     templates = services.load_templates(options.templates)
     if job.earlier and _may_need_nobody(job, job.earlier):
         return Team(_options_as_they_were(job, job.earlier), {}), templates
@@ -122,7 +121,7 @@ def _record_resume(run: Run, earlier: RunState, place: Place, begun: Beginning |
         ownership.attach(run)
         _check_can_go_on(run)
     if run.job.creator_joins:
-        git = Git(run.repository.checkout.tree)
+        git = run.repository.git
         title = f"fix {run.state.head[:7]}" if run.state.head else ""
         branch = start_commit.branch_name(git, title, earlier.id) if title else None
         run.record(CreatorJoined(branch=branch))
@@ -227,7 +226,7 @@ def _run_started(run: Run, place: Place, begun: Beginning) -> RunStarted:
 
 def _check_can_go_on(run: Run) -> None:
     state = run.state
-    if bool(state.base) != bool(run.workspace):
+    if bool(state.base) != run.in_git:
         where = "in" if state.base else "outside"
         raise MamError(f"Run {state.id} began {where} git. Start a new run.")
     if run.job.say:
@@ -273,10 +272,10 @@ def _check_files_are_as_approved(run: Run) -> None:
 def _check_is_on_its_branch(run: Run) -> None:
     """Elsewhere a follow-up would spend its turns on other files, and then not be committed."""
     state = run.state
-    if not (state.delivery.commit and state.start and run.workspace) or state.branch:
+    if not (state.delivery.commit and state.start) or state.branch:
         return
     branch = state.start.branch
-    if branch and Git(run.repository.checkout.tree).branch() != branch:
+    if branch and run.repository.git.branch() != branch:
         raise MamError(
             f"Run {state.id} commits on the branch {branch}, which is not checked out. "
             f"Run `git switch {shlex.quote(branch)}` first, or start a new run."

@@ -1,9 +1,9 @@
 """The plan: the planner writes it, the creator objects, and the user may have the last word."""
 
 from mam_invoke.engine.asking.turns import ask
-from mam_invoke.engine.asking.under_way import Step
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.stops import Stopped
+from mam_invoke.engine.under_way import Step
 from mam_invoke.journal.events.plan import PlanReturned, PlanSettled, PlanShown, PlanWritten
 from mam_invoke.journal.words import Outcome, PausedFor, TurnKind
 from mam_invoke.protocol.verdicts import agrees_with_plan

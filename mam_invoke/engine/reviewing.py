@@ -7,11 +7,11 @@ from typing import Any
 from mam_invoke.engine import approval, file_changes, people, rounds
 from mam_invoke.engine.asking import evidence
 from mam_invoke.engine.asking.turns import ask, ask_all
-from mam_invoke.engine.asking.under_way import Step
 from mam_invoke.engine.checking import round_gates
 from mam_invoke.engine.judging import weigh
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.showing import copies, shown
+from mam_invoke.engine.under_way import Step
 from mam_invoke.journal.events.review import Built, Judged, Rebutted, RoundEnded
 from mam_invoke.journal.words import RoundCause, RoundOutcome, TurnKind
 from mam_invoke.protocol.findings import read_rebuttals, without_commit_message
@@ -74,7 +74,7 @@ def _first_opinions(run: Run) -> None:
     if not pending:
         return
     # This reads git's whole index, so a round that fails its checks goes without.
-    hidden = run.workspace.hidden_from_git() if run.workspace else []
+    hidden = run.workspace.hidden_from_git() if run.in_git else []
     for warning in hidden:
         run.warn(warning)
 

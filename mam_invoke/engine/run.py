@@ -11,8 +11,8 @@ from pathlib import Path
 
 from mam_invoke.checkouts.checkouts import Checkouts, Source
 from mam_invoke.checks.setup import recipe_of
-from mam_invoke.engine.asking.under_way import UnderWay
 from mam_invoke.engine.job import Job, Services, Team
+from mam_invoke.engine.under_way import UnderWay
 from mam_invoke.git import branches
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.snapshots import Change, Snapshot
@@ -53,7 +53,7 @@ class Run:
         self.person = services.person
         self.end_leftovers = services.end_leftovers
         self.gates = services.gates_for(job.options, job.task_commands)
-        self.workspace = services.open_workspace(
+        self._workspace = services.open_workspace(
             job.repository, checkout, job.options.ignore, self.warn
         )
         self.folder: Folder | None = None  # whose each file is, if it works among the user's
@@ -68,6 +68,16 @@ class Run:
         self._registry = b""
         with contextlib.suppress(OSError):
             self._registry = job.repository.registry.read_bytes()
+
+    @property
+    def in_git(self) -> bool:
+        return self._workspace is not None
+
+    @property
+    def workspace(self) -> Workspace:
+        """Only in git. Whoever has a tree need not ask, since outside git there is none."""
+        assert self._workspace
+        return self._workspace
 
     @property
     def round(self) -> Round:
@@ -100,7 +110,7 @@ class Run:
 
         `for_checks` also puts the left-out paths back in a checkout.
         """
-        if not self.workspace:
+        if not self.in_git:
             return None
         snapshot = self.workspace.take()
         if for_checks and self.state.place is not Place.FOLDER:
@@ -114,18 +124,18 @@ class Run:
         return snapshot.tree if snapshot else None
 
     def _without_left_out(self, tree: str) -> str:
-        if not (self.workspace and self.state.start):
+        if not self.state.start:
             return tree
         return self.workspace.with_paths_from(tree, self.state.start.tree, self.state.left_out)
 
     def without_outputs(self, tree: str) -> str:
         tree = self._without_left_out(tree)
-        if not (self.workspace and self.state.base and self.state.checks.outputs):
+        if not (self.state.base and self.state.checks.outputs):
             return tree
         return self.workspace.with_paths_from(tree, self.state.base, self.state.checks.outputs)
 
     def changes(self, old: str | None, new: str | None) -> list[Change]:
-        if not (self.workspace and old and new):
+        if not (old and new):
             return []
         return self.workspace.changes(old, new)
 
@@ -144,7 +154,7 @@ class Run:
     def scratch(self, tree: str, with_ignored: bool = False) -> AbstractContextManager[Checkout]:
         """A throwaway checkout of `tree`, with the dependencies that the run has now."""
         start = self.state.start
-        assert start and self.workspace
+        assert start
         head = start.head or branches.scratch_commit(self.workspace.snapshots.git, tree)
         source = Source(head, start.branch, tree)
         recipe = recipe_of(self.options, self.repository.tasks_folder, self.warn)

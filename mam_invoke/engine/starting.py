@@ -6,7 +6,6 @@ from typing import NamedTuple
 from mam_invoke.engine.job import Job
 from mam_invoke.engine.user_work import earlier_runs, notes
 from mam_invoke.git import branches
-from mam_invoke.git.command import Git
 from mam_invoke.git.fork_points import fork_point
 from mam_invoke.git.snapshots import Snapshot, Snapshots
 from mam_invoke.git.workspace import Workspace
@@ -50,7 +49,7 @@ def starting_point(
             warnings.append("The review includes uncommitted changes, which a push would not send")
     elif job.options.branch:
         branch = job.options.branch
-        branches.start_branch(Git(workspace.top), branch)
+        branches.start_branch(job.repository.git, branch)
     warnings += earlier_runs.settle(workspace, found)
     warnings += [notes.leftover_for_user(each, job.options.commit) for each in leftovers]
     _keep_start(job, workspace, first, split.base)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mam_invoke.git.checkout import Checkout, top_of
+from mam_invoke.git.command import Git
 from mam_invoke.git.folders import common_folder
 
 REGISTRY = Path(".mam/agent-sessions.yaml")
@@ -21,6 +22,11 @@ class Repository(NamedTuple):
     def checkout(self) -> Checkout:
         """The user's own, where the command was typed."""
         return Checkout(self.root, self.top)
+
+    @property
+    def git(self) -> Git:
+        """The user's own, for their refs and index. It sees no snapshot."""
+        return Git(self.checkout.tree)
 
     @property
     def folder(self) -> Path:

@@ -24,7 +24,7 @@ _MOST_FILES = 300
 
 def store_diff(run: Run, old: str | None, new: str | None, name: str) -> str:
     """Write the patch into the run's folder and return `name`; nothing when there is none."""
-    patch = run.workspace.diff(old, new) if run.workspace and old and new else None
+    patch = run.workspace.diff(old, new) if old and new else None
     if not patch:
         return ""
     run.restore_folder()
@@ -35,12 +35,12 @@ def store_diff(run: Run, old: str | None, new: str | None, name: str) -> str:
 
 def files_of(run: Run, round_: Round) -> Diff | None:
     """Which files a round had changed since the run began."""
-    return Diff(_listing(round_.changes)) if run.workspace else None
+    return Diff(_listing(round_.changes)) if run.in_git else None
 
 
 def whole_change(run: Run) -> Diff | None:
     round_ = run.round
-    if not run.workspace:
+    if not run.in_git:
         return None
     if round_.diff and not (run.stored.folder / round_.diff).is_file():
         store_diff(run, run.state.base, round_.tree, round_.diff)
@@ -60,7 +60,7 @@ def since_last_review(run: Run, whole: Diff | None) -> Diff | None:
     changes = [(change.status, change.path) for change in since if change.path in own]
     users = [change.path for change in since if change.path not in own]
     before = earlier.tree
-    if users and run.workspace and before and tree:
+    if users and before and tree:
         before = run.workspace.with_paths_from(before, tree, users)
     name = f"{run.round.snapshot}-since-{earlier.snapshot}.diff"
     room = SHOWN_DIFF_BYTES - len(whole.shown.encode())
@@ -86,7 +86,7 @@ def reports(run: Run) -> list[Report]:
 def commit_messages(run: Run) -> list[str]:
     """Of the branch, when one is reviewed alone."""
     state = run.state
-    if not (state.began_as_review and run.workspace and state.base):
+    if not (state.began_as_review and state.base):
         return []
     git = run.workspace.snapshots.git
     head = git.resolve("HEAD")  # by a later round, the user may have committed fixes
@@ -118,7 +118,7 @@ def _diff(run: Run, changes: Sequence[tuple[str, str]], name: str, room: int) ->
     patch = content.decode(errors="replace")
     parts = split_patch(patch)
     generated: set[str] = set()
-    if parts and run.workspace and run.state.base:
+    if parts and run.state.base:
         paths = [part.path for part in parts]
         generated = generated_files(run.workspace.snapshots.git, run.state.base, paths)
     if generated:

@@ -8,10 +8,10 @@ from mam_invoke.checkouts import old_code
 from mam_invoke.engine import people
 from mam_invoke.engine.asking import fallback, requests
 from mam_invoke.engine.asking.turn_events import record_reply
-from mam_invoke.engine.asking.under_way import Step, TurnRecorder, UnderWay
 from mam_invoke.engine.run import Run, wait_until_gone
 from mam_invoke.engine.showing import copies, instructions
 from mam_invoke.engine.stops import Blocked, Stopped, TeamChanged
+from mam_invoke.engine.under_way import Step, TurnRecorder, UnderWay
 from mam_invoke.engine.user_work import ownership
 from mam_invoke.journal.events.turns import TurnAbandoned, TurnOpened, role_for
 from mam_invoke.journal.turn import Turn

@@ -18,7 +18,7 @@ def find(run: Run, passes: Sequence[Sequence[Change]], built: str, is_last: bool
 
     `built` is the tree before the first pass. The creator's work is never among them.
     """
-    if len(passes) < 2 or not run.workspace:
+    if len(passes) < 2 or not run.in_git:
         return []
     previous, last = passes[-2:]
     paths = {change.path for change in previous} & {change.path for change in last}

@@ -44,7 +44,8 @@ def run_gates(
     """Up to the first that fails. `label` names their logs."""
     started, finished = events
     candidate = Candidate(
-        checkout or run.checkout, run.workspace, run.state.first_base, tree, run.stored.id,
+        checkout or run.checkout, run.workspace if run.in_git else None,
+        run.state.first_base, tree, run.stored.id,
         base=run.state.base, scratch=run.scratch,
         repository=run.repository,
     )  # fmt: skip

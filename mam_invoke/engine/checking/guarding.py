@@ -48,7 +48,7 @@ def _results(
     run: Run, built: Snapshot, snapshot: Snapshot
 ) -> Iterator[tuple[str, GateResult | None]]:
     state = run.state
-    assert run.workspace and state.base and state.start
+    assert state.base and state.start
     changes = run.changes(state.base, snapshot.tree)
     if sources := state.keys:
         git = run.workspace.snapshots.git

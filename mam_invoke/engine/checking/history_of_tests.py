@@ -32,7 +32,7 @@ def warnings(run: Run, tree: str) -> list[str]:
     checks = [as_typed(check) for check in run.options.check]
     lines, named = [], {test.path for test in holding.contested(state)}  # the loop took them out
     for old, output, ending in [*starts, (state.base, None, "")]:
-        if not (run.workspace and old):
+        if not old:
             continue
         found = changed_tests.compare(run.workspace, old, tree, run.options.tests, checks, output)
         for start, fates in (

@@ -52,7 +52,7 @@ def _run_gates(run: Run) -> None:
         said += run_in_round(run, run.gates.on_tree, tree, len(run.gates.commands))
     unseen: list[str] = []
     test_warnings, has_leak = None, False
-    if run.workspace and snapshot:
+    if snapshot:
         ownership.keep_round(run, snapshot.tree)
         unseen = snapshot.blind_spots
         for warning in unseen:
@@ -86,7 +86,7 @@ def _run_gates(run: Run) -> None:
 def _fix_changed_nothing(run: Run, built: str | None, checked: str | None) -> bool:
     """A report that the checks write again is no edit, also if the creator has run them."""
     rounds = run.state.rounds
-    if len(rounds) < 2 or not (run.workspace and rounds[-2].tree and run.round.failed_check):
+    if len(rounds) < 2 or not (rounds[-2].tree and run.round.failed_check):
         return False
     edited = run.changed_paths(rounds[-2].tree, built)
     rewritten = set(run.changed_paths(built, checked)).intersection(run.state.checks.written)

@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any, TypeVar
 
 from mam_invoke.engine.asking.turns import ask
-from mam_invoke.engine.asking.under_way import Step
 from mam_invoke.engine.delivery import commit_message, landing_checks, refusals
 from mam_invoke.engine.run import Run
+from mam_invoke.engine.under_way import Step
 from mam_invoke.engine.user_work import ownership
 from mam_invoke.git import branches
 from mam_invoke.git.command import Git
@@ -31,7 +31,7 @@ _Made = TypeVar("_Made")
 
 def recent_subjects(run: Run) -> list[str]:
     """For the creator to follow."""
-    if not (run.workspace and run.state.start):
+    if not run.state.start:
         return []
     return branches.recent_subjects(_git(run), run.state.start.head)
 
@@ -115,5 +115,4 @@ def _to_reword(run: Run, refused: RefusedMessage) -> dict[str, Any]:
 
 
 def _git(run: Run) -> Git:
-    assert run.workspace
     return run.workspace.snapshots.git

@@ -4,7 +4,6 @@ from functools import partial
 
 from mam_invoke.engine.delivery import committing, merging
 from mam_invoke.engine.run import Run
-from mam_invoke.git.command import Git
 from mam_invoke.git.store import SnapshotStore
 from mam_invoke.journal.delivery import MadeCommit
 from mam_invoke.journal.events.commits import Committed
@@ -39,7 +38,7 @@ def _until_it_is_first(run: Run, message: str) -> None:
 
 
 def _with_users_files(run: Run, message: str) -> None:
-    users = Git(run.repository.checkout.tree)
+    users = run.repository.git
     # One run at a time: of several that commit on one HEAD, all but one would do it again.
     with locks.hold(users.path("mam-commit.turn")), merging.or_unlanded(run):
         merge = merging.prepared(run)
@@ -62,10 +61,10 @@ def _with_users_files(run: Run, message: str) -> None:
 def _on_own_branch(run: Run, message: str) -> None:
     state, top = run.state, run.repository.checkout.tree
     branch, store = str(state.branch), SnapshotStore(top)
-    tip = Git(top).resolve(f"refs/heads/{branch}")
+    tip = run.repository.git.resolve(f"refs/heads/{branch}")
     made = _commit_on(run, tip or _own_parent(run), message)
     checkout = store.git(run.checkout.tree)
-    submodule_commits.keep(checkout, Git(top), _base(run), made, state.id, run.warn)
+    submodule_commits.keep(checkout, run.repository.git, _base(run), made, state.id, run.warn)
     if made != tip:
         try:
             branch_moves.move_branch(top, branch, tip, made, run.warn)
@@ -78,7 +77,7 @@ def _on_own_branch(run: Run, message: str) -> None:
 def _commit_on(run: Run, parent: str, message: str) -> str:
     """The change as a commit on `parent`; that itself, if it has the change already."""
     state, approved = run.state, str(run.round.tree)
-    assert run.workspace and state.start
+    assert state.start
     snapshots, branch = run.workspace.snapshots, state.branch or state.start.branch
     git = snapshots.store.git()
     merge = merges.merge(git, _base(run), git.tree_of(parent), approved)

@@ -13,7 +13,7 @@ from mam_invoke.system.text import listed
 
 def commit(run: Run) -> None:
     state, approved = run.state, run.round.tree
-    if not (run.workspace and state.start and approved):
+    if not (state.start and approved):
         return
     snapshots = run.workspace.snapshots
     try:

@@ -29,7 +29,7 @@ def land(run: Run) -> None:
     run.enter("land")
     if branch != state.delivery.branch or state.delivery.landed:
         run.record(LandingStarted(branch=branch))
-    git = Git(run.repository.checkout.tree)
+    git = run.repository.git
     line = landing_checks.line_for(run.repository, branch, run.options)
     check = landing_checks.Checker(
         run.repository, run.options, run.job.task_commands, run.stored.folder, run.warn
@@ -61,7 +61,7 @@ def _has_landed(run: Run) -> bool:
         return bool(state.delivery.landed)
     if wanted != state.delivery.branch:
         return False
-    git, ref = Git(run.repository.checkout.tree), f"refs/heads/{wanted}"
+    git, ref = run.repository.git, f"refs/heads/{wanted}"
     if not state.delivery.earlier_commits:
         return commits.has_commit_of(git, state.id, ref)
     return git.is_ancestor(state.delivery.landed, ref)

@@ -25,7 +25,7 @@ def recover(run: Run) -> None:
     """First on a resume: learn what a process that was killed had done, or left running."""
     if run.state.place is not Place.FOLDER:
         Attempt(Git(run.checkout.tree), run.state.id).wait_for_earlier()
-        folder_update.heal(_users(run), run.warn)
+        folder_update.heal(run.repository.git, run.warn)
         _record_what_is_done(run)
 
 
@@ -53,7 +53,7 @@ def prepared(run: Run) -> MergeBack:
 
 
 def make(run: Run, merge: MergeBack, head: Step | None = None) -> None:
-    state, users, approved = run.state, _users(run), str(run.round.tree)
+    state, users, approved = run.state, run.repository.git, str(run.round.tree)
     _refuse_if_held(run)
     checkout = SnapshotStore(users.top).git(run.checkout.tree)
     submodule_commits.keep(checkout, users, _ancestor(run), approved, state.id, run.warn)
@@ -87,7 +87,7 @@ def _refuse_if_held(run: Run) -> None:
 
 
 def _record_what_is_done(run: Run) -> None:
-    state, users = run.state, _users(run)
+    state, users = run.state, run.repository.git
     order = folder_update.done(users, state.id)
     if not order:
         return
@@ -103,7 +103,3 @@ def _record_what_is_done(run: Run) -> None:
 def _ancestor(run: Run) -> str:
     assert run.state.start
     return run.state.delivery.merged or run.state.start.tree
-
-
-def _users(run: Run) -> Git:
-    return Git(run.repository.checkout.tree)

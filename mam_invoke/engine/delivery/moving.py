@@ -54,8 +54,8 @@ def record(
     needs_creator: bool,
     within_round: bool = False,
 ) -> None:
-    if run.workspace:  # or `git gc` might take it before a resume
-        run.workspace.keep(run.state.id, f"{_label(run)}-combined", merge.tree)
+    # Or pruning might take it before a resume.
+    run.workspace.keep(run.state.id, f"{_label(run)}-combined", merge.tree)
     tree = _users_git(run).tree_of(tip)
     run.record(
         MovedOnto(
@@ -70,7 +70,7 @@ def finish(run: Run, extra_rounds: int = 1) -> None:
     state, delivery = run.state, run.state.delivery
     move = delivery.move
     is_due = delivery.is_catching_up or delivery.is_moving(len(state.rounds))
-    if not (move and is_due and run.workspace):
+    if not (move and is_due):
         return
     present = run.workspace.take().tree
     if present not in (move.files, state.round.tree if state.round else None):
@@ -107,7 +107,7 @@ def _users_git(run: Run) -> Git:
 
 def _move_branch(run: Run, branch: str, commit: str) -> None:
     top = run.repository.checkout.tree
-    tip = Git(top).resolve(f"refs/heads/{branch}")
+    tip = run.repository.git.resolve(f"refs/heads/{branch}")
     if tip != commit:
         branch_moves.move_branch(top, branch, tip, commit, run.warn)
 

@@ -9,7 +9,6 @@ from mam_invoke.engine.job import Job, Services
 from mam_invoke.engine.place import start_commit
 from mam_invoke.engine.starting import StartingPoint
 from mam_invoke.engine.user_work import earlier_runs
-from mam_invoke.git.command import Git
 from mam_invoke.git.snapshots import Snapshot
 from mam_invoke.journal import locks
 from mam_invoke.journal.parts import Start
@@ -36,7 +35,7 @@ def begin(job: Job, place: Place, services: Services, warn: Say) -> Beginning:
     )
     top = job.repository.checkout.tree
     if (top / ".git").exists():  # or the run would start from half of another's change
-        folder_update.heal(Git(top), warn)
+        folder_update.heal(job.repository.git, warn)
     if place is Place.BRANCH:
         assert users
         files, split, _ = earlier_runs.find(job.repository, users)
@@ -58,7 +57,7 @@ def begin(job: Job, place: Place, services: Services, warn: Say) -> Beginning:
 
 
 def _from_commit(job: Job, files: Snapshot) -> Beginning:
-    git = Git(job.repository.checkout.tree)
+    git = job.repository.git
     if job.head is not None:
         head, fork = start_commit.to_review(git, job.head, job.base)
         start = Start(git.tree_of(head), head, None, ())

@@ -2,7 +2,6 @@
 
 from mam_invoke.engine.job import Job, Team
 from mam_invoke.engine.place import start_commit
-from mam_invoke.git.command import Git
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Place
 from mam_invoke.system.errors import MamError
@@ -15,7 +14,7 @@ def validate(job: Job) -> None:
         return
     if not job.repository.top:
         raise MamError("--worktree and --head need a git repository. Run `git init` first.")
-    git = Git(job.repository.top)
+    git = job.repository.git
     if job.head is not None:
         start_commit.to_review(git, job.head, job.base)
     elif not git.resolve("HEAD"):
@@ -32,7 +31,7 @@ def place_for(job: Job, team: Team) -> Place:
         return Place.BRANCH
     if job.options.in_place or team.sessions or not job.repository.top:
         return Place.FOLDER
-    git = Git(job.repository.top)
+    git = job.repository.git
     # A checkout would lack the merge, and could not be merged back into its middle.
     return Place.COPY if git.resolve("HEAD") and not git.operation_in_progress() else Place.FOLDER
 

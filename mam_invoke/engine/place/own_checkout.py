@@ -13,7 +13,6 @@ from mam_invoke.engine.job import Job
 from mam_invoke.engine.place.beginning import Beginning
 from mam_invoke.engine.run import Run
 from mam_invoke.git.checkout import Checkout
-from mam_invoke.git.command import Git
 from mam_invoke.git.folders import local_files_of
 from mam_invoke.git.store import SnapshotStore
 from mam_invoke.journal.events.checkouts import CheckoutRemoved, CheckoutReopened
@@ -71,7 +70,7 @@ def _reopen(job: Job, checkouts: Checkouts, state: RunState, recipe: Recipe, say
     assert state.start and state.start.head and state.files
     source = Source(state.start.head, state.start.branch, state.files)
     if state.branch and state.delivery.commit:
-        git = Git(job.repository.checkout.tree)
+        git = job.repository.git
         tip = git.resolve(f"refs/heads/{state.branch}") or state.delivery.commit
         source = Source(tip, state.branch, git.tree_of(tip))
     elif state.worktree and state.rounds:
@@ -86,7 +85,7 @@ def attach(run: Run) -> None:
         return
     if state.branch and state.start:
         # Made only now, so that a refused start leaves none; and again if the user deleted it.
-        git, ref = Git(run.repository.checkout.tree), f"refs/heads/{state.branch}"
+        git, ref = run.repository.git, f"refs/heads/{state.branch}"
         tip = state.delivery.commit or state.start.head
         if not (state.delivery.landed and not run.job.say) and not git.resolve(ref):
             git("update-ref", "-m", "mam: start", ref, str(tip), "")
@@ -143,7 +142,6 @@ def _is_current_folder(top: str) -> bool:
 
 def _give_up_if_saved(run: Run) -> None:
     state = run.state
-    assert run.workspace
     now = run.workspace.take()
     is_stored = run.without_outputs(now.tree) == state.files
     unsaved = run.checkouts.unsaved(state.id, [now.tree] if is_stored else [])

@@ -14,7 +14,7 @@ from mam_invoke.landing import merges
 def take_in(run: Run) -> None:
     state = run.state
     now = _users_files(run)
-    if not (now and state.start and run.workspace):
+    if not (now and state.start):
         return
     ancestor = state.delivery.merged or state.start.tree
     if (now.tree, now.head) == (ancestor, state.start.head):
@@ -82,7 +82,7 @@ def _can_go_without(run: Run, merge: merges.Merge, edited: set[str]) -> bool:
 def _new_base(run: Run, now: Snapshot, ours: str) -> str:
     """The user's files, but without their uncommitted edits in the files that the run changed."""
     state = run.state
-    assert run.workspace and state.start
+    assert state.start
     if state.delivery.commit:  # so far the change is committed, and a follow-up starts anew
         return now.tree
     git = run.workspace.snapshots.git

@@ -46,7 +46,7 @@ def add_tests(run: Run) -> None:
         is_there = state.tests.in_change.get(test.path) == test.blob
         if not is_there and (test.path, test.blob) not in out:
             new[test.path] = test
-    if not (new and run.workspace):
+    if not new:
         return
     git, now = run.workspace.snapshots.git, run.workspace.take().tree
     entries: dict[str, Entry | None] = {}
@@ -64,7 +64,7 @@ def add_tests(run: Run) -> None:
 def remove_contested(run: Run) -> None:
     state = run.state
     tests = [test for test in contested(state) if state.tests.in_change.get(test.path) == test.blob]
-    if not (tests and run.workspace):
+    if not tests:
         return
     now = run.workspace.take().tree
     run.workspace.keep(state.id, f"{run.round.label}-with-tests", now)  # they may hold its edits
@@ -74,7 +74,6 @@ def remove_contested(run: Run) -> None:
 
 def _write(run: Run, now: str, entries: dict[str, Entry | None]) -> None:
     """Safe to repeat after a kill."""
-    assert run.workspace
     git = run.workspace.snapshots.git
     wanted = trees.edited(git, now, entries)
     for path, change in trees.differences(git, now, wanted).items():

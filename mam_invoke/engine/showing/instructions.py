@@ -16,7 +16,6 @@ def changed(run: Run) -> list[Change]:
 
 def reviewers_tree(run: Run) -> str:
     """The files under review, but with those of the base in place of these."""
-    assert run.workspace
     paths = [change.path for change in changed(run)]
     return run.workspace.with_paths_from(str(run.round.tree), run.state.base, paths)
 
@@ -37,7 +36,6 @@ def in_users_folder(run: Run) -> dict[Path, str | None]:
             run.checkout.tree / change.path,
         )
         if users.is_file() and reviewed.is_file() and users.read_bytes() == reviewed.read_bytes():
-            assert run.workspace
             old = run.workspace.snapshots.git.attempt(
                 "cat-file", "blob", f"{run.state.base}:{change.path}"
             )

@@ -77,7 +77,7 @@ def _free_path(run: Run, test: FindingTest, taken: dict[str, str]) -> str:
 def write_patch(run: Run) -> None:
     """A review alone changes no file, so the user gets the tests as a patch."""
     tests = run.state.tests_for_user
-    if not (tests and run.workspace and run.round.tree):
+    if not (tests and run.round.tree):
         return
     git, tree = run.workspace.snapshots.git, run.round.tree
     with_tests = trees.edited(git, tree, {each.path: Entry(each.mode, each.blob) for each in tests})

@@ -46,7 +46,7 @@ def take(run: Run, turn: Turn, reply: str) -> None:
 
 
 def _taken(run: Run, turn: Turn, named: NamedTest) -> FindingTest:
-    assert run.workspace and run.round.tree
+    assert run.round.tree
     git, tree = run.workspace.snapshots.git, run.round.tree
     name, file = _find(run, turn, named.path)
     path = str((run.checkout.root / name).relative_to(run.checkout.tree))
@@ -92,7 +92,6 @@ def _find(run: Run, turn: Turn, given: str) -> tuple[str, Path]:
 
 
 def _refuse_by_path(run: Run, path: str) -> None:
-    assert run.workspace
     if not Patterns(run.options.tests).matches(path):
         raise Refused("its path does not match the option `tests`")
     if matcher(run.options.protect, run.repository)(path):

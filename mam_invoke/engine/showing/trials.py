@@ -92,14 +92,12 @@ def _argument(run: Run, path: str, selector: str) -> str:
 
 def _without_twin(run: Run, tree: str, test: FindingTest) -> str:
     """Some languages refuse a test that is declared twice, as after the creator has moved it."""
-    assert run.workspace
     added = [change for change in run.changes(run.state.base, tree) if change.status == "A"]
     twins = [change.path for change in added if change.blob == test.blob]
     return trees.edited(run.workspace.snapshots.git, tree, dict.fromkeys(twins))
 
 
 def _put_into(run: Run, copy: Checkout, test: FindingTest) -> None:
-    assert run.workspace
     git = run.workspace.snapshots.store.git(copy.tree)
     entries = {test.written_as: Entry(test.mode, test.blob)}
     trees.check_out(git, trees.edited(git, git.tree_of(None), entries), list(entries))

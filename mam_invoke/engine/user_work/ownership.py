@@ -20,7 +20,7 @@ from mam_invoke.system.errors import MamError
 def attach(run: Run) -> None:
     """Before the run's first snapshot, and again whenever it has taken a new start."""
     start, run.folder = run.state.start, None
-    if run.workspace and start and run.state.place is Place.FOLDER:
+    if start and run.state.place is Place.FOLDER:
         recalled = Folder.recall(run.workspace, run.state.id)
         run.folder = recalled or Folder.infer(run.workspace, run.state.id, start.head, start.tree)
         run.folder.withhold()
@@ -28,7 +28,7 @@ def attach(run: Run) -> None:
 
 def resume(run: Run) -> None:
     folder = run.folder
-    if not (folder and run.workspace and (now := run.snapshot())):
+    if not (folder and (now := run.snapshot())):
         return
     state, record = run.state, folder.record
     edited = run.workspace.changed(record.last_tree, now.tree).intersection(now.uncommitted)
@@ -70,7 +70,7 @@ def hand_to(run: Run, hands: Hands, now: Snapshot | None = None) -> None:
 def look(run: Run, now: Snapshot | None = None, then: Hands | None = None) -> None:
     """Tell the user at once what has happened, and the agents in their next requests."""
     folder, state = run.folder, run.state
-    if not (folder and run.workspace and (now := now or run.snapshot())):
+    if not (folder and (now := now or run.snapshot())):
         return
     others = folder.look(now)
     round_ = state.round
@@ -89,7 +89,7 @@ def look(run: Run, now: Snapshot | None = None, then: Hands | None = None) -> No
 def keep_round(run: Run, tree: str) -> None:
     """With what `mam.restore` needs to merge it into the user's files, should the journal go."""
     state, label = run.state, run.round.label
-    assert run.workspace and state.start and state.base
+    assert state.start and state.base
     if state.place is not Place.FOLDER:
         ancestor = state.start.tree if state.place is Place.COPY else state.base
         run.workspace.keep(state.id, f"{FROM}/{label}", ancestor)
