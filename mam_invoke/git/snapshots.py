@@ -50,6 +50,9 @@ class _Indexed(NamedTuple):
 
 
 class Snapshots:
+    # A new one often meets the very index that the one before it has listed.
+    _latest_listed: tuple[bytes, _Indexed] | None = None
+
     def __init__(
         self,
         store: SnapshotStore,
@@ -61,7 +64,7 @@ class Snapshots:
         self.git = store.git(top)
         self._ignore = IgnorePatterns(ignore)
         self._warn = warn
-        self._listed: tuple[bytes, _Indexed] | None = None
+        self._listed = Snapshots._latest_listed
 
     def take(self, also: Sequence[str] = (), withheld: Collection[str] = ()) -> Snapshot:
         """`also` names files to store although git ignores them, or overlooks their edits.
@@ -174,7 +177,7 @@ class Snapshots:
                     indexed.skipped.append(path)
                 if line.startswith(SUBMODULE, 2):
                     indexed.links.append(path)
-            self._listed = (content, indexed)
+            self._listed = Snapshots._latest_listed = (content, indexed)
         return self._listed[1]
 
     def _update(self, index: Path, *options: str, paths: Sequence[str]) -> None:
