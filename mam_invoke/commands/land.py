@@ -1,6 +1,7 @@
 """The work of `mam.land`: an approved run, or any branches, into the user's folder."""
 
 import os
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -124,11 +125,14 @@ def exit_code(results: Sequence[BranchResult]) -> int:
 
 def _refuse_if_latest_is_gone(git: Git, store: Store, found: RunState | None, onto: str) -> None:
     """--cleanup deletes a run, with its checks. Then only its branch tells of it."""
-    fields = f"%(refname:lstrip=2) %(trailers:key={RUN_TRAILER},valueonly,separator=%x20)"
-    listing = git("for-each-ref", f"--format={fields}", "refs/heads")
-    tips = [line.split() for line in listing.split("\n")]
+    # Before git 2.31, for-each-ref cannot pick a trailer by its key.
+    fields = "%(refname:lstrip=2)%00%(trailers:only,unfold)%00"
+    listing = git("for-each-ref", f"--format={fields}", "refs/heads").split("\0")
     gone = [
-        (run, name) for name, *runs in tips for run in runs if name != onto and not store.get(run)
+        (run, name.strip())
+        for name, trailers in zip(listing[:-1:2], listing[1::2], strict=True)
+        for run in re.findall(rf"^{RUN_TRAILER}: (\S+)", trailers, re.MULTILINE)
+        if name.strip() != onto and not store.get(run)
     ]
     if not gone:
         return

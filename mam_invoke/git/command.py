@@ -26,6 +26,9 @@ _STEADY_CONFIG = (
     "core.hooksPath=/dev/null", "core.fsmonitor=false", "core.splitIndex=false",
     "core.safecrlf=false", "core.ignoreStat=false", "core.quotePath=false", "gc.auto=0",
     "core.trustctime=true", "core.checkStat=default",
+    # The hooks that our commands would set off, if the config defines them (git 2.55 and later).
+    "hook.reference-transaction.enabled=false", "hook.post-index-change.enabled=false",
+    "hook.post-checkout.enabled=false",
 )  # fmt: skip
 
 _OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
