@@ -157,9 +157,11 @@ def _rust_fates(workspace: Workspace, old: str, new: str, paths: Sequence[str]) 
 
 
 def _concerns_checks(lines: LineChanges) -> bool:
+    # In JSON, a new last entry gives the one before it a comma.
+    old, new = ({line.rstrip(", ") for line in side} for side in (lines.removed, lines.added))
     # Beside a changed line, the heading of its section or rule counts too.
-    nearby = lines.around if lines.removed else []
-    return any(_OF_CHECKS.search(line) for line in (*lines.removed, *lines.added, *nearby))
+    nearby = lines.around if old - new else []
+    return any(_OF_CHECKS.search(line) for line in (*(old ^ new), *nearby))
 
 
 def _verb(change: Change) -> str:

@@ -9,6 +9,7 @@ from tests.harness.world import PASS, failing
 
 TEST = "from app import a\n\n\ndef test_a():\n    assert a() == 1\n"
 PROJECT = "[project]\ndependencies = [\n]\n"
+PACKAGE = '{\n"scripts": {"test": "jest"},\n"dependencies": {\n"a": "1"\n}\n}\n'
 RUST = "fn a() {}\n#[test]\nfn works() {}\n"
 DONE = ["reply", "Done."]
 CHANGES = [
@@ -27,6 +28,8 @@ CHANGES = [
     ("conftest.py", "@pytest.fixture\ndef one(): return 1\n", None),
     ("pyproject.toml", PROJECT.replace("]\n", "]\n", 1).replace("[\n", "[\n'rich',\n"), None),
     ("app.py", "", None),
+    ("package.json", PACKAGE.replace('"1"', '"1",\n"b": "2"'), None),
+    ("package.json", PACKAGE.replace("jest", "true"), "changed"),
     ("tests/test_a.py", TEST.replace("test_a()", "test_a( )"), "lines changed"),
     ("web/a.spec.js", "/*\nit('a', f)\n*/\n", "skips"),
     ("web/lint.py", "", "changed"),
@@ -54,6 +57,7 @@ def test_what_is_told_of_each_change(world, snapshots, changes, failure):
     world.write("web/a.spec.js", "it('a', f)\n")
     world.write("ci/verify.sh", "pytest\n")
     world.write("pyproject.toml", PROJECT)
+    world.write("package.json", PACKAGE)
     world.commit()
     workspace = Workspace(snapshots)
     start = workspace.take().tree

@@ -48,8 +48,10 @@ def keep_last_copy(run: Run) -> None:
 
 def _undone(run: Run, tree: str) -> set[str]:
     start, workspace = run.state.start, run.workspace
-    if not (start and workspace) or run.state.review_only:
+    if not start or run.state.review_only:
         return set()
+    if run.state.began_as_review:  # to rework them is the task, so only a whole file counts
+        return workspace.changed(start.head, start.tree) - workspace.changed(start.head, tree)
     users, later = Edit(start.head, start.tree), Edit(start.head, tree)
     shares = edits.missing(workspace, users, later, workspace.changed(*users))
     undone = {path for path, each in shares.items() if max(each, default=0) > edits.MOST_REWORKED}
@@ -59,7 +61,7 @@ def _undone(run: Run, tree: str) -> set[str]:
 def _only_reformatted(run: Run, built: str, checked: str) -> set[str]:
     """The files that still have an edit, and lost none in a turn of the creator's."""
     state, workspace = run.state, run.workspace
-    assert state.start and workspace
+    assert state.start
     head = workspace.snapshots.git.tree_of(state.start.head)
     edited = {change.path for change in run.changes(head, checked) if change.status != "D"}
     before = state.rounds[-2].tree if len(state.rounds) > 1 else None
