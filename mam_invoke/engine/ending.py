@@ -15,7 +15,6 @@ from mam_invoke.engine.user_work import ownership
 from mam_invoke.journal.events.run import RunEnded
 from mam_invoke.journal.result import EXIT_CODES, Result, result_of
 from mam_invoke.journal.words import Goal, Outcome, RoundOutcome
-from mam_invoke.system import limits
 from mam_invoke.system.errors import Interrupted, MamError, os_problem
 from mam_invoke.system.text import counted
 
@@ -78,7 +77,7 @@ def _publish_judged_tree(run: Run, outcome: Outcome) -> None:
     is_cleaned_up = run.options.cleanup and outcome is Outcome.APPROVED
     if judged and judged.tree and not is_cleaned_up:
         with contextlib.suppress(MamError, OSError):  # the outcome stands without it
-            run.workspace.snapshots.store.publish(judged.tree, limits.HUGE_FILE_BYTES)
+            run.workspace.publish(judged.tree)
 
 
 def _interrupted(signalled: Interrupted) -> tuple[RunEnded, int]:

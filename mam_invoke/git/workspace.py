@@ -54,6 +54,10 @@ class Workspace:
     def keep(self, run: str, label: str, tree: str) -> None:
         self.snapshots.store.keep(run, label, tree)
 
+    def publish(self, tree: str) -> None:
+        """Let the user's git read it. A huge file stays out, since pruning could not free it."""
+        self.snapshots.store.publish(tree, limits.HUGE_FILE_BYTES)
+
     def overlooked(self) -> list[str]:
         return self.snapshots.overlooked()
 

@@ -43,6 +43,9 @@ class Workspace:
     def diff(self, old, new):
         return "" if old == new else f"diff to {new}"
 
+    def publish(self, tree):
+        assert tree in self.trees
+
     def keep(self, run, label, tree):
         self.labels[label] = tree
 
