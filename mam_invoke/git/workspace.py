@@ -11,6 +11,7 @@ from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.repository import Repository
 from mam_invoke.git.snapshots import Change, Snapshot, Snapshots
 from mam_invoke.git.store import SnapshotStore
+from mam_invoke.system import limits
 from mam_invoke.system.text import Say
 
 Hunk = list[str]  # its lines, each with its sign
