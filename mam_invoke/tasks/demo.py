@@ -29,6 +29,7 @@ def demo(
     json: bool | None = None,
 ) -> "Result | None":
     """Show a run with scripted agents. Needs no account."""
+    from mam_invoke.commands import news
     from mam_invoke.config import coerce, layers
     from mam_invoke.config.merge import merge
     from mam_invoke.demo import setup
@@ -38,6 +39,7 @@ def demo(
     from mam_invoke.journal.words import Goal
     from mam_invoke.system.naming import script
     from mam_invoke.team.default_roles import example_arguments
+    from mam_invoke.team.roles import find_team
 
     flags = {**setup.OPTIONS, "verbose": verbose, "json": json, "cleanup": True}
     options, out = merge([layers.from_flags(flags)]), console(json)
@@ -57,6 +59,8 @@ def demo(
                 out.say(f"\nReport: {save_report(as_html(sight(stored)), report)}")
 
         job = Job(project, options, Goal.LOOP, stored, task_commands=setup.TASK_COMMANDS)
+        # What scripted agents may do is no news.
+        news.tell(project, news.permissions(find_team(job, [])), lambda text: None)
         result = run_with_phases(c, job, on_result=keep_report)
     out.say("\nThe demo's repo is gone. For real agents, in a repo of yours:")
     out.say(f"  {script()} loop {example_arguments()}")
