@@ -16,7 +16,8 @@ from mam_invoke.config.value import Options
 from mam_invoke.engine.asking.fallback import with_replacement
 from mam_invoke.engine.job import Job
 from mam_invoke.git.repository import Repository
-from mam_invoke.journal.state import RunState
+from mam_invoke.journal.following import sight_all
+from mam_invoke.journal.state import FINISHED, RunState
 from mam_invoke.journal.store import Store
 from mam_invoke.journal.words import Goal, Outcome, RoundOutcome
 from mam_invoke.protocol.finding import Fate
@@ -89,6 +90,8 @@ def _resumed_job(
         )
     refuse_if_discarded(earlier)
     say = "" if of_command["say"] is None else checked_guidance(str(of_command["say"]))
+    if say and of_command["run"] is None and earlier.end.outcome in FINISHED:
+        _refuse_if_another_asks(Store(repository.folder), earlier)
     dismiss = _findings_to_dismiss(earlier, of_command["dismiss"])
     goal = _goal_on_resume(earlier, bool(say)) if task_name == "resume" else Goal(task_name)
     joins = task_name != "review" and _creator_joins(earlier, given, bool(say))
@@ -103,6 +106,16 @@ def _resumed_job(
     return Job(
         repository, options, goal, stored, earlier, say=say, dismiss=dismiss, creator_joins=joins
     )
+
+
+def _refuse_if_another_asks(store: Store, latest: RunState) -> None:
+    """The words may be its answer, or a follow-up to the latest run."""
+    asking = next((run for run in sight_all(store) if run.status == Outcome.BLOCKED), None)
+    if asking:
+        raise MamError(
+            f"Run {asking.stored.id} waits for an answer, and the latest run, {latest.id}, has "
+            "finished. Say which one you mean, with --run."
+        )
 
 
 def _creator_joins(earlier: RunState, given: Layer, has_more_to_say: bool) -> bool:

@@ -58,7 +58,9 @@ def where_work_is(state: RunState) -> str:
             return "no change"
     if delivery.landed:
         return "landed"
-    if delivery.commit and not state.branch:
+    # A follow-up may have had nothing to add to the commit.
+    was_committed = state.end.outcome is Outcome.APPROVED and state.options.commit
+    if not state.branch and (delivery.commit or (was_committed and delivery.earlier_commits)):
         return "committed"
     if state.set_aside:
         return "set aside"

@@ -134,7 +134,7 @@ def _file_lines(state: RunState) -> list[Line]:
         lines.append(line("  ", label, listed(round_.unreviewed)))
     if state.delivery.commit:
         lines.append(_fact("Commit", state.delivery.commit[:12]))
-    if state.branch:
+    if state.branch and not state.delivery.landed:  # the queue deletes it then
         lines.append(_fact("Branch", state.branch))
     if state.worktree:
         lines.append(line(Part("  Checkout: ", QUIET), state.worktree, fit="whole"))

@@ -148,6 +148,28 @@ def test_a_resume_hands_a_conflict_to_the_creator(world, reviewer, is_committed)
     assert world.git("show", "HEAD:app.py") == "both" and not world.git("status", "--porcelain")
 
 
+def test_a_follow_up_shows_the_whole_change_and_commits_only_its_own_part(world, reviewer):
+    fixes = ["I changed nothing.", does("echo more > more.txt; echo again >> work.txt")]
+    world.headless_agent("creator", build=[does("seq 20 > work.txt")], fix=fixes)
+    first = world.loop("--commit").result["commit"]
+    assert world.resume("--say", "Sure?").result["files"] == ["work.txt"]
+    assert "committed" in world.inv("mam.runs").stdout
+
+    world.write("work.txt", "mine\n" + world.read("work.txt"))
+    result = world.resume("--say", "More").result
+    assert result["files"] == ["more.txt", "work.txt"]
+    assert world.git("rev-parse", "HEAD^", "HEAD").split() == [first, result["commit"]]
+    assert world.git("diff", "--numstat", first, "HEAD") == "1\t0\tmore.txt\n1\t0\twork.txt"
+    assert world.git("diff", "--numstat") == "1\t0\twork.txt"
+
+
+def test_an_answer_is_not_taken_for_a_follow_up_to_another_run(world, reviewer):
+    world.headless_agent("creator", build=["[BLOCKED] Which one?", does("touch made")])
+    blocked = world.loop(code=4).result["run"]
+    world.loop()
+    assert blocked in world.resume("--say", "That one", code=1).stderr
+
+
 def test_overruling_a_finding_costs_no_turn_beside_other_work(world):
     world.headless_agent("creator")
     reviewer = world.headless_agent("reviewer", review=[failing("No.")])

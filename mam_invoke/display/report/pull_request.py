@@ -133,8 +133,12 @@ class _Description:
             blocks.append(f"**{self._inline(facts.test_words(finding))}**")
         if finding.test and finding.test.shown:
             test, share = finding.test, _ROOM_FOR_TEST // self._share
-            output = f"$ {test.command}\n{test.output[-share:]}"
-            blocks += [self._text(fenced(text)) for text in (test.source[:share], output)]
+            source, output = test.source, test.output
+            if len(source) > share:
+                source = source[:share].rpartition("\n")[0] + "\n[...]"
+            if len(output) > share:
+                output = "[...]\n" + output[-share:].partition("\n")[2]
+            blocks += [self._text(fenced(text)) for text in (source, f"$ {test.command}\n{output}")]
         if finding.rebuttal:
             blocks += ["**The creator's rebuttal:**", self._text(finding.rebuttal)]
         if finding.answer and finding.fate in _ORDER:

@@ -27,14 +27,16 @@ def take_in(run: Run) -> None:
         merge = merges.Merge(now.tree, [], "")
     if _can_go_without(run, merge, set(run.changed_paths(ancestor, now.tree))):
         return
-    base = str(state.base) if state.review_only else _new_base(run, now, ours)
-    for label, tree in (("start", now.tree), ("base", base), ("files", merge.tree)):
+    base, committed = _new_bases(run, now, ours)
+    kept = {"start": now.tree, "base": base, "files": merge.tree, "committed": committed or base}
+    for label, tree in kept.items():
         run.workspace.keep(state.id, f"taken/{label}-{tree}", tree)
     text = "The work folder now holds the user's latest files, with the change on top."
     run.record(
         FilesTaken(
             start=Start(now.tree, now.head, now.branch, ()),
             base=base,
+            committed=committed,
             files=merge.tree,
             conflicts=merge.conflicts,
             text=f"{text} {moving.conflict_text(merge)}" if merge.conflicts else text,
@@ -79,16 +81,25 @@ def _can_go_without(run: Run, merge: merges.Merge, edited: set[str]) -> bool:
     return bool(job.dismiss) and is_untouched and not state.review_only
 
 
-def _new_base(run: Run, now: Snapshot, ours: str) -> str:
-    """The user's files, but without their uncommitted edits in the files that the run changed."""
-    state = run.state
+def _new_bases(run: Run, now: Snapshot, ours: str) -> tuple[str, str | None]:
+    """What reviews start from; and what the next commit starts from, if the run has made one."""
+    state, last = run.state, run.state.delivery.last_commit
+    if state.review_only:
+        return str(state.base), None
+    if not last:
+        return _without_change(run, now, ours, str(state.base)), None
+    # Reviewers still see the whole change. The user's edits since the commit are not committed.
+    base = run.workspace.with_paths_from(now.tree, state.base, run.changed_paths(state.base, ours))
+    return base, _without_change(run, now, ours, str(last.approved))
+
+
+def _without_change(run: Run, now: Snapshot, ours: str, old: str) -> str:
+    """The user's files, but without their uncommitted edits in those changed since `old`."""
+    state, git = run.state, run.workspace.snapshots.git
     assert state.start
-    if state.delivery.commit:  # so far the change is committed, and a follow-up starts anew
-        return now.tree
-    git = run.workspace.snapshots.git
-    changed = set(run.changed_paths(state.base, ours))
+    changed = set(run.changed_paths(old, ours))
     committed = trees.differences(git, state.start.head, now.head)
-    base = run.workspace.with_paths_from(now.tree, str(state.base), [*changed - committed.keys()])
-    was_uncommitted = trees.differences(git, state.start.head, state.base)
+    base = run.workspace.with_paths_from(now.tree, old, [*changed - committed.keys()])
+    was_uncommitted = trees.differences(git, state.start.head, old)
     from_head = (changed & committed.keys()) - was_uncommitted.keys()
     return trees.edited(git, base, {path: committed[path].new for path in from_head})

@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from mam_invoke.journal.delivery import Move
+from mam_invoke.journal.delivery import MadeCommit, Move
 from mam_invoke.journal.events.event import Event
 from mam_invoke.journal.parts import CheckState, Start
 from mam_invoke.journal.state import RunState
@@ -40,6 +40,7 @@ class FilesTaken(Event, kw_only=True):
     files: str
     conflicts: list[str]
     text: str  # for the creator
+    committed: str | None = None  # after a commit of the run's: what the next one starts from
 
     def apply(self, state: RunState) -> None:
         delivery, last = state.delivery, state.round
@@ -54,6 +55,9 @@ class FilesTaken(Event, kw_only=True):
         )  # fmt: skip
         delivery.is_catching_up = not needs_round
         delivery.merged = delivery.last_commit = None
+        if self.committed:
+            head = str(self.start.head)
+            delivery.last_commit = MadeCommit(head, self.committed, head, self.base)
         state.start = self.start
         state.files = self.files
         state.base = state.first_base = self.base
