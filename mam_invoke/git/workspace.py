@@ -75,8 +75,10 @@ class Workspace:
         }
         if not changes:
             return {}
-        first = self._git.tree_of(old)
-        second = trees.edited(self._git, first, {path: each.new for path, each in changes.items()})
+        # Trees of only these files, since writing a whole one takes as long as a snapshot.
+        empty = self._git.tree_of(None)
+        first = trees.edited(self._git, empty, {path: each.old for path, each in changes.items()})
+        second = trees.edited(self._git, empty, {path: each.new for path, each in changes.items()})
         patch = trees.patch(self._git, "-U0", "--text", "--full-index", first, second)
         if patch is None:
             return {}
