@@ -32,7 +32,7 @@ def measure(bench: Bench) -> list[Row]:
 
 
 def loop_turns(stage: Stage) -> list[float]:
-    """From one reply to the next. Turns over a plan follow each other with no snapshot between."""
+    """From one reply to the next. Turns over a plan follow each other with no checks between."""
     team = ("--planner", "planner", "--creator", "creator")
     stage.timed(stage.inv, "mam.plan", "--task", task(), *team, "--plan-talk", str(TURNS // 2))
     replies = times_of("turn_replied", stage.journal())
