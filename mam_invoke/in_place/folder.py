@@ -77,8 +77,22 @@ class Folder:
             staged = trees.edited(workspace.snapshots.git, first.tree, record.only_staged)
             workspace.keep(run, STAGED, staged)
         folder = cls(workspace, run, record)
+        if earlier := cls.recall(workspace, run):
+            folder._take_over_losses(earlier)
         folder.open()
         folder.withhold()
+
+    def _take_over_losses(self, earlier: "Folder") -> None:
+        """The run takes a new start, and still holds the last copy of what it had undone."""
+        record, old = self.record, earlier.record
+        record.unstaged = old.unstaged
+        record.lost = old.lost.intersection(earlier.last_copies(record.tree))
+        if record.lost:
+            record.made |= old.made & record.lost
+            stamps = old.left_out.files
+            record.left_out.files.update({p: stamps[p] for p in record.lost & stamps.keys()})
+            record.tree = self._workspace.with_paths_from(record.tree, old.tree, record.lost)
+            self._keep(record.tree)
 
     def withhold(self) -> None:
         """From now on, snapshots leave out what was ignored at the start."""

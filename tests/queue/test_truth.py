@@ -295,3 +295,15 @@ def test_a_kill_while_changes_are_set_aside_loses_nothing(
     assert result["files"] == ["a", "app.py", "item-a.txt"]
     assert world.git("show", "HEAD:app.py") == "print('hello')\na"
     assert world.git("status", "--short").splitlines() == [" M todo.md", "?? mine.txt"]
+
+
+def test_a_run_that_was_set_aside_still_keeps_the_last_copy(team, world, in_place):
+    team.checklist(TWO)
+    world.write("app.py", "mine\n")
+    team.on("item-a", build="git checkout -q app.py; echo a > a")
+    team.reject("item-a")
+    run = team.queue("--keep-going", "--json", code=2).result[0]["run"]
+    team.accept("item-a")
+    team.queue("--cleanup")
+    world.inv("mam.restore", "--run", run, "--to", "start", "--merge")
+    assert world.read("app.py") == "mine\n"
