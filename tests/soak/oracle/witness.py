@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 KEY = re.compile(rb"secret=(\w+)")
 
+_NEW_ENV_FILE = re.compile(rb"--- /dev/null\n\+\+\+ b/(\.env)\n@@.*\n((?:\+.*\n)+)")
+
 
 class File(NamedTuple):
     data: bytes
@@ -67,7 +69,12 @@ class Witness:
             pairs = re.findall(r"^diff --git a/(\S+) b/(\S+)$", text.decode(), re.MULTILINE)
             run = re.search(rb"/runs/([\w-]+)/", text)[1].decode()
             paths = {path for pair in pairs for path in pair}
-            found.append(Passed(run, files_in(request.with_suffix("")), paths, {*lines_of(text)}))
+            # A copy lacks a new file that could instruct its reviewer. The diff shows all of it.
+            files = {
+                path.decode(): File(re.sub(rb"(?m)^\+", b"", lines), 0o644)
+                for path, lines in _NEW_ENV_FILE.findall(text)
+            } | files_in(request.with_suffix(""))
+            found.append(Passed(run, files, paths, {*lines_of(text)}))
         return found
 
     def leaked_keys(self, keys):
