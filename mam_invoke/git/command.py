@@ -39,7 +39,7 @@ _OPERATION_FILES = {
     "sequencer": "cherry-pick or revert",
     **_OPERATION_REFS,
 }
-_OBJECT_ID = re.compile(r"[0-9a-f]{40,}")
+OBJECT_ID = re.compile(r"[0-9a-f]{40,}")
 _TREES: dict[str, str] = {}  # by the id of a commit or a tree, which means the same everywhere
 
 
@@ -117,7 +117,7 @@ class Git:
         if not commit:
             return self("mktree")
         tree = _TREES.get(commit) or self("rev-parse", f"{commit}^{{tree}}")
-        if _OBJECT_ID.fullmatch(commit):
+        if OBJECT_ID.fullmatch(commit):
             _TREES[commit] = _TREES[tree] = tree
         return tree
 

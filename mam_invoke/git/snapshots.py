@@ -1,9 +1,10 @@
 """The working tree as a git tree, taken without touching the user's index, HEAD or stash."""
 
 import contextlib
+import hashlib
 import os
 import stat
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -12,6 +13,7 @@ from typing import NamedTuple
 from mam_invoke.git import hidden_text
 from mam_invoke.git.command import Git, nul_separated
 from mam_invoke.git.folders import local_files_of
+from mam_invoke.git.memory import Memory
 from mam_invoke.git.status import Status
 from mam_invoke.git.store import SnapshotStore
 from mam_invoke.git.trees import SUBMODULE, Entry, differences, is_ours, patch, scratch_index
@@ -47,12 +49,14 @@ class _Indexed(NamedTuple):
     assumed: list[str]  # to be unchanged
     skipped: list[str]  # by skip-worktree
     links: list[str]  # to commits of other repositories
+    ours: list[str]
+
+
+_LISTED = Memory[_Indexed](2)  # by the bytes of an index: the user's, and that of a checkout
+_MOST_COMPARED = 4 * limits.MIB  # past this, to read the files twice costs more than it may save
 
 
 class Snapshots:
-    # A new one often meets the very index that the one before it has listed.
-    _latest_listed: tuple[bytes, _Indexed] | None = None
-
     def __init__(
         self,
         store: SnapshotStore,
@@ -64,7 +68,6 @@ class Snapshots:
         self.git = store.git(top)
         self._ignore = IgnorePatterns(ignore)
         self._warn = warn
-        self._listed = Snapshots._latest_listed
 
     def take(self, also: Sequence[str] = (), withheld: Collection[str] = ()) -> Snapshot:
         """`also` names files to store although git ignores them, or overlooks their edits.
@@ -73,7 +76,8 @@ class Snapshots:
         """
         self.store.take_in(self.git)
         with scratch_index() as index:
-            indexed = self._list(self._copy_index(index), index)
+            content = self._copy_index(index)
+            indexed = self._list(content, index)
             if indexed.assumed and self._marks_every_file:
                 self._update(index, "--no-assume-unchanged", paths=indexed.assumed)
             status = self.git(
@@ -86,16 +90,17 @@ class Snapshots:
             visible = [*indexed.paths, *untracked]
             exposed = {path for path in visible if is_among(path, withheld)} if withheld else set()
             local = local_files_of(self.git.top).keys() & visible  # an agent may have staged them
-            out = exposed.union(local, filter(is_ours, indexed.paths))
+            out = exposed.union(local, indexed.ours)
             nested = [path for path in untracked if path.endswith("/")]
             new = [path for path in untracked if not path.endswith("/") and path not in out]
             edited = [path for path in (*found.changed, *new) if path not in out]
             unreadable = set(filter(self._is_unreadable, edited))
             wanted = [path for path in edited if path not in unreadable]
             self._warn_of_huge(new)
-            self._update(index, "--force-remove", paths=[*found.deleted, *also, *out])
-            self._update(index, "--add", "--remove", "--replace", paths=[*wanted, *also])
-            tree = self.git.write_tree(index)
+            removed, added = (*found.deleted, *also, *sorted(out)), (*wanted, *also)
+            versions = self._versions(added)
+            key = None if versions is None else (self.git.top, content, removed, versions)
+            tree = self.store.written.get(key, lambda: self._write(index, removed, added))
         nested += [f"{path}/" for path in self._without_submodules(indexed.links)]
         blind_spots = [
             f"Snapshots cannot see {what}, so they are not in the diff: {listed(paths)}"
@@ -165,20 +170,44 @@ class Snapshots:
         return data
 
     def _list(self, content: bytes, index: Path) -> _Indexed:
-        """Git is asked only when the index has changed."""
-        if not self._listed or self._listed[0] != content:
-            indexed = _Indexed([], [], [], [])
-            for line in self.git("ls-files", "-z", "-v", "--stage", index=index).split("\0")[:-1]:
-                path = line.partition("\t")[2]
-                indexed.paths.append(path)
-                if line[0] == "h":
-                    indexed.assumed.append(path)
-                if line[0] in "Ss":
-                    indexed.skipped.append(path)
-                if line.startswith(SUBMODULE, 2):
-                    indexed.links.append(path)
-            self._listed = Snapshots._latest_listed = (content, indexed)
-        return self._listed[1]
+        return _LISTED.get(content, lambda: self._read(index))
+
+    def _read(self, index: Path) -> _Indexed:
+        indexed = _Indexed([], [], [], [], [])
+        for line in self.git("ls-files", "-z", "-v", "--stage", index=index).split("\0")[:-1]:
+            path = line.partition("\t")[2]
+            indexed.paths.append(path)
+            if line[0] == "h":
+                indexed.assumed.append(path)
+            if line[0] in "Ss":
+                indexed.skipped.append(path)
+            if line.startswith(SUBMODULE, 2):
+                indexed.links.append(path)
+            if is_ours(path):
+                indexed.ours.append(path)
+        return indexed
+
+    def _versions(self, paths: Sequence[str]) -> Hashable | None:
+        """What tells these files from any other version of them, if they are plain and small."""
+        versions, room = [], _MOST_COMPARED
+        for path in paths:
+            file = self.git.top / path
+            try:
+                status = file.lstat()
+                room -= max(status.st_size, 16 * 1024)  # to open a file takes time too
+                if room < 0 or not stat.S_ISREG(status.st_mode):
+                    return None
+                digest = hashlib.sha256(file.read_bytes()).digest()
+            except OSError:
+                return None
+            # With its time, since git may read a version that came and went after this one.
+            versions.append((path, status.st_mode, status.st_ctime_ns, digest))
+        return tuple(versions)
+
+    def _write(self, index: Path, removed: Sequence[str], added: Sequence[str]) -> str:
+        self._update(index, "--force-remove", paths=removed)
+        self._update(index, "--add", "--remove", "--replace", paths=added)
+        return self.git.write_tree(index)
 
     def _update(self, index: Path, *options: str, paths: Sequence[str]) -> None:
         if paths:

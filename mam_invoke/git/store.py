@@ -7,16 +7,18 @@ user's objects, and hard-links them too, so that their `git gc` takes nothing fr
 import contextlib
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from mam_invoke.git.command import Git
 from mam_invoke.git.folders import common_folder
+from mam_invoke.git.memory import Memory
 from mam_invoke.system import files, locks
 
 _REFS = "refs/mam"
 _NO_OBJECTS = (".keep", ".bitmap")
+_WRITTEN: dict[Path, Memory[str]] = {}  # for each store that this process has in use
 
 
 class SnapshotStore:
@@ -91,9 +93,20 @@ class SnapshotStore:
                 self._own.attempt("prune", "--expire=now")
                 self.take_in(Git(self.top))
 
-    def in_use(self) -> contextlib.AbstractContextManager[None]:
+    @contextlib.contextmanager
+    def in_use(self) -> Iterator[None]:
         """Meanwhile, trees that have no name yet stay."""
-        return locks.hold(self._lock, shared=True)
+        with locks.hold(self._lock, shared=True):
+            _WRITTEN[self._folder] = Memory(4)
+            try:
+                yield
+            finally:
+                _WRITTEN.pop(self._folder, None)
+
+    @property
+    def written(self) -> Memory[str]:
+        """The latest snapshots' trees, for as long as nobody can delete them."""
+        return _WRITTEN.get(self._folder) or Memory(1)
 
     @cached_property
     def _own(self) -> Git:

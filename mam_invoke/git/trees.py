@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mam_invoke.git.command import Git, nul_separated
+from mam_invoke.git.command import OBJECT_ID, Git, nul_separated
+from mam_invoke.git.memory import Memory
 from mam_invoke.system import limits, scratch
 from mam_invoke.system.programs import TooMuchOutput
 
@@ -23,6 +24,9 @@ class Difference(NamedTuple):
     status: str  # A, M, D or T
     old: Entry | None
     new: Entry | None
+
+
+_DIFFERENCES = Memory[dict[str, Difference]](8)
 
 
 @contextlib.contextmanager
@@ -47,6 +51,11 @@ def differences(git: Git, old: str | None, new: str | None) -> dict[str, Differe
     if old == new:
         return {}
     sides = (old or git.tree_of(None), new or git.tree_of(None))
+    key = sides if all(map(OBJECT_ID.fullmatch, sides)) else None
+    return dict(_DIFFERENCES.get(key, lambda: _compare(git, sides)))
+
+
+def _compare(git: Git, sides: tuple[str, str]) -> dict[str, Difference]:
     with scratch_index() as none:  # git would load the user's, which this does not need
         fields = git(*DIFF_TREE, "-z", "--no-renames", *sides, index=none).split("\0")
     found = {}

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,9 +29,7 @@ class Workspace:
         self.top = snapshots.git.top
         self.withheld: set[str] = set()  # files, and folders with a slash, that no snapshot gets
         self._git = snapshots.git
-        # Several steps ask about the same trees.
-        self._changes = lru_cache(2)(snapshots.changes)
-        self._differences = lru_cache(8)(partial(trees.differences, self._git))
+        self._differences = partial(trees.differences, self._git)
         self._watched: tuple[str, list[str]] | None = None
 
     @property
@@ -42,7 +40,7 @@ class Workspace:
         return self.snapshots.take(also, self.withheld)
 
     def changes(self, old: str, new: str) -> list[Change]:
-        return list(self._changes(old, new))
+        return self.snapshots.changes(old, new)
 
     def changed(self, old: str | None, new: str | None) -> set[str]:
         """The paths that differ. Each side is a tree, a commit, or None for an unborn branch."""

@@ -1,6 +1,7 @@
 """What our tasks have in common: declared flags, a pre-task that sees them, and no tracebacks."""
 
 import contextlib
+import copy
 import inspect
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -46,6 +47,10 @@ class MamTask(Task[Body]):
         super().__init__(body, positional=[], auto_shortflags=False)
         self.flags = list(flags)
         self._unlisted = unlisted
+
+    def __deepcopy__(self, memo: object) -> "MamTask":
+        """Every `inv` command copies its tasks. Our flags never change, so twins share them."""
+        return copy.copy(self)
 
     def get_arguments(self, ignore_unknown_help: bool | None = None) -> list[Argument]:
         return list(self.flags)  # Invoke parses into copies

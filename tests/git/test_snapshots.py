@@ -254,3 +254,31 @@ def test_text_that_git_calls_binary_is_in_the_diff(world, snapshots, attributes,
     assert "+++ b/a and b.sql\n@@ -1 +1,2 @@\n select 1;\n+drop table users;\n" in patch
     assert "\n+select 2;\n" in patch
     assert patch.count("Binary files") == 1
+
+
+def test_a_run_sees_every_edit_however_like_the_last_it_is(world, snapshots):
+    file = world.write("app.py", "first\n")
+    with snapshots.store.in_use():
+        trees = [snapshots.take().tree]
+        assert snapshots.take().tree == trees[0]
+        before = file.stat()
+        file.write_text("other\n")
+        os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+        trees.append(snapshots.take().tree)
+        file.chmod(0o755)
+        trees.append(snapshots.take().tree)
+        trees.append(snapshots.take(withheld={"app.py"}).tree)
+        world.git("rm", "-q", "tasks.py")
+        trees.append(snapshots.take().tree)
+    assert len(set(trees)) == 5
+    assert snapshots.git("show", f"{trees[-1]}:app.py") == "other"
+
+
+def test_a_tree_that_was_freed_is_written_again(world, snapshots):
+    world.write("app.py", "edited\n")
+    with snapshots.store.in_use():
+        tree = snapshots.take().tree
+    snapshots.store.forget([])
+    with snapshots.store.in_use():
+        assert snapshots.take().tree == tree
+    assert snapshots.git("show", f"{tree}:app.py") == "edited"
