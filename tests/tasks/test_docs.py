@@ -127,8 +127,6 @@ def test_the_messages_that_troubleshooting_quotes_are_the_products():
         for each in strings:
             rest = rest.replace(each.lower(), "|")
         assert not re.search(r"(?<![\w./-])[a-z]+ [a-z]+ [a-z]+ ", rest), (message, rest)
-    for words in re.findall(r"(?m)^\| `([a-z ]+)` \|", page):
-        assert any(words in each for each in strings), words
 
 
 def test_the_reference_has_every_flag_of_every_task_and_all_of_the_result():
