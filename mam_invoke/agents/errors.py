@@ -1,11 +1,15 @@
-"""What a CLI's error means for the turn, and when a limit ends."""
+"""What a CLI's error means for the turn."""
 
 import re
-from datetime import datetime, timedelta, tzinfo
 from enum import Enum, auto
-from zoneinfo import ZoneInfo
 
-from mam_invoke.agents.outages import OUTAGE
+# A fault of the network or the provider, on a screen and headless alike.
+OUTAGE = (
+    r"overloaded|high demand|capacity|server (?:had an )?error|internal error|unavailable"
+    r"|timed out|connection (?:error|failed|refused|reset)|fetch failed|disconnected"
+    r"|(?:unable to|cannot|can.t) (?:connect|reach)|error sending request|network error"
+    r"|\bE(?:NOTFOUND|AI_AGAIN|CONN[A-Z]+|TIMEDOUT|(?:NET|HOST)UNREACH)\b"
+)
 
 
 class Cause(Enum):
@@ -45,18 +49,6 @@ _WORDS = (
     ),
 )
 
-_UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
-_AMOUNT = r"(\d+(?:\.\d+)?) ?(d|h|m|s)(?:ays?|ours?|in(?:ute)?s?|ec(?:ond)?s?)?(?![a-z])"
-_DELAY = rf"(?:resets?|retry|again) (?:in|after) ((?:{_AMOUNT}[, ]*)+)"
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_CLOCK_TIME = (
-    r"(?:resets?|again)(?: at| on)? "
-    rf"(?:(?P<month>{'|'.join(_MONTHS)})\w* (?P<day>\d+)\w*,?(?: \d{{4}})?(?: at)? )?"
-    r"(?P<hour>\d\d?)(?::(?P<minute>\d\d))? ?(?P<half>[ap]m)(?: \((?P<zone>[\w/+-]+)\))?"
-)
-# A time that is stated in whole minutes may have just gone by, and does not mean tomorrow.
-_JUST_PAST = timedelta(hours=1)
-
 
 def cause_of(error: str, status: int | None = None) -> Cause:
     stated = re.search(_STATUS, error, re.IGNORECASE)
@@ -74,37 +66,3 @@ def cause_of(error: str, status: int | None = None) -> Cause:
         if re.search(words, error, re.IGNORECASE):
             return cause
     return Cause.UNKNOWN
-
-
-def reset_time(error: str, now: float) -> float | None:
-    """When the error's own words say that the limit ends."""
-    delay = re.search(_DELAY, error.lower())
-    if delay:
-        amounts = re.findall(_AMOUNT, delay[1])
-        return now + sum(float(number) * _UNITS[unit] for number, unit in amounts)
-    stated = re.search(_CLOCK_TIME, error, re.IGNORECASE)
-    if not stated:
-        return None
-    try:
-        return _next_such_time(stated, datetime.fromtimestamp(now, _zone(stated["zone"])))
-    except (ValueError, KeyError, OSError):  # no such day, or a zone that this system lacks
-        return None
-
-
-def _zone(name: str | None) -> tzinfo | None:
-    return ZoneInfo(name) if name else None
-
-
-def _next_such_time(stated: re.Match[str], now: datetime) -> float:
-    hour = int(stated["hour"]) % 12
-    if stated["half"].lower() == "pm":
-        hour += 12
-    moment = now.replace(hour=hour, minute=int(stated["minute"] or 0), second=0, microsecond=0)
-    if stated["month"]:
-        month = _MONTHS.index(stated["month"].lower()) + 1
-        moment = moment.replace(month=month, day=int(stated["day"]))
-        if moment < now - timedelta(days=2):
-            moment = moment.replace(year=now.year + 1)
-    elif moment < now - _JUST_PAST:
-        moment += timedelta(days=1)
-    return moment.timestamp()

@@ -31,7 +31,7 @@ class Output:
         self.activity = ""  # empty until the model has answered something
         self.error = ""  # why its latest request failed; a later answer clears it
         self.status: int | None = None  # the HTTP status of `error`, where the CLI gives it
-        self.resets_at: float | None = None  # when the limit in `error` ends, if a field says so
+        self.resets_at = 0.0  # when the limit in `error` ends, if a field says so
         self.finished = False  # it has reported the end of its turn
         # By the field names of `Usage`. A CLI reports each figure in one of the two ways.
         self.used: dict[str, float] = {}  # by this process
@@ -73,7 +73,7 @@ class EventOutput(Output):
 
     def answered(self, activity: str) -> None:
         self.activity, self.finished = str(activity), False
-        self.error, self.status, self.resets_at = "", None, None
+        self.error, self.status, self.resets_at = "", None, 0.0
 
     def add_tokens(self, read: int, written: int) -> None:
         self.used["input_tokens"] = self.used.get("input_tokens", 0) + int(read)

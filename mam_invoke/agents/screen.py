@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from mam_invoke.agents.outages import OUTAGE
+from mam_invoke.agents.errors import OUTAGE
 
 # How model providers word the errors that pass with time. Searched only in a CLI's own error line.
 PASSING_ERROR = (

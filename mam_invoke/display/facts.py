@@ -13,8 +13,8 @@ from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
 from mam_invoke.journal.words import Outcome, RoundCause, RoundOutcome, TurnKind
 from mam_invoke.protocol.finding import Fate, Finding
-from mam_invoke.protocol.findings import read_commit_message, without_commit_message
 from mam_invoke.protocol.reviews import read_review
+from mam_invoke.protocol.tags import read_commit_message, without_commit_message
 from mam_invoke.system.text import one_line
 
 FATES = ("open", "upheld", "fixed", "withdrawn", "superseded", "note", "dismissed")

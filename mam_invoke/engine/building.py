@@ -14,7 +14,7 @@ from mam_invoke.engine.under_way import Step
 from mam_invoke.journal.events.review import Built
 from mam_invoke.journal.round import Round
 from mam_invoke.journal.words import TurnKind
-from mam_invoke.protocol.findings import read_rebuttals, without_commit_message
+from mam_invoke.protocol.tags import read_rebuttals, without_commit_message
 from mam_invoke.protocol.verdicts import REPLAN
 
 

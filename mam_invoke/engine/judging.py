@@ -9,9 +9,9 @@ from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import Turn
 from mam_invoke.journal.words import TurnKind
 from mam_invoke.protocol.finding import Fate, Finding, FindingTest
-from mam_invoke.protocol.findings import Tagged, without_verdict
 from mam_invoke.protocol.flaw import Flaw
 from mam_invoke.protocol.reviews import read_review
+from mam_invoke.protocol.tags import Tagged, without_verdict
 from mam_invoke.protocol.verdicts import PASS
 
 NO_REASON = "The reviewer failed the change without giving a reason."

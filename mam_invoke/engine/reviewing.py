@@ -14,7 +14,7 @@ from mam_invoke.engine.showing import copies, shown
 from mam_invoke.engine.under_way import Step
 from mam_invoke.journal.events.review import Built, Judged, Rebutted, RoundEnded
 from mam_invoke.journal.words import RoundCause, RoundOutcome, TurnKind
-from mam_invoke.protocol.findings import read_rebuttals, without_commit_message
+from mam_invoke.protocol.tags import read_rebuttals, without_commit_message
 from mam_invoke.system.errors import MamError
 
 

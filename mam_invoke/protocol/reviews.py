@@ -4,10 +4,10 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
-from mam_invoke.protocol.findings import Tagged, as_named_test, as_tagged
 from mam_invoke.protocol.flaw import Flaw
 from mam_invoke.protocol.lines import echo_of, is_rule
-from mam_invoke.protocol.tags import is_exactly, paragraphs_of
+from mam_invoke.protocol.paragraphs import is_exactly, paragraphs_of
+from mam_invoke.protocol.tags import Tagged, as_named_test, as_tagged
 from mam_invoke.protocol.verdicts import FAIL, HEADING, OTHER, PASS, REPLAN, verdict_rows
 
 _BARE_APPROVALS = ("lgtm", "looks good", "looks good to me", "looks fine", "fine", "ok", "pass")

@@ -1,1 +1,1 @@
-"""How a turn reaches an agent. `base.py` has the interface."""
+"""How a turn reaches an agent: headless, or in tmux."""

@@ -1,7 +1,7 @@
-"""What the engine needs of any way to reach an agent: start a turn, take it up, poll, cancel."""
+"""What the engine needs of any way to reach an agent: start a turn, poll it, cancel it."""
 
 import select
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -13,15 +13,11 @@ from mam_invoke.journal.usage import Usage
 from mam_invoke.protocol.reach import Reach
 from mam_invoke.protocol.replies import ReplyFile
 from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import duration
 
 
 class AgentDied(MamError):
     """Whatever it had half written must not be used."""
-
-
-class Timeouts(NamedTuple):
-    turn: float
-    wait: float
 
 
 class Hold(NamedTuple):
@@ -30,6 +26,19 @@ class Hold(NamedTuple):
     reason: str  # a key of NEEDS_USER or PASSES_BY_ITSELF
     detail: str = ""
     stopped: bool = False  # it will not go on by itself, so a fallback may take its place
+
+
+class Timeouts(NamedTuple):
+    turn: float
+    wait: float
+
+    def exceeded(self, worked: float, waited: float, hold: Hold | None) -> str:
+        """Words for the timeout that has passed, if one has."""
+        if worked > self.turn:
+            return f"did not finish its turn in {duration(self.turn)} (--turn-timeout)"
+        if hold and waited > self.wait:
+            return f"was held up for {duration(waited)} ({hold.reason}, past --wait-timeout)"
+        return ""
 
 
 class Assignment(msgspec.Struct, frozen=True):
@@ -46,6 +55,7 @@ class Assignment(msgspec.Struct, frozen=True):
     # Settings files in the user's folder that are the change's, with their earlier text, if any.
     before_change: Mapping[Path, str | None] = {}
     fresh: bool = False  # start from an empty conversation
+    taken_up: bool = False  # it was opened earlier, and goes on from however far it got
     delivered: bool = False  # an earlier process saw the agent take it
     memory: Mapping[str, Any] = {}  # what this seat last remembered
 
@@ -82,62 +92,50 @@ class Pause(NamedTuple):
     descriptors: Sequence[int] = ()
 
 
-class Exchange(Protocol):
+# Moves all the exchanges of one transport on, without waiting.
+Transport = Callable[[Sequence[Any]], Pause]
+
+
+class Exchange:
     """A turn under way. Once it is done with no failure, its reply file is final."""
 
-    done: bool
-    failure: MamError | None
-    usage: Usage | None
-
-    @property
-    def transport(self) -> "Transport": ...
+    def __init__(
+        self, transport: Transport, assignment: Assignment, listener: TurnListener
+    ) -> None:
+        self.transport = transport
+        self.done = False
+        self.failure: MamError | None = None
+        self.usage: Usage | None = None
+        self._assignment = assignment
+        self._listener = listener
+        self._reply = assignment.reply
+        self._delivered = assignment.delivered
 
     def finish_delivery(self) -> None:
         """The run is about to stop: leave nothing half sent."""
 
     def cancel(self) -> None:
-        """End whatever was started for the turn. A later process can still take it up."""
+        """End the processes that were started for the turn. It can still be taken up later."""
 
-
-class Transport(Protocol):
-    def __call__(self, exchanges: Sequence[Any], /) -> Pause:
-        """Move all of this transport's exchanges on, without waiting."""
+    def _note_delivered(self) -> None:
+        if not self._delivered:
+            self._delivered = True
+            self._listener.delivered()
 
 
 class Agent(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def profile_name(self) -> str: ...
-
-    @property
-    def identity(self) -> str:
-        """A turn is taken up only by an agent with the identity that it was opened for."""
-
-    @property
-    def attach_command(self) -> str:
-        """How the user can look at it."""
-
-    @property
-    def headless(self) -> bool:
-        """Whether the loop starts it for each turn, with a conversation for each role."""
-
-    @property
-    def permissions(self) -> str:
-        """What it may do, in words for the user; empty when we did not set that."""
-
-    @property
-    def reach(self) -> Reach:
-        """What it can do as a reviewer, as far as we know."""
+    name: str
+    profile_name: str
+    identity: str  # a turn is taken up only by an agent with the identity that it was opened for
+    attach_command: str  # how the user can look at it
+    headless: bool  # the loop starts it for each turn, with a conversation for each role
+    permissions: str  # what it may do, in words for the user; empty when we did not set that
+    reach: Reach  # what it can do as a reviewer, as far as we know
 
     def reserve(self, holder: str) -> AbstractContextManager[None]:
         """Keep other runs from using it."""
 
     def start(self, assignment: Assignment, listener: TurnListener) -> Exchange: ...
-
-    def take_up(self, assignment: Assignment, listener: TurnListener) -> Exchange:
-        """Go on with a turn that was opened earlier, however far it got."""
 
 
 def poll(exchanges: Iterable[Exchange]) -> None:

@@ -3,8 +3,8 @@
 import pytest
 
 from mam_invoke.protocol import replies
-from mam_invoke.protocol.findings import read_commit_message
 from mam_invoke.protocol.reviews import judge_reply, read_review
+from mam_invoke.protocol.tags import read_commit_message
 
 PASS = "[VERDICT: PASS]"
 

@@ -3,10 +3,10 @@
 import pytest
 import yaml
 
-from mam_invoke.protocol.findings import read_blocked, read_rebuttals
 from mam_invoke.protocol.reach import EVERYTHING, ONLY_READS, Reach
 from mam_invoke.protocol.requests import KINDS, Request, Templates, new_turn_id
 from mam_invoke.protocol.reviews import judge_reply
+from mam_invoke.protocol.tags import read_blocked, read_rebuttals
 from mam_invoke.protocol.verdicts import agrees_with_plan
 from mam_invoke.system.errors import MamError
 

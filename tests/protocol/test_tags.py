@@ -2,13 +2,13 @@
 
 import pytest
 
-from mam_invoke.protocol.findings import (
+from mam_invoke.protocol.reviews import read_review
+from mam_invoke.protocol.tags import (
     read_blocked,
     read_commit_message,
     read_rebuttals,
     without_commit_message,
 )
-from mam_invoke.protocol.reviews import read_review
 
 
 @pytest.mark.parametrize(

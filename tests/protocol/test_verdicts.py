@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mam_invoke.protocol.findings import Tagged, read_rebuttals
 from mam_invoke.protocol.flaw import Flaw
 from mam_invoke.protocol.replies import is_error_banner
 from mam_invoke.protocol.requests import fenced
 from mam_invoke.protocol.reviews import judge_reply, read_review
+from mam_invoke.protocol.tags import Tagged, read_rebuttals
 from mam_invoke.protocol.verdicts import agrees_with_plan
 
 DRESSES = [

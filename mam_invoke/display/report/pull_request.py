@@ -12,8 +12,8 @@ from mam_invoke.journal.following import Sighting
 from mam_invoke.journal.round import Round
 from mam_invoke.journal.words import Outcome, RoundOutcome
 from mam_invoke.protocol.finding import Fate, Finding
-from mam_invoke.protocol.findings import without_commit_message
 from mam_invoke.protocol.requests import fenced
+from mam_invoke.protocol.tags import without_commit_message
 from mam_invoke.system.text import counted
 
 # GitHub takes 65,536 characters.

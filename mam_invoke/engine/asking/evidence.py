@@ -6,9 +6,9 @@ from mam_invoke.engine.run import Run
 from mam_invoke.git.history import messages_since
 from mam_invoke.git.linguist import generated_files
 from mam_invoke.journal.round import Round
-from mam_invoke.protocol.findings import without_commit_message
 from mam_invoke.protocol.patches import lay_out, split_patch
 from mam_invoke.protocol.requests import Diff, Report
+from mam_invoke.protocol.tags import without_commit_message
 from mam_invoke.system import files, limits
 from mam_invoke.system.text import one_line
 

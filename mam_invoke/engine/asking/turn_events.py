@@ -9,10 +9,10 @@ from mam_invoke.engine.showing import taking
 from mam_invoke.journal.events import turns as events
 from mam_invoke.journal.turn import Turn
 from mam_invoke.journal.usage import Usage, read_usage_file
-from mam_invoke.protocol.findings import read_blocked
 from mam_invoke.protocol.flaw import Flaw
 from mam_invoke.protocol.replies import ReplyFile
 from mam_invoke.protocol.reviews import Reading, judge_reply, read_review
+from mam_invoke.protocol.tags import read_blocked
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import one_line
 

@@ -208,12 +208,13 @@ def _hand_over(run: Run, step: Step, turn: Turn, request: str, taken_up: bool) -
         before_change=instructions.in_users_folder(run) if turn.kind.gives_verdict else {},
         timeouts=Timeouts(run.options.turn_timeout, run.options.wait_timeout),
         fresh=_starts_fresh(run, turn),
+        taken_up=taken_up,
         delivered=bool(turn.delivered_at),
         memory=run.state.team.memory.get((turn.role, turn.session), {}),
     )
     agent, recorder = _agent(run, step), TurnRecorder(turn.id, run.record, run.warn)
-    begin = agent.take_up if taken_up else agent.start
-    run.under_way[turn.id] = UnderWay(step, turn, assignment, begin(assignment, recorder), recorder)
+    exchange = agent.start(assignment, recorder)
+    run.under_way[turn.id] = UnderWay(step, turn, assignment, exchange, recorder)
 
 
 def _starts_fresh(run: Run, turn: Turn) -> bool:

@@ -7,7 +7,7 @@ from mam_invoke.journal.words import TurnKind
 from mam_invoke.landing import commit_text
 from mam_invoke.landing.commit_text import COLUMNS
 from mam_invoke.protocol.finding import Fate
-from mam_invoke.protocol.findings import read_commit_message, without_commit_message
+from mam_invoke.protocol.tags import read_commit_message, without_commit_message
 from mam_invoke.system.text import one_line
 
 _CREATORS_TURNS = (TurnKind.BUILD, TurnKind.FIX, TurnKind.REBUT, TurnKind.REWORD)

@@ -14,8 +14,8 @@ from mam_invoke.git.trees import Entry
 from mam_invoke.journal.events.showing import TestsTaken
 from mam_invoke.journal.turn import Turn
 from mam_invoke.protocol.finding import FindingTest
-from mam_invoke.protocol.findings import NamedTest
 from mam_invoke.protocol.reviews import read_review
+from mam_invoke.protocol.tags import NamedTest
 from mam_invoke.system import keys, limits
 from mam_invoke.system.patterns import IgnorePatterns, Patterns
 from mam_invoke.system.text import one_line, to_os

@@ -30,8 +30,3 @@ class HeadlessAgent:
 
     def start(self, assignment: Assignment, listener: TurnListener) -> HeadlessExchange:
         return HeadlessExchange(self.program, assignment, listener)
-
-    def take_up(self, assignment: Assignment, listener: TurnListener) -> HeadlessExchange:
-        exchange = HeadlessExchange(self.program, assignment, listener)
-        exchange.take_up()
-        return exchange

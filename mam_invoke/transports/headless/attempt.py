@@ -3,10 +3,11 @@
 import re
 
 from mam_invoke.agents.errors import Cause, cause_of
+from mam_invoke.agents.headless import Output
 from mam_invoke.system import clock
 from mam_invoke.system.errors import MamError, os_problem
 from mam_invoke.system.text import one_line
-from mam_invoke.transports.headless.logs import Logs
+from mam_invoke.transports.headless.logs import Log
 from mam_invoke.transports.headless.process import AgentProcess, ChildProcess
 from mam_invoke.transports.headless.program import Program
 from mam_invoke.transports.headless.watchdog import Watchdog
@@ -15,33 +16,40 @@ from mam_invoke.transports.interface import Assignment
 
 class Attempt:
     def __init__(self, program: Program, assignment: Assignment, number: int) -> None:
-        self.output = program.new_output()
-        self.logs = Logs(assignment.request_file.parent, number, self.output)
+        mode, folder = program.profile.headless_mode, assignment.request_file.parent
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.output = mode.output() if mode else Output()
         self.process: AgentProcess | None = None
         self.resumed = False  # it was told to go on with a conversation
         self.began = clock.now()
+        self._stdout = Log(folder / f"stdout-{number}.log", self.output.read_stdout)
+        self._stderr = Log(folder / f"stderr-{number}.log", self.output.read_stderr)
         self._program = program
         self._assignment = assignment
         self._watchdog: Watchdog | None = None
 
     def start(self, conversation: str) -> None:
-        assignment = self._assignment
+        turn, root = self._assignment.turn, self._assignment.checkout.root
         self.resumed = bool(conversation)
         try:
-            argv, environment = self._program.prepare(assignment, conversation)
-            child = ChildProcess(
-                assignment.turn, argv, assignment.checkout.root, environment, self.logs.descriptors
-            )
-            self.take_charge_of(child)
+            argv, environment = self._program.prepare(self._assignment, conversation)
+            logs = (self._stdout.descriptor, self._stderr.descriptor)
+            self.take_charge_of(ChildProcess(turn, argv, root, environment, logs))
         except OSError as error:
             raise MamError(
                 f"'{self._program.name}' cannot start: {os_problem(error)}. "
-                f"Check that its command works by hand in {assignment.checkout.root}."
+                f"Check that its command works by hand in {root}."
             ) from None
 
     def take_charge_of(self, process: AgentProcess) -> None:
         self.process = process
         self._watchdog = Watchdog(self._assignment.turn, self._assignment.timeouts.turn)
+
+    def read(self) -> int:
+        """Read its new output, and give the size of all of it."""
+        self._stdout.read()
+        self._stderr.read()
+        return self._stdout.offset + self._stderr.offset
 
     @property
     def exit_code(self) -> int | None:
@@ -63,7 +71,8 @@ class Attempt:
             self._watchdog.stop()
         if self.process:
             self.process.close()
-        self.logs.close()
+        self._stdout.close()
+        self._stderr.close()
         output.close(self.exit_code)
         said = "\n".join(output.last_lines)
         if profile.headless_mode:
@@ -72,3 +81,11 @@ class Attempt:
                 output.error = one_line(said, 1000) or f"exit code {self.exit_code}"
         elif profile.screen.limit and re.search(profile.screen.limit, said, re.MULTILINE):
             output.error = one_line(said[-500:], 500)
+
+    def describe_exit(self) -> str:
+        """For one that gave no reply."""
+        code, lines = self.exit_code or 0, self.output.last_lines
+        how = "exited"
+        if code:
+            how = f"exited with {code}" if code > 0 else f"was killed by signal {-code}"
+        return f"{how} without a reply" + (f": {one_line(lines[-1])}" if lines else "")

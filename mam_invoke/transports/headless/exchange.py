@@ -5,17 +5,15 @@ import math
 import time
 from collections.abc import Sequence
 
-from mam_invoke.agents.errors import Cause, reset_time
-from mam_invoke.journal.usage import Usage
+from mam_invoke.agents.errors import Cause
 from mam_invoke.system import clock, limits
 from mam_invoke.system.errors import MamError
-from mam_invoke.system.text import duration, one_line
-from mam_invoke.transports.headless import messages, process
+from mam_invoke.system.text import one_line
+from mam_invoke.transports.headless import process
 from mam_invoke.transports.headless.attempt import Attempt
 from mam_invoke.transports.headless.conversation import Conversation
-from mam_invoke.transports.headless.logs import log_paths
 from mam_invoke.transports.headless.program import Program
-from mam_invoke.transports.interface import Assignment, Hold, Pause, TurnListener
+from mam_invoke.transports.interface import Assignment, Exchange, Hold, Pause, TurnListener
 
 # All in seconds.
 LOOK_EVERY = 0.25
@@ -28,28 +26,13 @@ FIRST_BACKOFF, LONGEST_BACKOFF = 2.0, 300.0
 MOST_RETRIES = 3  # of an error that we do not know
 
 
-def poll(exchanges: "Sequence[HeadlessExchange]") -> Pause:
-    for exchange in exchanges:
-        exchange.poll()
-    endings = [exchange.ending for exchange in exchanges]
-    return Pause(LOOK_EVERY, [descriptor for descriptor in endings if descriptor is not None])
-
-
-class HeadlessExchange:
-    transport = staticmethod(poll)
-
+class HeadlessExchange(Exchange):
     def __init__(self, program: Program, assignment: Assignment, listener: TurnListener) -> None:
-        self.done = False
-        self.failure: MamError | None = None
-        self.usage: Usage | None = None
+        super().__init__(_poll_all, assignment, listener)
         self._program = program
-        self._assignment = assignment
-        self._listener = listener
-        self._reply = assignment.reply
         self._folder = assignment.request_file.parent
         self._conversation = Conversation(assignment.memory, assignment.turn)
         self._remembered = dict(assignment.memory)
-        self._delivered = assignment.delivered
         self._attempt: Attempt | None = None  # while a process runs
         self._attempts = 0
         # By two clocks: the wall's goes on while a laptop sleeps, and ours is never set back.
@@ -62,6 +45,8 @@ class HeadlessExchange:
         self._worked = self._waited = 0.0
         self._activity, self._activity_at = "", -math.inf
         self._refused_since = self._lingers_since = math.inf
+        if assignment.taken_up:
+            self._take_up()
 
     @property
     def ending(self) -> int | None:
@@ -69,11 +54,11 @@ class HeadlessExchange:
             return self._attempt.process.ending
         return None
 
-    def take_up(self) -> None:
+    def _take_up(self) -> None:
         """Read what earlier loops left. The agent may be at work, or done, or have been ended."""
         running = process.find(self._assignment.turn)
         attempt = self._next_attempt()
-        while log_paths(self._folder, self._attempts + 1)[0].exists():
+        while (self._folder / f"stdout-{self._attempts + 1}.log").exists():
             self._count(attempt)
             attempt = self._next_attempt()
         self._reply.refresh()
@@ -86,9 +71,6 @@ class HeadlessExchange:
             self.done = self._reply.has_end_mark
         if running or self.done:
             self._note_delivered()
-
-    def finish_delivery(self) -> None:
-        """A process gets its turn in one step."""
 
     def cancel(self) -> None:
         with contextlib.suppress(OSError):  # a full disk must not keep other agents from ending
@@ -130,16 +112,15 @@ class HeadlessExchange:
             self._count(attempt)
             self._judge(attempt)
             return
-        attempt.logs.read()
+        size = attempt.read()
         self._reply.refresh()
         output, now = attempt.output, clock.now()
         if output.conversation and output.conversation != self._conversation.id:
             self._conversation.id = output.conversation
             self._remember()
         self._show(output.activity, now)
-        if attempt.logs.size > limits.CHECK_LOG_BYTES:
-            problem = f"printed over {limits.CHECK_LOG_BYTES // limits.MIB} MiB"
-            raise messages.failure(self._program, problem, self._folder)
+        if size > limits.CHECK_LOG_BYTES:
+            raise self._error(f"printed over {limits.CHECK_LOG_BYTES // limits.MIB} MiB")
         if self._is_of_no_more_use(attempt, now):
             self._end_attempt()
             self._judge(attempt)
@@ -170,9 +151,13 @@ class HeadlessExchange:
         if self._reply.has_end_mark or (self._reply.started and ended_well):
             self._finish()
         elif cause is Cause.PASSING:
-            self._wait_out(output.error, output.resets_at)
+            self._back_off(output.resets_at)
+            self._set_hold(Hold("limit", _until(output.resets_at) + output.error, stopped=True))
         elif cause is Cause.UNKNOWN and attempt.resumed and not output.activity:
-            self._listener.warn(messages.lost_conversation(self._program, attempt))
+            self._listener.warn(
+                f"'{self._program.name}' could not go on with its conversation, "
+                f"and began a new one ({one_line(output.error)})"
+            )
             self._conversation.id = ""
         elif cause is Cause.UNKNOWN and output.conversation and self._retries < MOST_RETRIES:
             # With no conversation it did not get past its flags and settings, and never will.
@@ -180,23 +165,31 @@ class HeadlessExchange:
             self._back_off()
             self._set_hold(Hold("limit", output.error))
         elif cause is Cause.CREDIT:
-            self._refusal = messages.refusal(self._program, attempt, self._folder)
+            self._refusal = self._refusal_of(cause, output.error)
             self._set_hold(Hold("limit", output.error, stopped=True))
         elif cause:
-            raise messages.refusal(self._program, attempt, self._folder)
+            raise self._refusal_of(cause, output.error)
         else:
             self._discard_reply()
-            self._listener.warn(messages.no_reply(self._program, attempt))
+            self._listener.warn(f"'{self._program.name}' {attempt.describe_exit()}")
             self._finish()
 
-    def _wait_out(self, error: str, resets_at: float | None) -> None:
-        now = time.time()
-        resets_at = resets_at or reset_time(error, now)
-        self._back_off(resets_at or 0)
-        if resets_at and resets_at > now:
-            until = time.strftime("%a %H:%M", time.localtime(resets_at))
-            error = f"until {until}: {error}"
-        self._set_hold(Hold("limit", error, stopped=True))
+    def _refusal_of(self, cause: Cause, error: str) -> MamError:
+        """For an error that waiting does not fix."""
+        profile, said = self._program.profile, one_line(error, 500)
+        if cause is Cause.LOGIN and profile.headless_mode:
+            return self._error(f"is not logged in: {said}", profile.headless_mode.log_in)
+        if cause is Cause.MODEL:
+            remedy = f"Name a model that you can use, as in {profile.name}:MODEL."
+            return self._error(f"cannot use its model: {said}", remedy)
+        if cause is Cause.CREDIT:
+            remedy = "Add credit to its account, or name another agent with --fallback."
+            return self._error(f"has no credit left: {said}", remedy)
+        return self._error(f"failed: {said}")
+
+    def _error(self, problem: str, remedy: str = "") -> MamError:
+        remedy = remedy or f"Its output is in {self._folder}"
+        return MamError(f"'{self._program.name}' {problem.rstrip('.')}.\n  {remedy}")
 
     def _back_off(self, at_least_until: float = 0) -> None:
         now = time.time()
@@ -215,19 +208,14 @@ class HeadlessExchange:
 
     def _check_timeouts(self) -> None:
         timeouts = self._assignment.timeouts
-        if self._worked > timeouts.turn:
-            problem = f"did not finish its turn in {duration(timeouts.turn)} (--turn-timeout)"
-        elif self._hold and self._waited > timeouts.wait:
-            problem = (
-                f"was held up for {duration(self._waited)} (limit, past --wait-timeout): "
-                f"{one_line(self._hold.detail)}"
+        problem = timeouts.exceeded(self._worked, self._waited, self._hold)
+        if problem and self._reply.complete:
+            self._end_attempt()
+            self._finish()
+        elif problem:
+            raise self._error(
+                f"{problem}: {one_line(self._hold.detail)}" if self._hold else problem
             )
-        else:
-            return
-        if not self._reply.complete:
-            raise messages.failure(self._program, problem, self._folder)
-        self._end_attempt()
-        self._finish()
 
     def _end_attempt(self) -> None:
         if self._attempt:
@@ -269,11 +257,17 @@ class HeadlessExchange:
         elif earlier and not hold:
             self._listener.working()
 
-    def _note_delivered(self) -> None:
-        if not self._delivered:
-            self._delivered = True
-            self._listener.delivered()
-
     def _finish(self) -> None:
         self._set_hold(None)
         self.done = True
+
+
+def _poll_all(exchanges: Sequence[HeadlessExchange]) -> Pause:
+    for exchange in exchanges:
+        exchange.poll()
+    endings = [exchange.ending for exchange in exchanges]
+    return Pause(LOOK_EVERY, [descriptor for descriptor in endings if descriptor is not None])
+
+
+def _until(moment: float) -> str:
+    return time.strftime("until %a %H:%M: ", time.localtime(moment)) if moment > time.time() else ""

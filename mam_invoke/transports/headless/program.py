@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from mam_invoke.agents.headless import Call, Output
+from mam_invoke.agents.headless import Call
 from mam_invoke.agents.profile import UNRESTRICTED, Launch, Profile, Seat
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.command import clean_environment
@@ -115,10 +115,6 @@ class Program(msgspec.Struct, frozen=True):
             _PATH_IN_SCRIPT.sub(quoted, word) if before == "-c" else found(word)
             for before, word in zip(["", *words], words, strict=False)
         ]
-
-    def new_output(self) -> Output:
-        mode = self.profile.headless_mode
-        return mode.output() if mode else Output()
 
     def _seat(self, root: Path, replies: Path, turn: str) -> Seat:
         return Seat(

@@ -27,7 +27,4 @@ class TmuxAgent:
         return locks.hold_session(self.session.pane.socket, self.name, holder)
 
     def start(self, assignment: Assignment, listener: TurnListener) -> TmuxExchange:
-        return TmuxExchange(self._reader, assignment, listener, taken_up=False)
-
-    def take_up(self, assignment: Assignment, listener: TurnListener) -> TmuxExchange:
-        return TmuxExchange(self._reader, assignment, listener, taken_up=True)
+        return TmuxExchange(self._reader, assignment, listener)

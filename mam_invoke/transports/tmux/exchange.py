@@ -1,44 +1,49 @@
 """One turn in tmux: deliver the line, then wait for the reply within both timeouts."""
 
 import math
+from collections.abc import Sequence
 
 from mam_invoke.agents.screen import Activity
-from mam_invoke.journal.usage import Usage
 from mam_invoke.system import clock
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import printable
-from mam_invoke.transports.interface import AgentDied, Assignment, Hold, TurnListener, poll
+from mam_invoke.transports.interface import (
+    AgentDied,
+    Assignment,
+    Exchange,
+    Hold,
+    Pause,
+    TurnListener,
+    poll,
+)
 from mam_invoke.transports.pointer import text_to_type
-from mam_invoke.transports.tmux import poller, signs
+from mam_invoke.transports.tmux import signs
 from mam_invoke.transports.tmux.holds import SETTLED_AFTER, Holds
 from mam_invoke.transports.tmux.reminders import IDLE_AFTER, Reminders
 from mam_invoke.transports.tmux.screen import Doubt, Reading, last_lines
 from mam_invoke.transports.tmux.screen_reader import DOUBTED_FOR, PATIENCE, ScreenReader
 from mam_invoke.transports.tmux.sending import ECHO_PATIENCE, Sending, SendingStage, Undeliverable
-from mam_invoke.transports.tmux.server import Screen, Typing
+from mam_invoke.transports.tmux.server import Screen, Tmux, Typing
 
 COUNT_PATIENCE = 0.5  # a CLI writes the end of its transcript a moment after it goes idle
 COVERED_FOR = 10.0  # seconds that an unknown screen which keeps changing holds a complete reply
 LIVENESS_EVERY = 1.0
 SLOW_LOOK = 2.0
+SHORTEST_SLEEP, LONGEST_SLEEP = 0.0002, 0.08
 
 
-class TmuxExchange:
-    transport = staticmethod(poller.poll)
+class TmuxExchange(Exchange):
+    """To cancel it does nothing: the session is the user's, and no key ever interrupts it."""
 
     def __init__(
-        self, reader: ScreenReader, assignment: Assignment, listener: TurnListener, taken_up: bool
+        self, reader: ScreenReader, assignment: Assignment, listener: TurnListener
     ) -> None:
-        self.usage: Usage | None = None
+        super().__init__(_poll_all, assignment, listener)
         self.session = reader.session
-        self.done = False
-        self.failure: MamError | None = None  # why it is done without a reply
-        self.next_look = 0.0
-        self.stirred_at = self._alive_at = clock.now()
+        self.next_look = 0.0  # when it wants to see its screen
+        self.stirred_at = self._alive_at = clock.now()  # when something last happened
         self._reader = reader
-        self._listener = listener
-        self._reply = assignment.reply
         self._turn = assignment.turn
         self._text = text_to_type(
             self.session.profile, assignment.turn, assignment.request_file, assignment.request
@@ -46,8 +51,7 @@ class TmuxExchange:
         self._deliveries = [Sending(reader, self._text, self._turn)]
         if assignment.fresh and self.session.profile.clear:
             self._deliveries.insert(0, Sending(reader, self.session.profile.clear, "clear"))
-        self._picking_up = taken_up
-        self._delivered = assignment.delivered
+        self._picking_up = assignment.taken_up
         self._holds = Holds(assignment.timeouts, listener, self.stirred_at)
         self._idle_since = self._covered_since = math.inf
         self._surely_busy = False
@@ -65,9 +69,6 @@ class TmuxExchange:
             if self.done or self._holds.told or clock.now() > deadline:
                 return
             poll([self])
-
-    def cancel(self) -> None:
-        """The session is the user's, and no key is ever sent to interrupt it."""
 
     def poll(self, now: float) -> None:
         """Everything that needs no tmux call: the reply file, the process and the clocks."""
@@ -203,11 +204,6 @@ class TmuxExchange:
         unsettled = bool(self._holds.current) != bool(self._holds.told) or newly_idle
         return 0.25 if unsettled else min(max(calm / 2, 0.25), SLOW_LOOK)
 
-    def _note_delivered(self) -> None:
-        if not self._delivered:
-            self._delivered = True
-            self._listener.delivered()
-
     def _end(self, now: float) -> None:
         self._deliveries = []
         self._over_at, self.next_look = now, math.inf
@@ -242,3 +238,34 @@ class TmuxExchange:
         else:
             lines.append(f"  Look at it: {self.session.attach_command}")
         self.done, self.failure = True, kind("\n".join(lines))
+
+
+def _poll_all(exchanges: Sequence[TmuxExchange]) -> Pause:
+    """Move every exchange on, with one tmux call for each server."""
+    now = clock.now()
+    for exchange in exchanges:
+        exchange.poll(now)
+    active = [exchange for exchange in exchanges if not exchange.done]
+    if len(active) < len(exchanges):
+        return Pause(0)
+    if any(exchange.typing or exchange.next_look <= now for exchange in active):
+        _look(active, now)
+        return Pause(0)
+    calm = now - max(exchange.stirred_at for exchange in active)
+    until_look = min(exchange.next_look for exchange in active) - now
+    return Pause(max(min(calm / 8, until_look, LONGEST_SLEEP), SHORTEST_SLEEP))
+
+
+def _look(exchanges: Sequence[TmuxExchange], now: float) -> None:
+    servers: dict[Tmux, list[TmuxExchange]] = {}
+    for exchange in exchanges:
+        # Those that are nearly due come along, so that slow looks share one call.
+        slack = min((now - exchange.stirred_at) / 4, 1.0)
+        if exchange.typing or exchange.next_look <= now + slack:
+            servers.setdefault(exchange.session.tmux, []).append(exchange)
+    for tmux, group in servers.items():
+        typings = [exchange.typing for exchange in group if exchange.typing]
+        screens = tmux.step(typings, [exchange.session.pane for exchange in group])
+        now = clock.now()
+        for exchange in group:
+            exchange.observe(screens.get(exchange.session.pane.id), now)

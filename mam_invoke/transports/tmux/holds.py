@@ -1,6 +1,5 @@
 """What holds a turn up: how long it has done so, and whether the user has been told."""
 
-from mam_invoke.system.text import duration
 from mam_invoke.transports.interface import Hold, Timeouts, TurnListener
 from mam_invoke.transports.tmux.screen_reader import PATIENCE
 
@@ -12,7 +11,8 @@ class Holds:
         self.current: Hold | None = None
         self.told: Hold | None = None
         self.since = now  # when the reason last changed
-        self._timeouts, self._listener = timeouts, listener
+        self._timeouts = Timeouts(timeouts.turn, max(timeouts.wait, SETTLED_AFTER))
+        self._listener = listener
         self._counted_until = now
         self._worked = self._waited = 0.0
 
@@ -44,9 +44,4 @@ class Holds:
         # An idle agent that shows nothing like a limit may simply never reply.
         if not self.current or self.current == Hold("idle"):
             self._worked += elapsed
-        if self._worked > self._timeouts.turn:
-            return f"did not finish its turn in {duration(self._timeouts.turn)} (--turn-timeout)"
-        if self.current and self._waited > max(self._timeouts.wait, SETTLED_AFTER):
-            cause = f"{self.current.reason}, past --wait-timeout"
-            return f"was held up for {duration(self._waited)} ({cause})"
-        return ""
+        return self._timeouts.exceeded(self._worked, self._waited, self.current)

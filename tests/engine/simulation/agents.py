@@ -28,11 +28,9 @@ class Agent:
         return contextlib.nullcontext()
 
     def start(self, assignment, listener):
-        return Exchange(self, assignment, listener, sent=False)
-
-    def take_up(self, assignment, listener):
         # As a pane does, the agent remembers what an earlier process typed.
-        return Exchange(self, assignment, listener, sent=assignment.turn in self.received)
+        sent = assignment.taken_up and assignment.turn in self.received
+        return Exchange(self, assignment, listener, sent)
 
     def die(self):
         if self.inbox and self.stage.happens(0.5):
