@@ -221,6 +221,7 @@ def _samples(kind: str) -> list[Request]:
         reports=[Report(1, "x")], commit_messages=["x"], dismissed=findings, recent_subjects=["x"],
         last_round=True, can_replan=True, protected=["x"], prove=True, notes=findings,
         last_try=LastTry(Flaw.UNTAGGED, "x", "x"), reach=EVERYTHING, own_copy=True, old_code="x",
-        takes_tests=True, test_patterns=["x"], fixes_review=True, plan_form="x",
+        takes_tests=True, test_patterns=["x"], fixes_review=True, plan_form="x", held_back=["x"],
+        own_checkout=True, has_earlier_commit=True,
     )  # fmt: skip
     return [bare, full]

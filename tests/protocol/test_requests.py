@@ -38,6 +38,7 @@ def test_a_request_stands_alone_and_its_echo_says_nothing(kind):
             r"fix.md:3: .*'tsak' is undefined",
         ),
         ("plan.md", "{% include '_gone.md' %}", r"plan.md:1: .*no template _gone.md"),
+        ("build.md", "{% if own_checkout %}{{ tsak }}{% endif %}", r"'tsak' is undefined"),
         ("plan.md", "{{ 1 // 0 }}", r"ZeroDivisionError"),
         ("reveiw.md", "x", r"Did you mean 'review.md'"),
         ("closing.md", "x", r"closing.md is no kind of request"),
