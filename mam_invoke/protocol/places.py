@@ -4,12 +4,8 @@ import re
 from typing import NamedTuple
 
 _LINE = r"(?::L?|#L|`?,? \(?(?:at |on )?(?:lines? |L))(?P<line>\d{1,9})(?!\d)"
-_PATH = r"[\w./\\@+~$\[\]()-]{1,300}?"
 _WITH_LINE = re.compile(rf"(?P<path>.{{1,300}}?){_LINE}", re.IGNORECASE)
-_AT_START = re.compile(rf"(?P<path>{_PATH}){_LINE}", re.IGNORECASE)
-_BARE = re.compile(rf"(?P<path>{_PATH})(?=[`*:,]|\s[-–—]\s|$)")
-_LEAD_IN = re.compile(r"[\s*`(]*(?:(?:in|at) [*`]*)?(?:\[(?=[^\]]*\]\())?", re.IGNORECASE)
-_QUOTED = re.compile(r"[\s*]*(?:[Ii]n |[Aa]t )?`([^`]{1,300}:\d[\d:–-]*)`")
+_AT_START = re.compile(rf"[\s*`]*(?P<path>[\w./@+~$-][\w./@+~$\[\]()-]{{0,300}}?){_LINE}", re.I)
 _FILE_NAME = re.compile(r"\.[A-Za-z]\w{0,11}$|(^|/)([A-Z][a-z]+file|README|LICENSE)$")
 _RATING = re.compile(r"^(?:(?:P\d|blocker|critical|high|major|medium|minor|low|nit)[\s,:]+)+", re.I)
 
@@ -32,19 +28,9 @@ def place_in_tag(label: str) -> Place:
 
 
 def place_at_start(text: str) -> Place:
-    first = text[:400].partition("\n")[0]
-    quoted = _QUOTED.match(first)
-    if quoted:
-        return place_in_tag(quoted[1])
-    first = _LEAD_IN.sub("", first, count=1)
-    match = _AT_START.match(first)
-    if match and _is_path(match["path"]):
-        return _place(match)
-    # With no line, `json.loads` would pass for a file.
-    match = _BARE.match(first)
-    if match and "/" in match["path"] and _FILE_NAME.search(match["path"]):
-        return Place(match["path"].removeprefix("./"))
-    return Place()
+    """From a text that starts like a compiler's message, as `src/a.py:12: ...`."""
+    match = _AT_START.match(text)
+    return _place(match) if match and _is_path(match["path"]) else Place()
 
 
 def _is_path(text: str) -> bool:

@@ -38,9 +38,7 @@ class Tagged(NamedTuple):
 
     @property
     def place(self) -> Place:
-        if self.tagged_place.path:
-            return self.tagged_place
-        return place_at_start(self.text)
+        return self.tagged_place if self.tagged_place.path else place_at_start(self.text)
 
     @property
     def path(self) -> str | None:
