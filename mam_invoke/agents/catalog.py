@@ -7,26 +7,26 @@ from typing import Any
 
 from mam_invoke.agents.agy import profile as agy
 from mam_invoke.agents.claude import profile as claude
+from mam_invoke.agents.claude.records import ClaudeRecords
 from mam_invoke.agents.codex import profile as codex
+from mam_invoke.agents.codex.records import CodexRecords
 from mam_invoke.agents.gemini import profile as gemini
 from mam_invoke.agents.hermes import profile as hermes
 from mam_invoke.agents.opencode import profile as opencode
 from mam_invoke.agents.profile import GENERIC, SCRIPT, Profile
-from mam_invoke.agents.records import CliRecords
 from mam_invoke.agents.screen import ScreenRules
 from mam_invoke.system.errors import MamError, did_you_mean
 from mam_invoke.system.yamltext import where
 
-BUILT_IN = (
-    *(cli.PROFILE for cli in (claude, codex, gemini, opencode, hermes, agy)),
-    GENERIC,
-    SCRIPT,
-)
+_CLIS = (claude, codex, gemini, opencode, hermes, agy)
+BUILT_IN = (*(cli.PROFILE for cli in _CLIS), GENERIC, SCRIPT)
+RECORDS = {"claude": ClaudeRecords, "codex": CodexRecords}
 TESTED = {cli.name: cli.tested_version for cli in BUILT_IN if cli.tested_version}
 
 # In invoke.yaml a profile is flat: its own fields stand beside those of its screen rules.
 _OWN_FIELDS = (
     "maker", "command", "headless", "process", "clear", "ignore_file", "inline", "script",
+    "records",
 )  # fmt: skip
 _SCREEN_FIELDS = tuple(f.name for f in dataclasses.fields(ScreenRules) if f.type is str)
 _USER_FIELDS = (*_OWN_FIELDS, *_SCREEN_FIELDS)
@@ -63,11 +63,6 @@ def recognise(names: Sequence[str], profiles: Mapping[str, Profile]) -> Profile 
         if profile.process and any(re.search(profile.process, name) for name in names):
             return profile
     return None
-
-
-def records_of(profile: Profile) -> type[CliRecords]:
-    """A user's profile may name the CLI whose files its program writes."""
-    return next((cli.records for cli in BUILT_IN if cli.name == profile.screen.records), CliRecords)
 
 
 def _check_field(profile: str, key: str, value: Any) -> None:

@@ -22,11 +22,7 @@ def allow_requests(profile: Profile, root: Path, say: Say) -> bool:
     """Add the line where it is needed, and return whether it was."""
     path = lacking(profile, root)
     if path:
-        add_line(path)
+        data = path.read_bytes() if path.exists() else b""
+        files.replace_file(path, appended(data, f"{LINE}\n"))
         say(f"Added {LINE} to {path}: {profile.name} reads no git-ignored request.")
     return bool(path)
-
-
-def add_line(path: Path) -> None:
-    data = path.read_bytes() if path.exists() else b""
-    files.replace_file(path, appended(data, f"{LINE}\n"))

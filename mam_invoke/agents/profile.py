@@ -9,7 +9,6 @@ from pathlib import Path
 import msgspec
 
 from mam_invoke.agents.headless import HeadlessMode
-from mam_invoke.agents.records import CliRecords
 from mam_invoke.agents.screen import ScreenRules
 from mam_invoke.git.folders import common_folder, nearest_top
 
@@ -24,9 +23,9 @@ class Seat(msgspec.Struct, frozen=True):
     shell: bool  # may run any command unasked
     checks: tuple[str, ...]  # shell commands that a seat which writes may run unasked
     files: Path  # a folder for the launch's own files, such as a policy
+    origin: Path  # the user's own folder, which may be the root
     replies: Path = Path(".mam")  # where, under the root, it writes its replies
     headless: bool = False
-    origin: Path | None = None  # the user's own checkout, when the root is another
     in_copy: bool = False  # a reviewer whose root is a throwaway copy, to write and run tests in
     old_code: str = ""  # there, a program that may stand before a check
     before_change: Mapping[Path, str | None] = {}  # in place of the user's files that it reviews
@@ -47,25 +46,24 @@ class Seat(msgspec.Struct, frozen=True):
     @property
     def project_folders(self) -> list[Path]:
         """Where the project's settings may be. Those that git does not track stay behind."""
-        return list(dict.fromkeys([self.origin or self.root, self.root]))
+        return list(dict.fromkeys([self.origin, self.root]))
 
     @property
     def is_in_checkout(self) -> bool:
-        return self.origin not in (None, self.root)
+        return self.origin != self.root
 
     @property
     def users_folders(self) -> list[Path]:
         """The paths by which a CLI may know the user's project, the nearest first."""
-        root = self.origin or self.root
-        top = nearest_top(root) or root
+        top = nearest_top(self.origin) or self.origin
         main = [common_folder(top).parent] if (top / ".git").is_file() else []  # of a worktree
-        return list(dict.fromkeys([root, top, *main]))
+        return list(dict.fromkeys([self.origin, top, *main]))
 
     def in_checkout(self, rule: str) -> str:
         """A rule that names the user's folder by its path, for the same place in the checkout."""
-        if not (self.origin and self.is_in_checkout):
+        if not self.is_in_checkout:
             return rule
-        theirs, ours = (nearest_top(each) or each for each in (self.origin, self.root))
+        theirs, ours = nearest_top(self.origin) or self.origin, self.top
         spellings = {str(theirs): str(ours)}
         if Path.home() in theirs.parents:
             from_home = os.path.relpath(ours, Path.home())
@@ -109,7 +107,7 @@ class Profile:
     inline: bool = False  # paste the request after the line
     script: bool = False  # the agent is itself a shell script
     screen: ScreenRules = field(default_factory=ScreenRules)
-    records: type[CliRecords] = CliRecords  # for any profile whose `screen.records` is this name
+    records: str = ""  # the CLI whose status and token files it writes
     launch: Callable[[Seat], Launch] | None = None
     runs_checks: bool = False  # its launch lets a reviewer run them in a copy
     launch_by_hand: Callable[[Seat], Launch] | None = None  # to open a headless conversation

@@ -40,7 +40,7 @@ def _edited(text: str, name: str, fields: Mapping[str, str], path: Path) -> str:
         else:
             text = _with_entry(text, name, {k: v for k, v in fields.items() if v}, path)
         after = registry.entries_of(yamltext.parse(text, path), path)
-    except (MamError, yaml.YAMLError, LookupError):
+    except (MamError, yaml.YAMLError, LookupError, ValueError):
         after = {}
     # Anchors and unusual layouts can make an edit reach further than meant.
     edited = after.pop(name, None)
@@ -64,14 +64,12 @@ def _record(text: str, name: str, path: Path) -> Any:
     """The node of a session's fields; of several, the one that counts."""
     sessions = _sessions_node(text, path)
     pairs = sessions.value if _is_mapping(sessions) else [(None, item) for item in sessions.value]
-    matches: list[tuple[bool, int, Any]] = []
-    for key, node in pairs:
-        named = _field(node, "name") or key
-        if named is not None and str(named.value).strip() == name:
-            status = _field(node, "status")
-            running = status is None or str(status.value).strip().lower() in ("", "running")
-            matches.append((not running, len(matches), node))
-    return sorted(matches)[0][2]
+    matches = [node for key, node in pairs if _text(_field(node, "name") or key) == name]
+    return min(matches, key=lambda n: _text(_field(n, "status")).lower() not in ("", "running"))
+
+
+def _text(node: Any) -> str:
+    return str(node.value).strip() if node else ""
 
 
 def _field(record: Any, field: str) -> Any:

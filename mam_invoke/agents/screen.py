@@ -45,7 +45,6 @@ class ScreenRules:
     placeholder: str = ""  # what an empty input box shows
     collapsed: str = ""  # what the box shows in place of a long paste
     italic_hints: bool = False  # what an empty box shows is in italics
-    records: str = ""  # plain text: the CLI whose status and token files it writes
 
     @property
     def tells_state(self) -> bool:

@@ -135,7 +135,7 @@ def _plan_session(
         remedy = "Add `headless: true` to it." if profile.headless else "Give it a `command`."
         raise MamError(f"Team member '{member.name}' has nothing to run. {remedy}")
     folder = locks.private_path(f"launch {root} {member.name}")
-    seat = Seat(root, has_role(member, Role.CREATOR), member.shell, _checks(options), folder)
+    seat = Seat(root, has_role(member, Role.CREATOR), member.shell, _checks(options), folder, root)
     launch = profile.launch(seat) if profile.launch else UNRESTRICTED
     argv = [os.path.expanduser(program), *rest, *launch.args, *member.args]
     return SessionPlan(member, profile, argv, launch, folder)

@@ -18,7 +18,7 @@ from mam_invoke.transports.tmux.sessions import Session, SessionFinder
 
 
 class Names:
-    """Each session is looked up once, and is one agent in all of its roles."""
+    """A session is one agent in all of its roles."""
 
     def __init__(
         self,
@@ -32,7 +32,6 @@ class Names:
         self._profiles = with_user_profiles(options.profiles)
         self.finder = SessionFinder(repository.registry, self._profiles)
         self.tmux_agents: dict[str, TmuxAgent] = {}
-        self._found: dict[str, Session] = {}
         # What a name was earlier in the run, it stays.
         turns = earlier.turns.values() if earlier else ()
         self._was_headless = {t.session: t.agent.startswith(IDENTITY_PREFIX) for t in turns}
@@ -53,11 +52,6 @@ class Names:
         if name not in self.tmux_agents:
             self.tmux_agents[name] = TmuxAgent(self._session(name, role))
         return self.tmux_agents[name]
-
-    def running_session(self, entry: Entry) -> Session:
-        if entry.name not in self._found:
-            self._found[entry.name] = self.finder.session(entry)
-        return self._found[entry.name]
 
     def headless_members(self, role: Role) -> list[str]:
         """The configured members with that role which this run would start itself."""
@@ -116,7 +110,7 @@ class Names:
                 f"headless agent has that name. {did_you_mean(name, choices)}"
             )
         try:
-            return self._found.get(name) or self.finder.require(name, role)
+            return self.finder.require(name, role)
         except MamError as error:
             raise MamError(f"{error}{self._hint(name)}") from None
 

@@ -23,9 +23,7 @@ def await_readiness(
     waiting = {name: _Newcomer(first.entries[name], pane) for name, pane in ours.items()}
     problems = []
     while waiting:
-        finder = first
-        if any(newcomer.unseen for newcomer in waiting.values()):
-            finder = SessionFinder(first.path, first.profiles)  # a new look at the processes
+        finder = SessionFinder(first.path, first.profiles)  # a new look at the processes
         screens = tmux.step([], [newcomer.pane for newcomer in waiting.values()])
         now = time.monotonic()
         for name, newcomer in list(waiting.items()):
@@ -66,13 +64,9 @@ class _Newcomer:
         self._reader: ScreenReader | None = None
         self._state, self._since, self._asked = "", 0.0, ""
 
-    @property
-    def unseen(self) -> bool:
-        return not self._reader or self._reader.session.process.has_ended()
-
     def is_ready(self, finder: SessionFinder, screen: Screen, now: float) -> bool:
         state = ""
-        if self.unseen:
+        if not self._reader or self._reader.session.process.has_ended():
             try:
                 self._reader = ScreenReader(finder.session(self._entry))
                 self.absence = ""

@@ -1,6 +1,5 @@
 """Finding an agent for every seat, before anything is sent."""
 
-import contextlib
 import dataclasses
 
 from mam_invoke.config.value import Options
@@ -31,8 +30,13 @@ def find_team(job: Job, warnings: list[str]) -> Team:
     planner = None if job.review_only else _planner(names, options, job.plan_for)
     if planner:
         seats[Role.PLANNER, planner] = names.agent(planner, Role.PLANNER)
-    if planner and not (job.plan_for and planner == creator):
-        _warn_of_other_role(names, planner, warnings)
+    if planner in names.tmux_agents and not (job.plan_for and planner == creator):
+        entry = names.finder.entries[planner]
+        if not entry.has_role(Role.PLANNER):
+            warnings.append(
+                f"Session '{planner}' has role '{entry.role}' "
+                "but was explicitly assigned as Planner"
+            )
     reviewers = _reviewers(names, options, warnings)
     for name in reviewers:
         seats[Role.REVIEWER, name] = names.agent(name, Role.REVIEWER)
@@ -75,21 +79,12 @@ def _planner(names: Names, options: Options, plan_for: str | None) -> str | None
     headless = names.headless_members(Role.PLANNER)
     if options.worktree and headless:
         return headless[0]
-    running = _running(names, Role.PLANNER)
+    running = names.finder.running(Role.PLANNER)
     if not (running or headless):
         if plan_for and options.creator:
             return options.creator
         raise MamError(NO_PLANNER)
     return [*running, *headless][0]
-
-
-def _running(names: Names, role: Role) -> list[str]:
-    running = []
-    for entry in names.finder.entries.values():
-        if entry.has_role(role):
-            with contextlib.suppress(MamError):
-                running.append(names.running_session(entry).name)
-    return running
 
 
 def _reviewers(names: Names, options: Options, warnings: list[str]) -> list[str]:
@@ -101,7 +96,7 @@ def _reviewers(names: Names, options: Options, warnings: list[str]) -> list[str]
         is_candidate = entry.has_role(Role.REVIEWER) and entry.listed_as_running
         if is_candidate and entry.name not in (options.creator, *reviewers, *headless):
             try:
-                reviewers.append(names.running_session(entry).name)
+                reviewers.append(names.finder.session(entry).name)
             except NotRunning as absent:
                 warnings.append(
                     f"Reviewer '{entry.name}' is registered as running, but {absent.why}; "
@@ -127,18 +122,8 @@ def _add_fallbacks(seats: Seats, names: Names, options: Options) -> None:
             waiting.append((role, fallback))
 
 
-def _warn_of_other_role(names: Names, planner: str, warnings: list[str]) -> None:
-    if planner not in names.tmux_agents:
-        return
-    entry = names.finder.entries[planner]
-    if not entry.has_role(Role.PLANNER):
-        warnings.append(
-            f"Session '{entry.name}' has role '{entry.role}' but was explicitly assigned as Planner"
-        )
-
-
 def _idle_reviewers(names: Names, creator: str) -> list[str]:
-    idle = [name for name in _running(names, Role.REVIEWER) if name != creator]
+    idle = [name for name in names.finder.running(Role.REVIEWER) if name != creator]
     if not idle:
         return []
     return [

@@ -18,62 +18,43 @@ def check_sessions(
     repository: Repository,
     warnings: list[str],
 ) -> None:
-    _refuse_shared_panes(sessions)
-    checkouts: dict[str, Path | None] = {str(repository.root): repository.top}
-    for session in sessions.values():
-        _check_fit(session, finder, repository, warnings)
-        _check_folder(session, session.name in creators, repository, checkouts, warnings)
-
-
-def _refuse_shared_panes(sessions: Mapping[str, Session]) -> None:
-    first: dict[int, str] = {}
+    names_by_pid: dict[int, str] = {}
+    tops: dict[Path, Path | None] = {repository.root: repository.top}  # each costs a git process
+    tree = repository.checkout.tree
     for name, session in sessions.items():
-        if (other := first.setdefault(session.process.pid, name)) != name:
+        if (other := names_by_pid.setdefault(session.process.pid, name)) != name:
             raise MamError(f"Sessions '{other}' and '{name}' share one agent. Name only one.")
+        _require_able_to_reply(session, finder, repository.root)
+        if (stated := finder.entries[name].agent) and stated not in finder.profiles:
+            warnings.append(
+                f"There is no profile '{stated}'; '{name}' is treated as {session.profile.name}"
+            )
+        folder = Path(session.pane.cwd)
+        if not (folder.is_absolute() and folder.is_dir()):
+            continue
+        if folder not in tops:
+            tops[folder] = top_of(folder)
+        if folder.is_relative_to(tree) and tops[folder] == repository.top:
+            continue
+        place = f"another checkout ({tops[folder]})" if tops[folder] else folder
+        problem = f"Session '{name}' works in {place}, and this run is in {tree}"
+        if name in creators and tops[folder]:
+            raise MamError(
+                f"{problem}. Run the loop there, or start a creator here with `{invocation('up')}`."
+            )
+        warnings.append(f"{problem}; it may read the wrong files, or be unable to reply")
 
 
-def _check_fit(
-    session: Session, finder: SessionFinder, repository: Repository, warnings: list[str]
-) -> None:
-    if finder.started_this_process(session):
+def _require_able_to_reply(session: Session, finder: SessionFinder, root: Path) -> None:
+    if session.process.pid in finder.own_lineage:
         raise MamError(
             f"This loop was started from session '{session.name}', which is one of its roles and "
             "cannot take a turn while it waits for the loop. Name another session, or start the "
             f"loop detached and end your turn: tmux new-session -d '{invocation('loop')} ...'"
         )
-    if path := ignore_file.lacking(session.profile, repository.root):
+    if path := ignore_file.lacking(session.profile, root):
         raise MamError(
             f"'{session.name}' ({session.profile.name}) cannot read requests until {path} holds "
             f"the line {ignore_file.LINE}. Add it with `{invocation('adopt')} {session.name}`, "
             "then restart that agent."
         )
-    if (stated := finder.entries[session.name].agent) and stated not in finder.profiles:
-        warnings.append(
-            f"There is no profile '{stated}'; '{session.name}' is treated as {session.profile.name}"
-        )
-
-
-def _check_folder(
-    session: Session,
-    builds: bool,
-    repository: Repository,
-    checkouts: dict[str, Path | None],
-    warnings: list[str],
-) -> None:
-    folder = session.pane.cwd
-    if not Path(folder).is_absolute() or not Path(folder).is_dir():
-        return
-    if folder not in checkouts:
-        checkouts[folder] = top_of(Path(folder))
-    is_inside = Path(folder).is_relative_to(repository.checkout.tree)
-    if is_inside and checkouts[folder] == repository.top:
-        return
-    place = f"another checkout ({checkouts[folder]})" if checkouts[folder] else folder
-    problem = (
-        f"Session '{session.name}' works in {place}, and this run is in {repository.checkout.tree}"
-    )
-    if builds and checkouts[folder]:
-        raise MamError(
-            f"{problem}. Run the loop there, or start a creator here with `{invocation('up')}`."
-        )
-    warnings.append(f"{problem}; it may read the wrong files, or be unable to reply")

@@ -24,7 +24,7 @@ def home(tmp_path, monkeypatch):
 
 
 def seat(edits=True, shell=False, checks=()):
-    return Seat(ROOT, edits, shell, checks, files=ROOT / ".mam/launch")
+    return Seat(ROOT, edits, shell, checks, files=ROOT / ".mam/launch", origin=ROOT)
 
 
 @pytest.mark.parametrize("profile", [p for p in BUILT_IN if p.launch], ids=lambda p: p.name)

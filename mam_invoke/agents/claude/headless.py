@@ -47,7 +47,7 @@ class ClaudeOutput(EventOutput):
         if message["id"] in self._counted:
             return
         self._counted.add(message["id"])
-        read, written = _tokens(message["usage"])
+        read, written = tokens_of(message["usage"])
         self.add_tokens(read, written)
         if not event.get("parent_tool_use_id"):
             self._since_result = (self._since_result[0] + read, self._since_result[1] + written)
@@ -63,12 +63,13 @@ class ClaudeOutput(EventOutput):
             figures = self.totals if self._cost_is_total else self.used
             figures["cost_usd"] = float(event["total_cost_usd"])
         # The result has the exact figures, but leaves sub-agents out and is missing after a kill.
-        read, written = _tokens(event["usage"])
+        read, written = tokens_of(event["usage"])
         self.add_tokens(read - self._since_result[0], written - self._since_result[1])
         self._since_result = (0, 0)
 
 
-def _tokens(usage: Event) -> tuple[int, int]:
+def tokens_of(usage: Event) -> tuple[int, int]:
+    """Those read, cached or not, and those written."""
     return sum(usage.get(key) or 0 for key in _INPUT), int(usage["output_tokens"])
 
 

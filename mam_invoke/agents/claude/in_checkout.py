@@ -15,7 +15,6 @@ def allowed(seat: Seat) -> list[str]:
     """The project's allow rules, which it follows only in a folder that the user has trusted."""
     if not any(entry.get("hasTrustDialogAccepted") for entry in _entries(seat)):
         return []
-    assert seat.origin
     settings = (read_json(seat.origin / name) for name in SETTINGS)
     rules = [rule for each in settings for rule in strings(table(each, "permissions").get("allow"))]
     return list(map(seat.in_checkout, rules))
@@ -28,7 +27,7 @@ def servers(seat: Seat) -> dict[str, Any]:
 
 def _entries(seat: Seat) -> list[dict[str, Any]]:
     """Those of the user's folder, the nearest first."""
-    if not (seat.origin and seat.is_in_checkout):
+    if not seat.is_in_checkout:
         return []
     path = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
     try:

@@ -10,7 +10,6 @@ from typing import Any
 
 from mam_invoke.agents.claude import allow_edit, in_checkout
 from mam_invoke.agents.claude.headless import MODE
-from mam_invoke.agents.claude.records import ClaudeRecords
 from mam_invoke.agents.claude.screen import RULES
 from mam_invoke.agents.profile import Launch, Profile, Seat, checks_in_words, replies_in_words
 from mam_invoke.agents.user_settings import parse_json, read_json, strings, table
@@ -100,11 +99,10 @@ def _settings_that_allow_nothing(seat: Seat) -> dict[str, Any]:
         settings["hooks"] = {"PreToolUse": guards}
     if table(settings, "sandbox"):
         settings["sandbox"]["autoAllowBashIfSandboxed"] = False
-    origin = seat.origin or seat.root
-    for path in (origin / name for name in in_checkout.SETTINGS):
+    for path in (seat.origin / name for name in in_checkout.SETTINGS):
         is_reviewed = path in seat.before_change
         own = parse_json(seat.before_change[path] or "", path) if is_reviewed else read_json(path)
-        settings |= _provider(own, settings, origin)
+        settings |= _provider(own, settings, seat.origin)
     return settings
 
 
@@ -126,7 +124,7 @@ PROFILE = Profile(
     command="claude",
     process=r"(^|/)claude(\.exe)?$|/claude-code/|/claude/versions/",
     screen=RULES,
-    records=ClaudeRecords,
+    records="claude",
     clear="/clear",
     launch=launch,
     runs_checks=True,

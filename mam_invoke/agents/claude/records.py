@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from mam_invoke.agents.claude.headless import tokens_of
 from mam_invoke.agents.records import UNREADABLE, CliRecords, CliStatus, Count, entries
 from mam_invoke.agents.screen import Activity
 from mam_invoke.journal.usage import Usage
@@ -17,7 +18,6 @@ _ACTIVITIES = {
     "busy": Activity.BUSY,
     "waiting": Activity.DIALOG,
 }
-_INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
 class ClaudeRecords(CliRecords):
@@ -40,12 +40,8 @@ class ClaudeRecords(CliRecords):
     def _home(self) -> Path:
         return self.folder("CLAUDE_CONFIG_DIR", ".claude")
 
-    @cached_property
-    def _status_file(self) -> Path:
-        return self._home / "sessions" / f"{self.process.pid}.json"
-
     def _facts(self) -> Any:
-        facts = json.loads(self._status_file.read_bytes())
+        facts = json.loads((self._home / f"sessions/{self.process.pid}.json").read_bytes())
         # A killed Claude leaves its file behind. On Linux both starts are counted in ticks.
         theirs, ours = str(facts.get("procStart")), self.process.started
         if theirs.isdigit() and ours.isdigit() and theirs != ours:
@@ -75,9 +71,9 @@ def _count(transcript: Path, mark: str) -> Count:
             if entry.get("type") == "assistant" and first <= entry["timestamp"] <= last
         ]
     # Each block of an answer has an entry of its own, and the last one has the whole count.
-    counts = {entry["message"]["id"]: entry["message"]["usage"] for entry in answers}.values()
-    read = sum(count.get(name) or 0 for count in counts for name in _INPUT)
-    return Count(Usage(read, sum(count["output_tokens"] for count in counts)), final)
+    usages = {entry["message"]["id"]: entry["message"]["usage"] for entry in answers}
+    read, written = zip(*map(tokens_of, usages.values()), strict=True)
+    return Count(Usage(sum(read), sum(written)), final)
 
 
 def _prompt(entry: Any) -> str:

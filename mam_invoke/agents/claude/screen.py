@@ -44,5 +44,4 @@ RULES = ScreenRules(
         rf"(?:{_ERROR}(?:API Error{_WRAPPED}{PASSING_ERROR}|{_SPENT})"
         rf"|^[⏺●] Usage limit reached( again)? ·){_ERROR_ENDS}"
     ),
-    records="claude",
 )

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from mam_invoke.agents.codex.headless import MODE
-from mam_invoke.agents.codex.records import CodexRecords
 from mam_invoke.agents.codex.screen import RULES
 from mam_invoke.agents.profile import Launch, Profile, Seat, edits_in_words, replies_in_words
 from mam_invoke.agents.user_settings import read_toml, table
@@ -31,13 +30,9 @@ def launch(seat: Seat) -> Launch:
         return _writing(seat, unattended, denied)
     # The read-only sandbox could not write the reply.
     in_workspace = {str(seat.replies): "write", **table(denied, _WORKSPACE)}
-    return Launch(
-        (
-            *unattended,
-            *_permissions(filesystem={":root": "read", **denied, _WORKSPACE: in_workspace}),
-        ),
-        f"may read, and run commands in a sandbox that can {replies_in_words(seat)}",
-    )
+    sandbox = _permissions(filesystem={":root": "read", **denied, _WORKSPACE: in_workspace})
+    may = f"may read, and run commands in a sandbox that can {replies_in_words(seat)}"
+    return Launch((*unattended, *sandbox), may)
 
 
 def _writing(seat: Seat, args: tuple[str, ...], denied: dict[str, Any]) -> Launch:
@@ -62,7 +57,7 @@ def launch_by_hand(seat: Seat) -> Launch:
 
 def _trust(seat: Seat) -> tuple[str, ...]:
     """A checkout gets the trust of the user's folder. Without it, `.codex/` is not read."""
-    if not (seat.origin and seat.is_in_checkout):
+    if not seat.is_in_checkout:
         return ()
     projects = table(read_toml(_home() / "config.toml"), "projects")
     levels = (table(projects, str(folder)).get("trust_level") for folder in seat.users_folders)
@@ -122,7 +117,7 @@ PROFILE = Profile(
     command="codex",
     process=r"(^|/)codex(\.js)?$",
     screen=RULES,
-    records=CodexRecords,
+    records="codex",
     clear="/clear",
     launch=launch,
     runs_checks=True,

@@ -22,5 +22,4 @@ RULES = ScreenRules(
     dialog_title=r"^\[ . \] Action Required",
     retrying=r"^[•◦] Reconnecting\.\.\. .*esc to interrupt\)",
     limit=rf"^■ (?:.*{_NEXT_ROW}){{0,3}}?.*{PASSING_ERROR}.*(?:{_NEXT_ROW}.+)*",
-    records="codex",
 )

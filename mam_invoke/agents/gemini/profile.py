@@ -47,7 +47,7 @@ def launch_by_hand(seat: Seat) -> Launch:
 
 def _own_variables(seat: Seat) -> dict[str, str]:
     """It takes its login and model from the nearest `.env`, which a checkout lacks."""
-    if not (seat.origin and seat.is_in_checkout):
+    if not seat.is_in_checkout:
         return {}
     folders = (seat.origin, *seat.origin.parents)
     paths = (folder / name for folder in folders for name in (".gemini/.env", ".env"))

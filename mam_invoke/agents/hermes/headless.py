@@ -22,9 +22,7 @@ def arguments(call: Call) -> list[str]:
 
 
 class HermesOutput(Output):
-    def __init__(self) -> None:
-        super().__init__()
-        self._last_said = ""
+    _last_said = ""
 
     def read_stdout(self, line: str) -> None:
         self.last_lines.append(line)

@@ -6,7 +6,6 @@ import shlex
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
@@ -25,9 +24,7 @@ from mam_invoke.transports.pointer import turn_line
 _PATH_IN_SCRIPT = re.compile(r"(?<!\S)[\w.][\w./-]*[./][\w.-]+(?![^\s;])", re.ASCII)
 
 
-class Command(NamedTuple):
-    argv: list[str]
-    environment: dict[str, str]
+Command = tuple[list[str], dict[str, str]]  # the arguments and the environment
 
 
 class Program(msgspec.Struct, frozen=True):
@@ -85,7 +82,7 @@ class Program(msgspec.Struct, frozen=True):
         if mode:
             arguments = mode.arguments(Call(line, root, (*launch.args, *args), conversation))
         argv = [to_os(word) for word in (*words, *arguments)]
-        return Command(argv, {**_environment_in(assignment.checkout), **launch.env})
+        return argv, {**_environment_in(assignment.checkout), **launch.env}
 
     def reopening(self, checkout: Checkout, conversation: str) -> Command:
         """For the user to go on with a conversation, with their usual permissions."""
@@ -93,7 +90,7 @@ class Program(msgspec.Struct, frozen=True):
         root, by_hand = checkout.root, self.profile.launch_by_hand
         launch = by_hand(self._seat(root, Path(".mam"), "")) if by_hand else UNRESTRICTED
         argv = [*self._words_in(root), self.profile.headless_mode.reopen, conversation]
-        return Command([*argv, *launch.args], {**_environment_in(checkout), **launch.env})
+        return [*argv, *launch.args], {**_environment_in(checkout), **launch.env}
 
     def _words_in(self, root: Path) -> list[str]:
         """The command, for starting it in that work folder."""
@@ -117,10 +114,10 @@ class Program(msgspec.Struct, frozen=True):
         ]
 
     def _seat(self, root: Path, replies: Path, turn: str) -> Seat:
+        own = private_folder(turn)
         return Seat(
-            root, self.edits, self.shell, self.checks, private_folder(turn), replies,
-            headless=True, origin=self.origin,
-        )  # fmt: skip
+            root, self.edits, self.shell, self.checks, own, self.origin, replies, headless=True
+        )
 
     def _launch(self, seat: Seat) -> Launch:
         if self.profile.headless_mode and self.profile.launch:

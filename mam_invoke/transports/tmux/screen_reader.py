@@ -7,8 +7,8 @@ screen must first stand still.
 import re
 from functools import lru_cache, partial
 
-from mam_invoke.agents.catalog import records_of
-from mam_invoke.agents.records import CliStatus
+from mam_invoke.agents.catalog import RECORDS
+from mam_invoke.agents.records import CliRecords, CliStatus
 from mam_invoke.agents.screen import Activity
 from mam_invoke.system import processes
 from mam_invoke.transports.tmux import generic_rules, profile_rules
@@ -31,7 +31,7 @@ class ScreenReader:
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        self.records = records_of(session.profile)(session.process)
+        self.records = RECORDS.get(session.profile.records, CliRecords)(session.process)
         self.stillness = Stillness()
         self.fell_back = False  # the profile's patterns have stopped matching
         self.screen: Screen | None = None

@@ -53,6 +53,7 @@ class SessionFinder:
         self.entries = registry.read(registry_path)
         self.profiles = profiles
         self._tree = ProcessTree()
+        self._sessions: dict[Entry, Session] = {}
         self._servers: dict[tuple[str, str], tuple[Tmux, dict[str, list[Pane]]]] = {}
 
     @property
@@ -66,13 +67,17 @@ class SessionFinder:
                 raise NotRunning(name, f"it is not in {self.path}")
             return self.session(self.entries[name])
         except NotRunning as absent:
-            running = listed([other.name for other in self.entries.values() if self.runs(other)])
+            running = listed(self.running())
             remedy = f"Start its agent, or run `{invocation('up')}`."
             if name not in self.entries:
                 remedy = f"Check the name, or start a team with `{invocation('up')}`."
                 if self.panes(Entry(name)):
                     remedy = f"Register it: {invocation('adopt')} {name} --role {role}"
             raise MamError(f"{absent} Running sessions: {running or 'none'}. {remedy}") from None
+
+    def running(self, role: str | None = None) -> list[str]:
+        having = (each for each in self.entries.values() if not role or each.has_role(role))
+        return [entry.name for entry in having if self.runs(entry)]
 
     def runs(self, entry: Entry) -> bool:
         try:
@@ -82,6 +87,11 @@ class SessionFinder:
         return True
 
     def session(self, entry: Entry) -> Session:
+        if entry not in self._sessions:
+            self._sessions[entry] = self._find(entry)
+        return self._sessions[entry]
+
+    def _find(self, entry: Entry) -> Session:
         if not entry.listed_as_running:
             raise NotRunning(entry.name, f"its status in {self.path.name} is '{entry.status}'")
         panes = self.panes(entry)
@@ -110,11 +120,8 @@ class SessionFinder:
         # Compared here, since `-t rev-1` would also reach `rev-10`.
         return self._server(entry)[1].get(entry.name, [])
 
-    def started_this_process(self, session: Session) -> bool:
-        return session.process.pid in self._lineage
-
     @cached_property
-    def _lineage(self) -> set[int]:
+    def own_lineage(self) -> set[int]:
         return processes.own_lineage()
 
     def _server(self, entry: Entry) -> tuple[Tmux, dict[str, list[Pane]]]:
@@ -132,7 +139,7 @@ class SessionFinder:
         if len(panes) > 1:
             panes = [p for p in panes if stated and found[p].profile is stated] or panes
             panes = [p for p in panes if found[p].profile] or panes
-            panes = [p for p in panes if found[p].process.pid not in self._lineage] or panes
+            panes = [p for p in panes if found[p].process.pid not in self.own_lineage] or panes
         if len(panes) > 1:
             choices = ", ".join(f"{pane.id} ({found[pane].process.name})" for pane in panes)
             raise MamError(
