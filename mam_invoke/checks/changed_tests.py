@@ -81,10 +81,10 @@ def compare(
         is_script = is_script or path.lower() in runners_files
         if checks and (is_script or _SETUP.matches(path)):
             if change.status != "A" or not is_script:
-                setup[path] = _verb(change)
+                setup[path] = verb(change)
         elif checks and _PARTLY_SETUP.matches(path):
             if _concerns_checks(workspace.line_changes(old, new, path)):
-                setup[path] = _verb(change)
+                setup[path] = verb(change)
         elif is_test(path):
             test_changes.append(change)
         elif path.endswith(".rs") and change.status != "A":
@@ -93,18 +93,29 @@ def compare(
     return Fates(fates | _rust_fates(workspace, old, new, rust_files), setup)
 
 
+def moves(workspace: Workspace, old: str, new: str, changes: Sequence[Change]) -> dict[str, str]:
+    """The new path of each of these files that has only moved."""
+    deleted = {change.path for change in changes if change.status == "D"}
+    added = {change.blob: change.path for change in changes if change.status == "A"}
+    before = workspace.changes(new, old) if deleted and added else []
+    return {
+        was.path: added[was.blob] for was in before if was.path in deleted and was.blob in added
+    }
+
+
+def verb(change: Change) -> str:
+    return {"A": "added", "D": "deleted"}.get(change.status, "changed")
+
+
 def _fates(
     workspace: Workspace, old: str, new: str, changes: Sequence[Change], failure: str | None
 ) -> dict[str, str]:
     """Of test files, leaving out those that only gained tests."""
-    moved_to = {change.blob: change.path for change in changes if change.status == "A"}
-    was = {}
-    if moved_to and any(change.status == "D" for change in changes):
-        was = {change.path: change.blob for change in workspace.changes(new, old)}
+    moved = moves(workspace, old, new, changes)
     fates, read = {}, 0
     for change in changes:
         if change.status == "D":
-            target = moved_to.get(was.get(change.path, ""))
+            target = moved.get(change.path)
             fates[change.path] = f"moved to {target}" if target else "deleted"
         elif change.status != "A" or os.path.basename(change.path) == "conftest.py":
             read += 1
@@ -162,10 +173,6 @@ def _concerns_checks(lines: LineChanges) -> bool:
     # Beside a changed line, the heading of its section or rule counts too.
     nearby = lines.around if old - new else []
     return any(_OF_CHECKS.search(line) for line in (*(old ^ new), *nearby))
-
-
-def _verb(change: Change) -> str:
-    return {"A": "added", "D": "deleted"}.get(change.status, "changed")
 
 
 def _programs_of(checks: Sequence[str]) -> tuple[set[str], set[str]]:

@@ -12,6 +12,7 @@ from mam_invoke.system import keys
 
 # How a shell says that a command cannot be run, or that there is none of that name.
 NEVER_STARTED = (126, 127)
+_MOST_LINES = 100
 
 
 class Candidate(NamedTuple):
@@ -35,6 +36,11 @@ class GateResult(NamedTuple):
     evidence: Sequence[str] = ()  # for the reviewers
     warnings: Sequence[str] = ()  # for the user
     exit_code: int | None = None  # of a command that ended by itself
+
+
+def failed(status: str, advice: str, lines: Sequence[str] = (), warning: str = "") -> GateResult:
+    excerpt = "\n".join([advice, *lines[:_MOST_LINES]])
+    return GateResult(False, status, excerpt=excerpt, warnings=[warning] if warning else [])
 
 
 class Gate(Protocol):

@@ -4,14 +4,13 @@ import os
 import re
 from collections.abc import Collection, Mapping, Sequence
 
-from mam_invoke.checks.gate import GateResult
+from mam_invoke.checks.gate import GateResult, failed
 from mam_invoke.git.command import Git
 from mam_invoke.git.snapshots import Change
 from mam_invoke.system import keys
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import listed, one_line
 
-_MOST_LINES = 100
 _MOST_PATHS_NAMED = 500  # on a command line
 _MATCH = re.compile(rb"\w+:([^\0]*)\0(\w+)\n")
 
@@ -36,7 +35,7 @@ def no_key(
         "These files hold a key of the user's. Replace it with a placeholder, or read it at run "
         "time. Do not repeat it in your reply."
     )
-    return _failure(f"found one in {listed(list(new), 3)}", advice, lines)
+    return failed(f"found one in {listed(list(new), 3)}", advice, lines)
 
 
 def no_nested_work(unseen: Sequence[str], at_start: Collection[str]) -> GateResult | None:
@@ -51,7 +50,7 @@ def no_nested_work(unseen: Sequence[str], at_start: Collection[str]) -> GateResu
         "submodule there, or undo them. If they are not yours, leave them, and ask the user."
     )
     lines = [one_line(path, 1000) for path in new]
-    return _failure(f"found work in a nested repository ({listed(new, 3)})", advice, lines)
+    return failed(f"found work in a nested repository ({listed(new, 3)})", advice, lines)
 
 
 def _keys_in(
@@ -77,7 +76,3 @@ def _keys_in(
         for path, each in runs.items()
     }
     return {path: own for path, each in found.items() if (own := each.intersection(fingerprints))}
-
-
-def _failure(status: str, advice: str, lines: Sequence[str]) -> GateResult:
-    return GateResult(False, status, excerpt="\n".join([advice, *lines[:_MOST_LINES]]))

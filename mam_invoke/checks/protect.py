@@ -3,16 +3,14 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from mam_invoke.checks.gate import Candidate, GateResult
+from mam_invoke.checks.changed_tests import verb
+from mam_invoke.checks.gate import Candidate, GateResult, failed
 from mam_invoke.git import trees
 from mam_invoke.git.repository import Repository
 from mam_invoke.in_place.folder import Folder
 from mam_invoke.system import files
 from mam_invoke.system.patterns import Patterns
 from mam_invoke.system.text import listed, one_line
-
-_WORDS = {"A": "added", "D": "deleted"}
-_MOST_LINES = 100
 
 
 class ProtectGate:
@@ -23,15 +21,11 @@ class ProtectGate:
     def run(self, candidate: Candidate, log: Path) -> GateResult:
         assert candidate.workspace and candidate.start and candidate.tree and candidate.repository
         is_protected = matcher(self._patterns, candidate.repository)
-        changes = [
-            change
-            for change in candidate.workspace.changes(candidate.start, candidate.tree)
-            if is_protected(change.path)
-        ]
+        changes = candidate.workspace.changes(candidate.start, candidate.tree)
         folder = Folder.recall(candidate.workspace, candidate.run)
         ignored = folder.changes_to_ignored() if folder else []
-        changes += [change for change in ignored if is_protected(change.path)]
-        lines = [f"{_WORDS.get(c.status, 'changed')}: {one_line(c.path, 1000)}" for c in changes]
+        changes = [change for change in (*changes, *ignored) if is_protected(change.path)]
+        lines = [f"{verb(change)}: {one_line(change.path, 1000)}" for change in changes]
         files.write_private(log, "".join(f"{line}\n" for line in lines))
         if not changes:
             warnings = [
@@ -46,11 +40,8 @@ class ProtectGate:
         )
         if folder and any(folder.copies.has(change.path) for change in changes):
             advice += f" Copies of the files that git ignores are in {folder.copies.folder}"
-        return GateResult(
-            passed=False,
-            status=f"found changes to protected files ({listed([c.path for c in changes], 3)})",
-            excerpt="\n".join([advice, *lines[:_MOST_LINES]]),
-        )
+        paths = listed([change.path for change in changes], 3)
+        return failed(f"found changes to protected files ({paths})", advice, lines)
 
 
 def matcher(patterns: Sequence[str], repository: Repository) -> Callable[[str], bool]:
