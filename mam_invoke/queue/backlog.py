@@ -1,9 +1,9 @@
 """The checklist and its runs as they are now. Looking at them changes nothing."""
 
+import time
 from functools import cached_property
 from pathlib import Path
 
-from mam_invoke.git.command import Git
 from mam_invoke.git.repository import Repository
 from mam_invoke.journal.store import Store
 from mam_invoke.queue import checklist, receipts, states
@@ -23,6 +23,7 @@ class Backlog:
         self.only: Identity | None = None  # the one item that the user asked for
         self.land_on: str | None = None  # whatever branch the user switches to meanwhile
         self.all: list[ItemEntry] = []
+        self._began_at = time.time()
 
     @property
     def path(self) -> Path:
@@ -30,7 +31,8 @@ class Backlog:
 
     @property
     def name(self) -> str:
-        return receipts.name_of(self.repository, self.path)
+        root, path = self.repository.root, self.path.resolve()
+        return str(path.relative_to(root) if path.is_relative_to(root) else path)
 
     @property
     def path_in_git(self) -> str | None:
@@ -77,16 +79,14 @@ class Backlog:
         """For an item, or with no key for the whole checklist."""
         return f"queue {receipts.folder_of(self.repository, self.ledger.names[0])} {key}"
 
-    def spent(self, since: float, but: str = "") -> float:
-        """By the items in the file, and by those that were at work since then and are gone."""
+    def spent(self, but: str = "") -> float:
+        """By the items in the file, and by those that this queue has seen at work and are gone."""
+        runs = (run for run in self.ledger.runs.values() if run.id != but)
         return sum(
             run.cost
-            for run in self.ledger.runs.values()
-            if run.id != but
-            and (
-                self.checklist.find(run.tag.identity)
-                or (run.state and run.state.clock.updated_at > since)
-            )
+            for run in runs
+            if self.checklist.find(run.tag.identity)
+            or (run.state and run.state.clock.updated_at > self._began_at)
         )
 
     def _new_path(self) -> Path:
@@ -97,9 +97,10 @@ class Backlog:
         titles = [outline.lines[box.line][box.column + 2 :].strip() for box in outline.boxes]
         patterns = [part for title in titles[:_MOST_TITLES] for part in ("-e", title)]
         search = ("grep", "-l", "-z", "-F", "--all-match", "--untracked", *patterns)
-        names = Git(top).attempt(*search, "--", f"*{self.path.suffix}").text.split("\0")[:-1]
+        found = self.repository.git.attempt(*search, "--", f"*{self.path.suffix}")
+        names = found.text.split("\0")[:-1]
         return top / names[0] if len(names) == 1 else self.path
 
     def _is_on_branch(self, commit: str) -> bool:
         tip = f"refs/heads/{self.land_on}" if self.land_on else "HEAD"
-        return bool(self.repository.top and Git(self.repository.top).is_ancestor(commit, tip))
+        return bool(self.repository.top and self.repository.git.is_ancestor(commit, tip))

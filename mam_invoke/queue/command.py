@@ -16,7 +16,6 @@ from mam_invoke.config.value import Options
 from mam_invoke.display.console import Console
 from mam_invoke.display.notifier import Notifier
 from mam_invoke.display.queue_board import QueueBoard
-from mam_invoke.git.command import Git
 from mam_invoke.journal import locks
 from mam_invoke.journal.result import Result
 from mam_invoke.queue import dry_run
@@ -72,20 +71,23 @@ def work_through(
 ) -> tuple[list[Result], int]:
     """The results, and the exit code."""
     options, out = host.options, Console(host.options.json)
-    backlog = Backlog(host.repository, path, choices.by_heading, _need_of(options))
+    needs: Need = "landing" if options.land else "commit" if options.commit else "approval"
+    backlog = Backlog(host.repository, path, choices.by_heading, needs)
     if options.land and host.repository.top:
-        backlog.land_on = Git(host.repository.top).branch()
+        backlog.land_on = host.repository.git.branch()
     jobs = Jobs(host, backlog, flags_for_items(choices, flags), out.warn)
     notices = Notices(backlog, out.warn)
-    with _hold_checklist(backlog, needed=not (host.dry or choices.only)):
+    lock = locks.hold(backlog.lock_name(), f"The checklist {path}", "another queue")
+    # Queues for single items may run side by side, since each item has a lock too.
+    with contextlib.nullcontext() if host.dry or choices.only else lock:
         _look_first(backlog, notices, choices, host)
         if host.dry:
-            dry_run.show(backlog, jobs, out)
+            dry_run.show(jobs, out)
             return [], 0
         scheduler = Scheduler(jobs, notices, out, choices.jobs, choices.keep_going)
         try:
             if choices.jobs:
-                _side_by_side(scheduler, backlog, jobs, notices, out)
+                _side_by_side(scheduler, jobs, notices, out)
             else:
                 scheduler.work()
         finally:
@@ -95,35 +97,18 @@ def work_through(
     message = _closing_words(tally, notices.skipped, choices, options)
     out.say(message)
     if tally.is_out_of_money and options.max_cost:
-        more = 2 * math.ceil(max(options.max_cost, jobs.spent))
         limit = f"--max-cost is ${options.max_cost:,.2f}"
-        out.say(f"PAUSED: The queue has cost ${jobs.spent:,.2f}, and {limit}.")
-        out.say(f"Next: {_command(backlog.path, choices, {**flags, 'max_cost': more})}")
-    elif tally.exit_code:
-        out.say(f"Run `{invocation('queue')}` again to resume the others.")
+        out.say(f"PAUSED: The queue has cost ${backlog.spent():,.2f}, and {limit}.")
+        flags = {**flags, "max_cost": 2 * math.ceil(max(options.max_cost, backlog.spent()))}
+    if tally.exit_code:
+        steps = [*tally.users_steps, _command(backlog.path, choices, flags)]
+        out.say("Next: " + "\nThen: ".join(steps))
     if choices.jobs and tally.total:
         notifier = Notifier(options.notify, host.repository.root, out.warn)
-        notifier.send(
-            event="queue_ended",
-            message=f"{backlog.path}: {message}",
-            exit_code=tally.exit_code,
-            results=tally.as_json(),
-        )
+        facts = {"exit_code": tally.exit_code, "results": tally.as_json()}
+        notifier.send(event="queue_ended", message=f"{backlog.path}: {message}", **facts)
         notifier.finish(None)
     return tally.results, tally.exit_code
-
-
-def _need_of(options: Options) -> Need:
-    if options.land:
-        return "landing"
-    return "commit" if options.commit else "approval"
-
-
-def _hold_checklist(backlog: Backlog, needed: bool) -> contextlib.AbstractContextManager[None]:
-    """Queues for single items may run side by side, since each item has a lock too."""
-    if not needed:
-        return contextlib.nullcontext()
-    return locks.hold(backlog.lock_name(), f"The checklist {backlog.path}", "another queue")
 
 
 def _look_first(backlog: Backlog, notices: Notices, choices: Choices, host: Host) -> None:
@@ -144,20 +129,16 @@ def _look_first(backlog: Backlog, notices: Notices, choices: Choices, host: Host
             )
     else:
         notices.tell_of_abandoned_runs(remember=not host.dry)
-    if (
-        host.options.branch
-        and host.options.worktree
-        and sum(e.is_open for e in backlog.entries) > 1
-    ):
+    has_several = sum(entry.is_open for entry in backlog.entries) > 1
+    if has_several and host.options.branch and host.options.worktree:
         raise MamError(
             "With --jobs, --land or --worktree each item gets a branch of its own, so --branch "
             "needs --only. To land the items on a new branch, switch to it first."
         )
 
 
-def _side_by_side(
-    scheduler: Scheduler, backlog: Backlog, jobs: Jobs, notices: Notices, out: Console
-) -> None:
+def _side_by_side(scheduler: Scheduler, jobs: Jobs, notices: Notices, out: Console) -> None:
+    backlog = jobs.backlog
     if any(entry.state is ItemState.NEW for entry in backlog.entries):
         # One message for a fault that every item would meet.
         team = dry_run.rehearse(jobs.first_job, notices.warn)

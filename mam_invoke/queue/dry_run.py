@@ -1,4 +1,4 @@
-"""`mam.queue --dry`: the open items, and the options of the first one's run."""
+"""`mam.queue --dry`: the open items, and what their runs would refuse."""
 
 from typing import Any
 
@@ -6,7 +6,6 @@ from mam_invoke.display import dry_run
 from mam_invoke.display.console import Console
 from mam_invoke.engine import opening
 from mam_invoke.engine.job import Job, Services, Team
-from mam_invoke.queue.backlog import Backlog
 from mam_invoke.queue.checklist import Checklist, Item
 from mam_invoke.queue.jobs import Jobs
 from mam_invoke.system.text import Say
@@ -15,8 +14,9 @@ from mam_invoke.team.roles import find_team
 from mam_invoke.transports.headless import process
 
 
-def show(backlog: Backlog, jobs: Jobs, out: Console) -> None:
-    options, entries = jobs.host.options, [entry for entry in backlog.entries if entry.is_open]
+def show(jobs: Jobs, out: Console) -> None:
+    options, backlog = jobs.host.options, jobs.backlog
+    entries = [entry for entry in backlog.entries if entry.is_open]
     for item, *_ in entries:
         out.say(f"Would do: {item.title} (item {item.number})")
     if not entries:
@@ -24,9 +24,7 @@ def show(backlog: Backlog, jobs: Jobs, out: Console) -> None:
     shown: dict[str, Any] = {}
     # With no creator it only lists, which a CI job can do before any agent is installed.
     if entries and with_team_roles(options).creator:
-        team = rehearse(jobs.job_for(entries[0]), out.warn)
-        out.say("\n".join(dry_run.as_lines(team.options, team.agents)))
-        shown = dry_run.as_json(team.options)
+        shown = dry_run.as_json(rehearse(jobs.job_for(entries[0]), out.warn).options)
     if options.json:
         out.json({**shown, "items": _as_json(backlog.checklist, [entry.item for entry in entries])})
 

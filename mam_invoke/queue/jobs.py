@@ -1,7 +1,6 @@
 """The job for an item: a new run, or its earlier one resumed."""
 
 import dataclasses
-import time
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -40,7 +39,6 @@ class Jobs:
         self.host, self.backlog, self._warn = host, backlog, warn
         # One plan cannot serve every item, and the budget is not that of an earlier queue.
         self._flags = {**flags, "plan_file": "", "max_cost": host.options.max_cost or "off"}
-        self._began_at = time.time()
 
     def job_for(self, entry: ItemEntry) -> Job:
         state = entry.run.state if entry.run and entry.state is ItemState.UNFINISHED else None
@@ -60,17 +58,13 @@ class Jobs:
         return dataclasses.replace(job, land_on=self.backlog.land_on)
 
     @property
-    def spent(self) -> float:
-        return self.backlog.spent(self._began_at)
-
-    @property
     def is_past_budget(self) -> bool:
         most = self.host.options.max_cost
-        return bool(most and round(self.spent, 6) >= most)
+        return bool(most and round(self.backlog.spent(), 6) >= most)
 
     def _spent_now(self, but: str) -> float:
         self.backlog.ledger.refresh()
-        return self.backlog.spent(self._began_at, but)
+        return self.backlog.spent(but)
 
     def _new_job(self, item: Item) -> Job:
         backlog, options = self.backlog, self.first_job.options

@@ -49,11 +49,6 @@ class Receipt(msgspec.Struct, kw_only=True, omit_defaults=True):
         )  # fmt: skip
 
 
-def name_of(repository: Repository, checklist: Path) -> str:
-    path = checklist.resolve()
-    return str(path.relative_to(repository.root) if path.is_relative_to(repository.root) else path)
-
-
 def folder_of(repository: Repository, name: str) -> Path:
     return repository.folder / "queues" / digest(name)
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from mam_invoke.display.next_steps import next_steps
 from mam_invoke.display.queue_rows import Row
 from mam_invoke.journal.result import EXIT_CODES, Result, result_of
 from mam_invoke.journal.state import RunState
@@ -35,6 +36,15 @@ class Tally:
         if self._scheduler.roster.waiting:
             codes.append(EXIT_CODES[Outcome.PAUSED] if self.is_out_of_money else 1)
         return next((code for code in codes if code > SIGNALLED), codes[0] if codes else 0)
+
+    @property
+    def users_steps(self) -> list[str]:
+        """For each item that waits for the user, what they can do."""
+        return [
+            str(next_steps(each.state)[0])
+            for each in self._attempts
+            if each.waits_for_user and not each.is_paused_for(PausedFor.COST)
+        ]
 
     def sentence(self, verb: str) -> str:
         approved = sum(result.outcome == Outcome.APPROVED for result in self.results)

@@ -63,6 +63,9 @@ def test_a_blocked_item_holds_up_only_the_next_heading(team, world):
     assert landed(world) == ["item-b"]
     assert "Which port?" in done.stdout and "--say" in done.stdout
     assert "1 not started: they wait for the items under 'One'" in done.stdout
+    answer, again = done.stdout.splitlines()[-2:]
+    assert answer == f'Next: inv mam.resume --run {world.runs[0].name} --say "YOUR ANSWER"'
+    assert again.startswith("Then: inv mam.queue todo.md --jobs 1 --creator creator")
 
 
 def test_an_item_that_the_user_answers_meanwhile_lets_the_next_heading_start(team, world):

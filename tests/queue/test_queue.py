@@ -31,7 +31,8 @@ def test_each_item_gets_a_loop_and_a_commit_on_one_new_branch(world):
     world.commit()
     world.agent("creator", build=ADDS_A_FILE)
     world.agent("reviewer")
-    assert "Would do: Same" in world.inv("--dry", "mam.queue", "todo.md", *TEAM).stdout
+    listed = world.inv("--dry", "mam.queue", "todo.md", *TEAM).stdout
+    assert listed == "Would do: Same (item 1)\nWould do: Same (item 2)\n"
     done = world.inv(
         "mam.queue", "todo.md", *TEAM, "--commit", "--branch", "work", "--json", "--cleanup"
     )
@@ -47,7 +48,8 @@ def test_it_stops_at_a_rejection_and_carries_that_run_on(world):
     world.write("todo.md", "- [ ] One\n- [ ] Two\n")
     creator = world.agent("creator", build=ADDS_A_FILE)
     reviewer = world.agent("reviewer", review=[failing("no"), PASS])
-    world.inv("mam.queue", "todo.md", *TEAM, code=2)
+    stopped = world.inv("mam.queue", "todo.md", *TEAM, code=2).stdout
+    assert stopped.splitlines()[-1].startswith("Next: inv mam.queue todo.md --creator creator")
     assert (world.read("todo.md"), len(world.runs)) == ("- [ ] One\n- [ ] Two\n", 1)
     world.inv("mam.queue", "todo.md", *TEAM)
     assert creator.kinds == ["build", "rebut", "fix", "build"]
