@@ -136,7 +136,7 @@ def _prepare(git: Git, reader: Git, order: Order) -> _Note:
         if order.files:
             plan = incoming.plan(reader, *order.files, sparse)
             if plan.in_the_way:
-                raise InTheWay(sorted(set(plan.in_the_way.values())))
+                raise InTheWay(sorted(plan.in_the_way))
             note.swaps.extend(incoming.prepare(reader, plan, Path(note.slots)))
             note.submodules.extend(plan.submodules)
         if order.head:

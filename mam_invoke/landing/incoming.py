@@ -31,10 +31,10 @@ class Plan(NamedTuple):
     write: list[Update]
     with_crlf: set[str]  # git would write these with other line ends than they have
     submodules: list[str]  # new ones, which get an empty folder
-    in_the_way: dict[str, str]  # for a path of the change, the path of the user's work
+    in_the_way: set[str]  # the user's work
 
 
-def updates(git: Git, old: str, new: str) -> list[Update]:
+def _updates(git: Git, old: str, new: str) -> list[Update]:
     """Unlike `trees.differences`, with the files that a project tracks under `.mam/`."""
     fields = git(*DIFF_TREE, "-z", "--no-renames", old, new).split("\0")
     found = []
@@ -42,14 +42,6 @@ def updates(git: Git, old: str, new: str) -> list[Update]:
         old_mode, new_mode, old_blob, new_blob, _ = details[1:].split(" ")
         found.append(Update(path, trees.entry(old_mode, old_blob), trees.entry(new_mode, new_blob)))
     return found
-
-
-def in_the_way(git: Git, old: str, new: str) -> dict[str, str]:
-    """What would keep the checkout from following its branch from one commit to another."""
-    with scratch_index() as index:
-        sparse = sparse_paths(git)
-        staged = write_index(git, old, new, sparse, index)
-    return {**dict(zip(staged, staged, strict=True)), **plan(git, old, new, sparse).in_the_way}
 
 
 def sparse_paths(git: Git) -> set[str]:
@@ -61,14 +53,13 @@ def write_index(git: Git, old: str, new: str, sparse: Collection[str], index: Pa
     """Write the user's index as it is after HEAD has moved. Or give the paths that conflict."""
     with contextlib.suppress(FileNotFoundError):
         shutil.copy2(git.path("index"), index)
-    unmerged = git("ls-files", "-z", "--unmerged", index=index).split("\0")[:-1]
-    if unmerged:
-        return sorted({record.split("\t", 1)[1] for record in unmerged})
+    if unmerged := merges.unmerged_in(git, index):
+        return unmerged
     staged = git.write_tree(index)
     merge = merges.merge(git, git.tree_of(old), staged, new)
     if merge.conflicts:
         return merge.conflicts
-    entries = {update.path: update.new for update in updates(git, staged, merge.tree)}
+    entries = {update.path: update.new for update in _updates(git, staged, merge.tree)}
     staging.stage(git, entries, index)
     hidden = [path for path, entry in entries.items() if entry and path in sparse]
     if hidden:
@@ -78,7 +69,7 @@ def write_index(git: Git, old: str, new: str, sparse: Collection[str], index: Pa
 
 
 def plan(git: Git, old_tree: str, new_tree: str, sparse: Collection[str]) -> Plan:
-    changed = updates(git, old_tree, new_tree)
+    changed = _updates(git, old_tree, new_tree)
     wanted = [Update(path, _as_file(old), _as_file(new)) for path, old, new in changed]
     blockers = _files_above(git.top, [update.path for update in wanted])
     stamps = {u.path: None if u.path in blockers else stamp(git.top / u.path) for u in wanted}
@@ -90,7 +81,7 @@ def plan(git: Git, old_tree: str, new_tree: str, sparse: Collection[str]) -> Pla
     # On a file system that ignores case, the old name's file also answers to the new name.
     old_names = {(path.casefold(), stamps[path]) for path in remove}
     submodules = [u.path for u in changed if u.new and u.new.mode == SUBMODULE]
-    made = Plan(new_tree, stamps, remove, [], with_crlf, submodules, {})
+    made = Plan(new_tree, stamps, remove, [], with_crlf, submodules, set())
     for update in wanted:
         path, old, new = update
         if not old and (path.casefold(), stamps[path]) in old_names:
@@ -99,14 +90,14 @@ def plan(git: Git, old_tree: str, new_tree: str, sparse: Collection[str]) -> Pla
             if path in as_old and new:
                 made.write.append(update)
             elif path not in as_old and path not in as_new:
-                made.in_the_way[path] = path
+                made.in_the_way.add(path)
         elif new and old and path not in sparse:
-            made.in_the_way[path] = path  # the user has deleted it
+            made.in_the_way.add(path)  # the user has deleted it
         elif new and not old:
             others = [blockers[path]] if path in blockers else _files_below(git.top, path)
             buried = next((name for name in others if name not in going), None)
             if buried:
-                made.in_the_way[path] = buried
+                made.in_the_way.add(buried)
             else:
                 made.write.append(update)
     return made

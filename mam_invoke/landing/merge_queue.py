@@ -1,10 +1,10 @@
-"""Landing several changes at once: combine them, check them together, split on a failure."""
+"""Landing several changes at once: combine them, check them together, split on an obstacle."""
 
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from mam_invoke.git.command import Git
-from mam_invoke.landing import branch_moves, folder_update, incoming, merges
+from mam_invoke.landing import branch_moves, folder_update, merges
 from mam_invoke.landing.folder_update import Busy, InTheWay, Overtaken
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import Say, listed
@@ -63,7 +63,7 @@ class Batch:
         self._warn = warn
         self._results: dict[str, Failure | None] = {}  # by tree
         self._open: list[Offer] = []
-        self._on_red: dict[Offer, tuple[str, Answer]] = {}  # with the tip that was red
+        self._on_red: dict[Offer, Answer] = {}  # each names the tip that was red
 
     def land(self, offers: Sequence[Offer]) -> None:
         """Give an answer to each offer whose asker still waits."""
@@ -79,7 +79,7 @@ class Batch:
         except Busy as busy:
             self._hold(self._open, str(busy))
         for offer in list(self._open):
-            self._answer(offer, self._on_red[offer][1])
+            self._answer(offer, self._on_red[offer])
 
     def _land_some(self, offers: Sequence[Offer]) -> None:
         restarts = 0
@@ -89,13 +89,15 @@ class Batch:
             if not stack:
                 continue
             stacked = [each.offer for each in stack]
-            failure = self._failure_of(*stack[-1])
-            if failure and len(stack) > 1:
+            obstacle = self._failure_of(*stack[-1]) or self._move(stack, tip)
+            if isinstance(obstacle, Failure | InTheWay) and len(stack) > 1:
                 self._land_some(stacked[: len(stack) // 2])
                 self._land_some(stacked[len(stack) // 2 :])
-            elif failure and self._tip() == tip:
-                self._blame(stacked[0], tip, failure)
-            elif failure or not self._move(stack, tip):
+            elif isinstance(obstacle, Failure) and self._tip() == tip:
+                self._blame(stacked[0], tip, obstacle)
+            elif isinstance(obstacle, InTheWay) and self._tip() == tip:
+                self._hold(stacked, f"{obstacle}. Commit that, or move it away")
+            elif obstacle:
                 restarts += 1
                 if restarts == _MOST_RESTARTS:
                     self._hold(offers, f"{self._branch} kept changing while the checks ran")
@@ -106,7 +108,6 @@ class Batch:
     def _stack(self, offers: Sequence[Offer], tip: str) -> list[_Stacked]:
         """Those that fit on the tip together. One that clashes with another waits for its fate."""
         git = self._git
-        checkout = branch_moves.checkout_on(git, self._branch)
         stack: list[_Stacked] = []
         top, top_tree = tip, git.tree_of(tip)
         for offer in filter(self._askers.is_waiting, offers):  # an answer may make others wait
@@ -122,57 +123,35 @@ class Batch:
                     top = merges.one_commit(git, base, offer.commit, merge.tree, top)
                     top_tree = merge.tree
                     stack.append(_Stacked(offer, top, top_tree))
+                elif merge.conflicts and not stack:
+                    reason = f"it conflicts with {self._branch} in {listed(merge.conflicts)}"
+                    self._answer(offer, Answer("conflict", tip, reason, merge.account))
                 elif not stack:
-                    self._answer(offer, self._why_not(merge, tip))
+                    reason = f"{self._branch} already has this change"
+                    self._answer(offer, Answer("empty", tip, reason))
             except MamError as error:
                 self._hold([offer], str(error))
-        if stack and checkout and self._hold_those_in_the_way(checkout, stack, tip):
-            return []
         return stack
 
-    def _why_not(self, merge: merges.Merge, tip: str) -> Answer:
-        if not merge.conflicts:
-            return Answer("empty", tip, f"{self._branch} already has this change")
-        reason = f"it conflicts with {self._branch} in {listed(merge.conflicts)}"
-        return Answer("conflict", tip, reason, merge.account)
-
-    def _hold_those_in_the_way(self, checkout: Git, stack: Sequence[_Stacked], tip: str) -> bool:
-        in_the_way = incoming.in_the_way(checkout, tip, stack[-1].commit)
-        # A commit that the user has made just now would look like uncommitted work.
-        if not in_the_way or self._tip() != tip or checkout.branch() != self._branch:
-            return False
-        theirs = {}
-        for each in stack:
-            paths = [u.path for u in incoming.updates(checkout, f"{each.commit}^", each.commit)]
-            theirs[each.offer] = sorted({in_the_way[path] for path in paths if path in in_the_way})
-        if not any(theirs.values()):  # as with a conflict that the user has yet to resolve
-            theirs = dict.fromkeys(theirs, sorted(in_the_way))
-        for offer, paths in theirs.items():
-            if paths:
-                self._hold([offer], f"{InTheWay(paths)}. Commit that, or move it away")
-        return True
-
     def _blame(self, offer: Offer, tip: str, failure: Failure) -> None:
-        red = None
-        if not failure.only_rewrote:
-            red = self._failure_of(offer, tip, self._git.tree_of(tip))
+        red = None if failure.only_rewrote else self._failure_of(offer, tip, self._git.tree_of(tip))
         if red and not red.only_rewrote:
             reason = f"in a fresh checkout of {self._branch} itself, {red.summary}. Fix that first"
-            self._on_red[offer] = (tip, Answer("held", tip, reason, red.output))
+            self._on_red[offer] = Answer("held", tip, reason, red.output)
         else:
             reason = f"combined with {self._branch}, {failure.summary}"
             self._answer(offer, Answer("failed", tip, reason, failure.output, failure.only_rewrote))
 
-    def _move(self, stack: Sequence[_Stacked], tip: str) -> bool:
+    def _move(self, stack: Sequence[_Stacked], tip: str) -> InTheWay | Overtaken | None:
         if not all(self._askers.is_waiting(each.offer) for each in stack):
-            return False
+            return Overtaken("an offer was withdrawn")
         try:
             branch_moves.move_branch(self._git.top, self._branch, tip, stack[-1].commit, self._warn)
-        except (Overtaken, InTheWay):
-            return False
+        except (InTheWay, Overtaken) as obstacle:
+            return obstacle
         for each in stack:
             self._answer(each.offer, Answer("landed", each.commit))
-        return True
+        return None
 
     def _failure_of(self, offer: Offer, commit: str, tree: str) -> Failure | None:
         if tree not in self._results:
@@ -186,7 +165,7 @@ class Batch:
         return tip
 
     def _red_tip(self, offer: Offer) -> str | None:
-        return self._on_red[offer][0] if offer in self._on_red else None
+        return self._on_red[offer].commit if offer in self._on_red else None
 
     def _still_open(self, offers: Sequence[Offer]) -> list[Offer]:
         self._open = [offer for offer in self._open if self._askers.is_waiting(offer)]

@@ -15,6 +15,7 @@ from mam_invoke.system.errors import MamError
 SOURCE_TRAILER = "Mam-Source"  # the commit that a landed commit was made from
 BRANCH_LABEL, CHANGE_LABEL = "already-landed", "this-change"  # beside conflict markers
 _LOG = ("log", "-z", "--no-show-signature", "--encoding=UTF-8")
+_WHOLE = ("-c", "core.sparseCheckout=false", "-c", "submodule.recurse=false")
 _SOURCE = re.compile(rf"^{SOURCE_TRAILER}: ([0-9a-f]+)$", re.MULTILINE)
 
 
@@ -63,36 +64,31 @@ def merge(git: Git, base: str, onto: str, commit: str, *options: str) -> Merge:
     with scratch_index() as index:
         folder = index.with_name("files")
         folder.mkdir()
-        apart = Git(folder, git.variables)
-        variables = {
-            "GIT_DIR": str(git.folder),
-            "GIT_WORK_TREE": str(folder),
-            f"GITHEAD_{onto}": BRANCH_LABEL,
-            f"GITHEAD_{commit}": CHANGE_LABEL,
-        }
-        whole = ("-c", "core.sparseCheckout=false", "-c", "submodule.recurse=false")
-        apart(*whole, "read-tree", onto, index=index, variables=variables)
+        places = {"GIT_DIR": git.folder, "GIT_WORK_TREE": folder, "GIT_INDEX_FILE": index}
+        labels = {f"GITHEAD_{onto}": BRANCH_LABEL, f"GITHEAD_{commit}": CHANGE_LABEL}
+        apart = Git(folder, git.variables | labels | {k: str(v) for k, v in places.items()})
+        apart(*_WHOLE, "read-tree", onto)
         # Newer gits take merge drivers only from the files.
-        rules = apart(
-            "ls-files", "-z", ":(glob)**/.gitattributes", index=index, variables=variables
-        )
-        if rules:
-            write = ("checkout-index", "-u", "-z", "--stdin")
-            apart(*write, index=index, stdin=os.fsencode(rules), variables=variables)
-        command = (*whole, "merge-recursive", *options, base, "--", onto, commit)
-        output = apart.attempt(*command, index=index, variables=variables)
-        unmerged = _unmerged(apart("ls-files", "-z", "-u", index=index, variables=variables))
+        if rules := apart("ls-files", "-z", ":(glob)**/.gitattributes"):
+            apart("checkout-index", "-u", "-z", "--stdin", stdin=os.fsencode(rules))
+        output = apart.attempt(*_WHOLE, "merge-recursive", *options, base, "--", onto, commit)
+        unmerged = unmerged_in(apart, index)
         if output.status > 1 or (output.status == 1 and not unmerged and not output.stdout):
             raise MamError(f"git cannot merge {commit[:12]} in {git.top}: {output.complaint}")
         if unmerged:
-            add = (*whole, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-            apart(*add, index=index, stdin=nul_separated(unmerged), variables=variables)
-        tree = apart("write-tree", index=index, variables=variables)
+            add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+            apart(*_WHOLE, *add, stdin=nul_separated(unmerged))
+        tree = apart("write-tree")
     account = [line for line in output.text.splitlines() if line.startswith("CONFLICT")]
     conflicts = unmerged
     if output.status and not unmerged:  # as for a folder that was renamed in two ways
         conflicts = git("diff-tree", "-r", "-z", "--name-only", onto, tree).split("\0")[:-1]
     return Merge(tree, conflicts, "\n".join(account))
+
+
+def unmerged_in(git: Git, index: Path) -> list[str]:
+    records = git("ls-files", "-z", "--unmerged", index=index).split("\0")[:-1]
+    return sorted({record.split("\t", 1)[1] for record in records})
 
 
 def one_commit(git: Git, base: str, commit: str, tree: str, parent: str) -> str:
@@ -152,7 +148,3 @@ def _one_message(commits: Sequence[_Commit], source: str) -> str:
     return (
         "\n\n".join([*dict.fromkeys(texts), "\n".join(dict.fromkeys([*trailers, source]))]) + "\n"
     )
-
-
-def _unmerged(listing: str) -> list[str]:
-    return list(dict.fromkeys(record.split("\t", 1)[1] for record in listing.split("\0")[:-1]))
