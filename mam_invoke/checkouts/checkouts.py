@@ -76,7 +76,8 @@ class Checkouts:
         """One that stays until it is removed. It replaces any of that name: ask `reopen` first."""
         with self.records.using(name):
             self._delete(name)
-            return self._make(name, source, recipe)
+            with self._making(name, source, recipe) as record:
+                return self._furnish(record, recipe)
 
     @contextlib.contextmanager
     def scratch(
@@ -91,7 +92,9 @@ class Checkouts:
         name = f"scratch-{os.urandom(4).hex()}"
         with self.records.using(name):
             try:
-                yield self._make(name, source, recipe, True, dependencies_of, with_ignored)
+                with self._making(name, source, recipe, dependencies_of, scratch=True) as record:
+                    checkout = self._furnish(record, recipe, dependencies_of, with_ignored)
+                yield checkout
             finally:
                 self._delete(name)
 
@@ -103,27 +106,26 @@ class Checkouts:
         Unless it is wanted `as_it_is`, it is reset. Its dependencies are copied again only if
         they, or those of `model`, have changed.
         """
-        recipe = recipe._replace(setup=None, setup_makes_venv=False)
         with self.records.using(name):
             record = self._existing(name)
-            stamp = "" if record and as_it_is else freshness.stamp(model.tree, recipe.ignore)
-            if not record or not (
-                as_it_is or freshness.holds(Path(record.top), recipe.ignore, stamp)
-            ):
-                self._delete(name)
-                run = self._record_of(model.tree).name
-                checkout = self._make(name, source, recipe, True, model, copy_of=run)
-                freshness.note(checkout.tree, recipe.ignore, stamp)
-                return checkout
-            record = self._repair(record)
-            extra_files.bring_back(Path(record.top))
-            variables = self._environment(record, recipe, model).provide()
-            checkout = self._checkout(record, recipe, variables)
-            if not as_it_is:
+            if record and as_it_is:
+                return self._open(record, recipe, model)
+            stamp = freshness.stamp(model.tree, recipe.ignore)
+            if record and freshness.holds(Path(record.top), recipe.ignore, stamp):
+                checkout = self._open(record, recipe, model)
                 self.set_files(checkout, source.tree)
                 git_folder.point_head(checkout.tree, source.head, source.branch)
-                self._renew_local_files(checkout.tree, model.tree, recipe)
-            checkout.make_folder()
+                self._renew_local_files(checkout.tree, model.tree)
+                return checkout
+            self._delete(name)
+            run = self._record_of(model.tree).name
+            with self._making(name, source, recipe, model, scratch=True, copy_of=run) as record:
+                own = self._environment(record, recipe, model)
+                copied = own.add_projects_own(with_venvs=True)
+                variables = own.provide()
+                self._renew_local_files(Path(record.top), model.tree, copied)
+                checkout = self._checkout(record, recipe, variables)
+            freshness.note(checkout.tree, recipe.ignore, stamp)
             return checkout
 
     def remove_copies(self, name: str) -> None:
@@ -147,20 +149,10 @@ class Checkouts:
         """The checkout, if it is there and was made to the end. What it lacks is repaired."""
         with self.records.using(name):
             record = self._existing(name)
-            if not record:
-                return None
-            record = self._repair(record)
-            top, own = Path(record.top), self._environment(record, recipe)
-            extra_files.bring_back(top)
-            if folders.is_released(top):
-                released.remove_stand_ins(top)
-                copies = local_files.stamps_of(top, own.add_projects_own(with_venvs=True))
-                local_files.save(top, self._common, folders.local_files_of(top) | copies)
-            self.records.save(record._replace(ignore=recipe.ignore))
-            return self._checkout(record, recipe, own.provide())
+            return self._open(record._replace(ignore=recipe.ignore), recipe) if record else None
 
     def set_up(self, checkout: Checkout, recipe: Recipe) -> None:
-        """Run a setup in one that has work in it. What it makes is no part of that work."""
+        """What a setup makes is no part of the work that the checkout holds."""
         assert recipe.setup
         top = checkout.tree
         work = extra_files.snapshot_paths(top, recipe.ignore)
@@ -175,7 +167,7 @@ class Checkouts:
             recipe.setup(checkout)
         finally:
             made = {path: new for path, new in beside_work().items() if new != before.get(path)}
-            local_files.save(top, self._common, folders.local_files_of(top) | made)
+            local_files.save(top, folders.local_files_of(top) | made)
 
     def set_files(self, checkout: Checkout, tree: str) -> None:
         """Ignored files and dependencies stay. Safe to repeat after a kill."""
@@ -186,7 +178,7 @@ class Checkouts:
         submodules.check_out(top, self._origin, lambda text: None)
         if local := folders.local_files_of(top):
             tracked = set(git("ls-files", "-z").split("\0"))
-            local_files.save(top, self._common, {p: local[p] for p in local.keys() - tracked})
+            local_files.save(top, {p: local[p] for p in local.keys() - tracked})
 
     def set_head(self, checkout: Checkout, head: str, branch: str | None) -> None:
         """The files stay, and so does their snapshot, whatever the creator did with git."""
@@ -209,16 +201,12 @@ class Checkouts:
     def users_ignored_files(self, ignore: Sequence[str]) -> list[str]:
         """Those that a checkout lacks, and a check may need: files, and whole folders."""
         origin = self._origin
-        known = [*extra_files.snapshot_paths(origin, ignore), *local_files.included(origin)]
+        paths = extra_files.beside_snapshot(origin, ignore, local_files.included(origin))
         caches = generated.Caches(origin)
-        return [
-            path
-            for path in extra_files.beside(origin, known)
-            if not (caches.holding(f"{path}/") or extra_files.lasts(origin / path))
-        ]
+        return [p for p in paths if not (caches.holding(f"{p}/") or extra_files.lasts(origin / p))]
 
     def refresh_included(self, checkout: Checkout) -> None:
-        local_files.refresh_included(self._origin, checkout.tree, self._common)
+        local_files.refresh_included(self._origin, checkout.tree)
 
     def unsaved(self, name: str, saved_trees: Collection[str]) -> list[str]:
         """What removing the checkout would lose. `saved_trees` are kept elsewhere."""
@@ -248,16 +236,17 @@ class Checkouts:
                     if is_free and record and record.holds_no_work:
                         self._delete(name)
 
-    def _make(
+    @contextlib.contextmanager
+    def _making(
         self,
         name: str,
         source: Source,
         recipe: Recipe,
+        model: Checkout | None = None,
         scratch: bool = False,
-        dependencies_of: Checkout | None = None,
-        with_ignored: bool = False,
         copy_of: str = "",
-    ) -> Checkout:
+    ) -> Iterator[Record]:
+        """It has its files. It is ready once the caller has added the rest, or else deleted."""
         top = self._new_top(name)
         if top.parent.exists():  # its record was lost, so it may hold work: see `places.orphans`
             top.parent.rename(f"{top.parent}-{os.urandom(2).hex()}")
@@ -268,63 +257,61 @@ class Checkouts:
             self._store.take_in(Git(self._origin))
             git_folder.write(top, self._origin, self._store.objects, source.head, source.branch)
             Git(top)("read-tree", "--reset", "-u", "--no-recurse-submodules", source.tree)
-            model = dependencies_of.tree if dependencies_of else self._origin
-            submodules.check_out(top, model, recipe.warn)
-            checkout = self._furnish(record, recipe, dependencies_of, with_ignored)
+            submodules.check_out(top, model.tree if model else self._origin, recipe.warn)
+            self._root_in(top).mkdir(parents=True, exist_ok=True)
+            yield record
         except BaseException:
             self._delete(name)
             raise
         self.records.save(record._replace(ready=True))
-        return checkout
 
     def _furnish(
-        self, record: Record, recipe: Recipe, dependencies_of: Checkout | None, with_ignored: bool
+        self, record: Record, recipe: Recipe, model: Checkout | None = None, ignored: bool = False
     ) -> Checkout:
         top, origin = Path(record.top), self._origin
-        self._root_in(top).mkdir(parents=True, exist_ok=True)
-        own = self._environment(record, recipe, dependencies_of)
+        own = self._environment(record, recipe, model)
         local = own.add_projects_own(with_venvs=not recipe.setup_makes_venv)
         variables = own.provide()
-        if record.copy_of and dependencies_of:
-            self._renew_local_files(top, dependencies_of.tree, recipe, local)
-            checkout = self._checkout(record, recipe, variables)
-            checkout.make_folder()
-            return checkout
-        local += local_files.copy_included(origin, top)
+        local += local_files.copy_all(origin, top, local_files.included(origin))
         if recipe.tasks_folder:
-            may_rename = not dependencies_of or dependencies_of.variables.get(TASKS) != ""
+            may_rename = not model or model.variables.get(TASKS) != ""
             local += local_files.copy_tasks(origin, top, recipe.tasks_folder, may_rename)
         if not record.scratch:
             local += agent_files.copy(origin, top, self._root_in(top))
-        if with_ignored:
-            ignored = extra_files.beside(origin, extra_files.snapshot_paths(origin, recipe.ignore))
-            local += local_files.copy_within_limits(origin, top, ignored)
+        if ignored:
+            paths = extra_files.beside_snapshot(origin, recipe.ignore)
+            local += local_files.copy_within_limits(origin, top, paths)
+        local_files.save(top, local_files.stamps_of(top, local))
         checkout = self._checkout(record, recipe, variables)
-        checkout.make_folder()
         if recipe.setup:
-            recipe.setup(checkout)
-            made = extra_files.beside(top, [*Git(top)("ls-files", "-z").split("\0"), *local])
-            local += [file for path in made for file in extra_files.files_in(top, path)]
-        local_files.save(top, self._common, local_files.stamps_of(top, local))
+            self.set_up(checkout, recipe)
         return checkout
 
-    def _renew_local_files(
-        self, top: Path, model: Path, recipe: Recipe, copied: Collection[str] = ()
-    ) -> None:
+    def _open(self, record: Record, recipe: Recipe, model: Checkout | None = None) -> Checkout:
+        record = self._repair(record)
+        top, own = Path(record.top), self._environment(record, recipe, model)
+        extra_files.bring_back(top)
+        if folders.is_released(top):
+            released.remove_stand_ins(top)
+            copies = local_files.stamps_of(top, own.add_projects_own(with_venvs=True))
+            local_files.save(top, folders.local_files_of(top) | copies)
+        if not model:
+            self.records.save(record)
+        return self._checkout(record, recipe, own.provide())
+
+    def _renew_local_files(self, top: Path, model: Path, copied: Collection[str] = ()) -> None:
         """Those of a reviewer's copy. Its CLI's instructions are the user's, not the creator's."""
+        root = self._root_in(top)
         wanted = folders.local_files_of(model).keys() - agent_files.copied_to(model)
         theirs, ours = (local_files.stamps_of(each, wanted) for each in (model, top))
         same = [path for path in wanted if theirs[path] == ours[path]]
         kept = [*Git(top)("ls-files", "-z").split("\0"), *same, *copied]
-        own_folder = str((self._root_in(top) / ".mam").relative_to(top))
-        for path in extra_files.beside(top, [*kept, own_folder]):
-            if not extra_files.lasts(top / path):
-                delete(top / path)
-        local_files.copy_from_model(model, top, wanted)
+        extra_files.delete_beside(top, [*kept, str(root.relative_to(top) / ".mam")])
+        local_files.copy_all(model, top, wanted)
         lasting = [path for path in folders.local_files_of(top) if extra_files.lasts(top / path)]
-        instructions = agent_files.copy(self._origin, top, self._root_in(top))
+        instructions = agent_files.copy(self._origin, top, root)
         local = [*wanted, *copied, *lasting, *instructions]
-        local_files.save(top, self._common, local_files.stamps_of(top, local))
+        local_files.save(top, local_files.stamps_of(top, local))
 
     def _environment(
         self, record: Record, recipe: Recipe, model: Checkout | None = None
@@ -346,7 +333,10 @@ class Checkouts:
             folder = top / recipe.tasks_folder.relative_to(self._origin)
             if any(folder.glob(f"{local_files.UNCOMMITTED_TASKS}*")):
                 variables[TASKS] = local_files.UNCOMMITTED_TASKS
-        return Checkout(self._root_in(top), top, variables)
+        checkout = Checkout(self._root_in(top), top, variables)
+        checkout.root.mkdir(parents=True, exist_ok=True)
+        checkout.make_folder()
+        return checkout
 
     def _stage_files(self, top: Path) -> Git:
         """With all its files in the index, a snapshot does not depend on HEAD."""
@@ -368,7 +358,7 @@ class Checkouts:
         if folders.is_released(top):
             released.forget(record.name, self._common, self.records.folder)
         git_folder.write(top, self._origin, objects, record.head, record.branch)
-        local_files.save(top, self._common, folders.local_files_of(top))
+        local_files.save(top, folders.local_files_of(top))
         if not (top / ".git/index").exists():
             Git(top)("read-tree", "--no-recurse-submodules", record.tree)
         submodules.borrow_again(top, self._origin)

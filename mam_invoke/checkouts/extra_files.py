@@ -46,6 +46,15 @@ def beside(top: Path, known: Iterable[str]) -> list[str]:
     return sorted(found)
 
 
+def beside_snapshot(top: Path, ignore: Sequence[str], known: Iterable[str] = ()) -> list[str]:
+    return beside(top, [*snapshot_paths(top, ignore), *known])
+
+
+def delete_beside(top: Path, known: Iterable[str]) -> None:
+    for path in _to_hide(top, known):
+        delete(top / path)
+
+
 def files_in(top: Path, path: str) -> Iterator[str]:
     """The path itself, or the files in that folder. An empty folder ends in a slash.
 
@@ -66,19 +75,14 @@ def hidden(top: Path, ignore: Sequence[str], local: Collection[str]) -> Iterator
     """Meanwhile the checkout has only its snapshot, its dependencies and its `local` files."""
     bring_back(top)
     shown = [*snapshot_paths(top, ignore), *local]
-
-    def delete_what_checks_left() -> None:
-        # What was shown stays, even if a check has made git ignore it.
-        for path in _to_hide(top, [*shown, *snapshot_paths(top, ignore)]):
-            delete(top / path)
-
     with contextlib.ExitStack() as afterwards:
         afterwards.callback(bring_back, top)
         for path in _to_hide(top, shown):
             aside = _hiding_place(top) / path
             aside.parent.mkdir(parents=True, exist_ok=True)
             (top / path).rename(aside)
-        afterwards.callback(delete_what_checks_left)
+        # What was shown stays, even if a check has made git ignore it.
+        afterwards.callback(lambda: delete_beside(top, [*shown, *snapshot_paths(top, ignore)]))
         yield
 
 

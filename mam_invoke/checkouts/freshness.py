@@ -16,9 +16,7 @@ _FILE = "dependencies.stamp"
 
 def stamp(top: Path, ignore: Sequence[str]) -> str:
     """It changes with the size or the age of any file of the dependencies."""
-    found = [
-        top / path for path in extra_files.beside(top, extra_files.snapshot_paths(top, ignore))
-    ]
+    found = [top / path for path in extra_files.beside_snapshot(top, ignore)]
     found += sorted(support_of(top).glob("*/*"))
     waiting = [str(path) for path in found if dependencies.are_in(path)]
     digest = hashlib.sha256()

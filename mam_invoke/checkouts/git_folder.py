@@ -4,20 +4,14 @@ Its files are written as gitrepository-layout(5) describes them, which saves a p
 """
 
 import os
-import re
 import shutil
 from pathlib import Path
 
+from mam_invoke.checkouts import git_config
 from mam_invoke.checkouts.places import delete
 from mam_invoke.git.command import Git
 from mam_invoke.git.folders import common_folder, own_folder
 
-# What decides how files are stored, shown and merged, and who the user is.
-_COPIED_SETTINGS = re.compile(
-    r"""(?x) (filter|diff|merge|user|author|committer|i18n|lfs|submodule)\..*
-    | core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|whitespace
-             |excludesfile|attributesfile|sparsecheckout|sparsecheckoutcone)"""
-)
 _UNFINISHED_WORK = (
     "index.lock", "HEAD.lock", "MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "SQUASH_MSG",
     "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply", "sequencer",
@@ -32,7 +26,7 @@ def write(top: Path, origin: Path, objects: Path, head: str, branch: str | None)
         delete(folder)
     for name in ("objects/info", "refs/heads", "refs/tags", "info", "hooks"):
         (folder / name).mkdir(parents=True, exist_ok=True)
-    (folder / "config").write_bytes(os.fsencode(_config(users, common, head)))
+    (folder / "config").write_bytes(git_config.lasting(users, head))
     kinds = ("refs/heads", "refs/tags", "refs/remotes")
     refs = users.data("for-each-ref", "--format=%(objectname) %(refname)", *kinds)
     (folder / "packed-refs").write_bytes(refs)
@@ -74,42 +68,3 @@ def drop_unfinished_work(top: Path) -> None:
     """A merge or the like that was begun, and the locks of a git that was killed."""
     for name in _UNFINISHED_WORK:
         delete(top / ".git" / name)
-
-
-def _config(users: Git, common: Path, head: str) -> str:
-    """From the settings in force, since `includeIf` would not match the checkout's path."""
-    entries = (entry.partition("\n") for entry in users("config", "--list", "-z").split("\0")[:-1])
-    theirs = {key: value if has_value else "true" for key, has_value, value in entries}
-    settings = {key: value for key, value in theirs.items() if _COPIED_SETTINGS.fullmatch(key)}
-    # A partial clone fetches what it lacks from such a remote.
-    promisors = [key.removesuffix(".promisor") for key in theirs if key.endswith(".promisor")]
-    for remote in promisors:
-        for key in (f"{remote}.url", f"{remote}.promisor", f"{remote}.partialclonefilter"):
-            if key in theirs:
-                settings[key] = theirs[key]
-    settings |= {
-        "core.repositoryformatversion": "0",
-        "core.bare": "false",
-        "core.logallrefupdates": "true",
-        "core.fsmonitor": "false",  # its daemon would outlive the checkout
-        "gc.auto": "0",
-        "maintenance.auto": "false",
-        "url./dev/null/.pushinsteadof": "",
-        "submodule.active": ".",
-        "lfs.storage": str(common / theirs.get("lfs.storage", "lfs")),
-        "lfs.skipdownloaderrors": "true",  # what the user has not fetched stays a pointer
-    }
-    if len(head) > 40:
-        settings |= {"core.repositoryformatversion": "1", "extensions.objectformat": "sha256"}
-    return "".join(_setting(key, value) for key, value in settings.items())
-
-
-def _setting(key: str, value: str) -> str:
-    section, _, rest = key.partition(".")
-    subsection, _, name = rest.rpartition(".")
-    heading = f"{section} {_quoted(subsection)}" if subsection else section
-    return f"[{heading}]\n\t{name} = {_quoted(value)}\n"
-
-
-def _quoted(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'

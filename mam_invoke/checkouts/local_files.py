@@ -15,7 +15,7 @@ from pathlib import Path
 from mam_invoke.checkouts import dependencies
 from mam_invoke.checkouts.extra_files import files_in
 from mam_invoke.git.command import Git
-from mam_invoke.git.folders import LOCAL_FILES, Stamps, local_files_of, support_of
+from mam_invoke.git.folders import LOCAL_FILES, Stamps, local_files_of, owner_in, support_of
 from mam_invoke.system import files, limits
 from mam_invoke.system.text import to_os
 
@@ -30,10 +30,12 @@ def stamps_of(top: Path, paths: Iterable[str]) -> Stamps:
     return {path: _stamp(top / path) for path in paths}
 
 
-def save(top: Path, users_git_folder: Path, stamps: Stamps) -> None:
+def save(top: Path, stamps: Stamps) -> None:
     """Git in the checkout then ignores them, beside what the user's own list has it ignore."""
     files.replace_file(support_of(top) / LOCAL_FILES, json.dumps(stamps).encode())
-    users_rules = users_git_folder / "info/exclude"
+    owner = owner_in(support_of(top))
+    assert owner
+    users_rules = Path(owner.common, "info/exclude")
     paths = [path for path in stamps if not path.endswith("/")]
     rules = users_rules.read_bytes() if users_rules.is_file() else b""
     # A line break can only be matched by a wildcard.
@@ -41,16 +43,12 @@ def save(top: Path, users_git_folder: Path, stamps: Stamps) -> None:
     (top / ".git/info/exclude").write_bytes(rules + os.fsencode("\n".join(["", *lines, ""])))
 
 
-def edited(top: Path, stamps: Stamps) -> list[str]:
-    return [path for path, stamp in stamps.items() if _stamp(top / path) != stamp]
+def copy_all(origin: Path, top: Path, paths: Iterable[str]) -> list[str]:
+    """Those that the checkout lacked."""
+    return [path for path in paths if _copy(origin, path, top, path)]
 
 
-def copy_included(origin: Path, top: Path) -> list[str]:
-    """Copy the untracked files that `.worktreeinclude` names."""
-    return [path for path in included(origin) if _copy(origin, path, top, path)]
-
-
-def refresh_included(origin: Path, top: Path, users_git_folder: Path) -> None:
+def refresh_included(origin: Path, top: Path) -> None:
     """Copy those that the user has added or edited since. A copy that was edited stays."""
     before = local_files_of(top)
     stamps = dict(before)
@@ -62,19 +60,11 @@ def refresh_included(origin: Path, top: Path, users_git_folder: Path) -> None:
         if _copy(origin, path, top, path):
             stamps[path] = _stamp(top / path)
     if stamps != before:
-        save(top, users_git_folder, stamps)
-
-
-def copy_from_model(model: Path, top: Path, paths: Iterable[str]) -> None:
-    """Those that another checkout has and this one lacks."""
-    for path in paths:
-        if path.endswith("/") and not os.path.lexists(top / path):
-            (top / path).mkdir(parents=True)
-        else:
-            _copy(model, path, top, path)
+        save(top, stamps)
 
 
 def included(origin: Path) -> list[str]:
+    """The untracked files that `.worktreeinclude` names."""
     if not (origin / INCLUDE_FILE).is_file():
         return []
     lines = files.read_text(origin / INCLUDE_FILE, limits.YAML_BYTES).split("\n")
@@ -86,14 +76,11 @@ def included(origin: Path) -> list[str]:
 
     @cache
     def is_taken_care_of(path: str) -> bool:
-        if not path:
-            return False
-        is_ours = os.path.basename(path) == ".mam"
-        return (
-            is_taken_care_of(os.path.dirname(path)) or is_ours or dependencies.are_in(origin / path)
-        )
+        is_own = os.path.basename(path) == ".mam" or dependencies.are_in(origin / path)
+        return bool(path) and (is_own or is_taken_care_of(os.path.dirname(path)))
 
-    wanted = [path for path in paths if not is_taken_care_of(path.rstrip("/"))]
+    # A path with a slash at its end is a nested repository.
+    wanted = [path for path in paths if not (path.endswith("/") or is_taken_care_of(path))]
     # What a link leads to or through comes before it.
     return sorted(
         wanted, key=lambda path: ((origin / path).is_symlink(), (origin / path).is_file())
@@ -110,10 +97,7 @@ def copy_within_limits(origin: Path, top: Path, paths: Iterable[str]) -> list[st
         room -= sizes[path]
         if room < 0 or sizes[path] > limits.COPIED_FILE_BYTES:
             break
-        if path.endswith("/") and not os.path.lexists(top / path):
-            (top / path).mkdir(parents=True)
-            copied.append(path)
-        elif os.access(origin / path, os.R_OK) and _copy(origin, path, top, path):
+        if os.access(origin / path, os.R_OK) and _copy(origin, path, top, path):
             copied.append(path)
     return copied
 
@@ -158,12 +142,16 @@ def _has_other_version(origin: Path, top: Path, paths: list[str]) -> bool:
 def _copy(origin: Path, original: str, top: Path, path: str) -> bool:
     """The commit's own files stay, and nothing is written through a link."""
     source, target = origin / original, top / path
-    if not (source.is_file() or source.is_symlink()) or os.path.lexists(target):
+    is_folder = path.endswith("/")  # an empty one
+    if not (is_folder or source.is_file() or source.is_symlink()) or os.path.lexists(target):
         return False
     for folder in Path(path).parents[:-1]:
         if (top / folder).is_symlink() or (top / folder).is_file():
             return False
     target.parent.mkdir(parents=True, exist_ok=True)
+    if is_folder:
+        target.mkdir()
+        return True
     if source.is_symlink():
         target.symlink_to(_moved_link(source, origin, top))
         # A link to a file must lead into the checkout, or an edit would reach the user's file.

@@ -1,7 +1,6 @@
 """What is known of each checkout of ours, kept in git's folder where `git clean` cannot reach."""
 
 import contextlib
-import fcntl
 import itertools
 import json
 import os
@@ -83,10 +82,10 @@ class Records:
             yield True
             return
         while True:
-            with path.open("a") as file:
-                try:
-                    fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
+            with path.open("ab") as file:
+                if wait:
+                    locks.take(file)
+                elif not locks.try_to_take(file):
                     break
                 if not os.fstat(file.fileno()).st_nlink:
                     continue  # its last holder removed it meanwhile

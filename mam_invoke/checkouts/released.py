@@ -49,7 +49,7 @@ def forget(name: str, common: Path, records_folder: Path) -> None:
 
 def remove_stand_ins(top: Path) -> None:
     """Its thin virtualenvs and its links to packages, which led to the user's own."""
-    for path in extra_files.beside(top, extra_files.snapshot_paths(top, ())):
+    for path in extra_files.beside_snapshot(top, ()):
         rules = top / path / ".gitignore"
         has_links = (
             path.endswith("node_modules") and rules.is_file() and rules.read_bytes() == b"*\n"

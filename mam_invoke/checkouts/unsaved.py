@@ -41,8 +41,8 @@ def ignored_work(top: Path, ignore: Sequence[str]) -> list[str]:
         is_built = any(map(generated.is_build_folder, path.split("/")[:-1]))
         return not (is_built or caches.holding(path) or generated.is_rewritten_by_tools(path))
 
-    found = local_files.edited(top, local)
-    for path in extra_files.beside(top, [*extra_files.snapshot_paths(top, ignore), *local]):
+    found = [path for path, now in local_files.stamps_of(top, local).items() if now != local[path]]
+    for path in extra_files.beside_snapshot(top, ignore, local):
         if is_work(f"{path}/" if (top / path).is_dir() else path):
             found += extra_files.files_in(top, path)
     files = (path for path in found if (top / path).is_file() and is_work(path))

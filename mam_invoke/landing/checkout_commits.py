@@ -7,9 +7,10 @@ import contextlib
 import shutil
 from collections.abc import Iterator, Mapping
 
+from mam_invoke.checkouts import git_config
 from mam_invoke.git.command import Git
 from mam_invoke.git.snapshots import Snapshots
-from mam_invoke.landing import commit_refusals, user_config
+from mam_invoke.landing import commit_refusals
 from mam_invoke.landing.commit_attempt import Attempt, Intent
 from mam_invoke.landing.commit_refusals import HookRefused
 from mam_invoke.system.text import Say, listed
@@ -65,7 +66,7 @@ def _attempt(
     try:
         shutil.copy2(git.path("index"), attempt.index)  # or git would read every file again
         git("read-tree", "--reset", "--no-recurse-submodules", intent.expected, index=attempt.index)
-        user_config.lend(Git(snapshots.store.top), git, attempt.config)
+        git_config.lend(Git(snapshots.store.top), git, attempt.config)
         attempt.run(intent, message, dict(variables))
         attempt.config.unlink()
         yield attempt

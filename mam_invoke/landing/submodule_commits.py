@@ -1,7 +1,6 @@
 """The commits of submodules that a change needs. Those made in a checkout would go with it."""
 
-from pathlib import Path
-
+from mam_invoke.checkouts.submodules import has_commit
 from mam_invoke.git.command import Git
 from mam_invoke.git.trees import SUBMODULE, differences
 from mam_invoke.system.text import Say
@@ -11,7 +10,7 @@ def keep(checkout: Git, users: Git, base: str, tree: str, run: str, warn: Say) -
     """Fetch them into the user's copy of each submodule, or else into a repository beside it."""
     for path, commit in _needed(checkout, base, tree).items():
         source, theirs = checkout.top / path, users.top / path
-        if not _has(source, commit) or _has(theirs, commit):
+        if not has_commit(source, commit) or has_commit(theirs, commit):
             continue
         ref = f"refs/mam/{run}"
         target, where = Git(theirs), "your copy of it"
@@ -33,7 +32,7 @@ def check_out(git: Git, base: str, tree: str, warn: Say) -> None:
     """Move the user's submodules along with their files. Git refuses where that loses an edit."""
     for path, commit in _needed(git, base, tree).items():
         folder = git.top / path
-        if not _has(folder, commit):
+        if not has_commit(folder, commit):
             warn(f"The submodule {path} is not checked out. The change needs it at {commit[:12]}")
         elif Git(folder).resolve("HEAD") != commit:
             switch = ("checkout", "--quiet", "--no-overwrite-ignore", "--detach", commit)
@@ -45,7 +44,3 @@ def check_out(git: Git, base: str, tree: str, warn: Say) -> None:
 def _needed(git: Git, base: str, tree: str) -> dict[str, str]:
     changed = differences(git, base, tree).items()
     return {path: new.blob for path, (_, _, new) in changed if new and new.mode == SUBMODULE}
-
-
-def _has(folder: Path, commit: str) -> bool:
-    return (folder / ".git").exists() and bool(Git(folder).resolve(f"{commit}^{{commit}}"))

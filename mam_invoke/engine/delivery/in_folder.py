@@ -1,12 +1,13 @@
 """The commit of a run that works in the user's folder."""
 
+from mam_invoke.checkouts import git_config
 from mam_invoke.engine.delivery import committing
 from mam_invoke.engine.run import Run
 from mam_invoke.git import branches, trees
 from mam_invoke.git.command import Git
 from mam_invoke.git.snapshots import Snapshots
 from mam_invoke.journal.events.commits import Committed
-from mam_invoke.landing import checkout_commits, commits, staging, user_config
+from mam_invoke.landing import checkout_commits, commits, staging
 from mam_invoke.landing.commit_refusals import CannotCommit
 from mam_invoke.system.text import listed
 
@@ -66,7 +67,7 @@ def _work(run: Run, git: Git, approved: str) -> commits.Work:
 def _have_hook_judge(run: Run, snapshots: Snapshots, work: commits.Work, tree: str) -> None:
     """The creator has committed, perhaps past the hook, which would now see only the rest."""
     git, store = snapshots.git, snapshots.store
-    if not user_config.has_pre_commit_hook(Git(git.top)):
+    if not git_config.has_pre_commit_hook(Git(git.top)):
         return
     with run.scratch(tree) as checkout:
         head = work.head or branches.scratch_commit(git, git.tree_of(None))
