@@ -158,6 +158,17 @@ def test_what_setup_makes_is_seen_by_checks_and_is_no_part_of_the_change(
     assert ours.unsaved("one", []) == ["generated/by_hand.py", "uploads/new.txt"]
 
 
+def test_the_users_edited_tasks_join_a_checkout_of_a_commit_and_its_copies(world, ours, tree_of):
+    world.write("tasks.py", "edited\n")
+    head = world.git("rev-parse", "HEAD")
+    source, recipe = Source(head, None, head), Recipe(tasks_folder=world.repo)
+    own = ours.make("one", source, recipe)
+    copies = [ours.copy("two", own, source, recipe, as_it_is) for as_it_is in (False, True, False)]
+    for checkout in (own, *copies):
+        assert (checkout.root / f"{checkout.variables['MAM_TASKS']}.py").read_text() == "edited\n"
+        assert tree_of(checkout) == world.git("rev-parse", "HEAD^{tree}")
+
+
 def test_a_failing_setup_leaves_no_checkout(world, ours, make):
     def fail(checkout):
         raise MamError("no")

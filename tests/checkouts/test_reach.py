@@ -51,6 +51,7 @@ def test_a_check_runs_as_it_was_written(world):
     check = "! grep -rq 'PYTHONPATH=' ."
     result = world.loop("--worktree", "--max-loop", 1, "--check", check, code=2).result
     assert (result["outcome"], result["warnings"]) == ("rejected", [])
+    assert "exited with 1" in result["reason"]
 
 
 def test_a_check_that_walks_the_project_finds_no_copy_of_an_outside_virtualenv(world):

@@ -71,6 +71,14 @@ def test_what_is_told_of_each_change(world, snapshots, changes, failure):
         world.git("stash", "-u")
 
 
+def test_a_test_that_has_only_moved_is_not_called_deleted(world, snapshots):
+    old = world.write("tests/test_a.py", TEST)
+    start = snapshots.take().tree
+    old.rename(old.with_name("test_b.py"))
+    fates = compare(Workspace(snapshots), start, snapshots.take().tree, DEFAULT_TESTS, CHECKS)
+    assert fates.tests == {"tests/test_a.py": "moved to tests/test_b.py"}
+
+
 @pytest.mark.parametrize("is_old", [True, False])
 def test_a_test_that_failed_and_is_then_deleted(world, is_old):
     test = "echo 'FAILED test_sum'; ! test -e work.txt\n"

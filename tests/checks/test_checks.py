@@ -4,6 +4,9 @@ import signal
 
 import pytest
 
+from mam_invoke.checks.command import CommandGate
+from mam_invoke.checks.gate import Candidate
+from mam_invoke.git.checkout import Checkout
 from tests.harness.survivors import is_running
 from tests.harness.waiting import until
 
@@ -29,6 +32,11 @@ def stubborn_pid(world):
     return int((world.folder / "pid").read_text())
 
 
+def run(check, folder):
+    candidate = Candidate(Checkout(folder, None), None, None, None)
+    return CommandGate(check, check, 60, 0).run(candidate, folder / "log")
+
+
 def test_a_failed_check_goes_to_the_creator_and_spares_the_reviewers(world):
     creator, reviewer = world.agent("creator"), world.agent("reviewer")
     noisy = "seq 5000; echo 'AssertionError: not fixed' >&2; seq 5001 9000; grep -q fixed work.txt"
@@ -42,28 +50,30 @@ def test_a_failed_check_goes_to_the_creator_and_spares_the_reviewers(world):
     assert (world.folder / "second").read_text() == "ran\n"
 
 
-@pytest.mark.parametrize(
-    ("check", "status"), [("no-such-tool", "exited with 127"), ("kill -9 $$", "killed by signal 9")]
-)
-def test_a_check_that_never_passes_never_approves(world, check, status):
+def test_a_check_that_never_passes_never_approves(world):
     world.agent("creator")
     reviewer = world.agent("reviewer")
-    result = world.loop("--check", check, "--max-loop", 2, code=2).result
+    result = world.loop("--check", "no-such-tool", "--max-loop", 2, code=2).result
     assert (result["outcome"], result["tree"], reviewer.kinds) == ("rejected", None, [])
-    assert status in result["reason"]
+    assert "exited with 127" in result["reason"]
 
 
-def test_a_check_runs_at_the_root_with_no_input(world):
+def test_a_check_that_is_killed_fails(tmp_path):
+    assert run("kill -9 $$", tmp_path)[:2] == (False, "was killed by signal 9")
+
+
+def test_a_check_runs_at_the_root_and_is_told_that_nobody_watches(world):
     world.agent("creator")
     below = world.write("src/x", "").parent
-    world.loop("--check", "test -f app.py && ! read line", cwd=below, stdin=b"for the user\n")
+    check = 'test -f app.py && ! read line && test "$CI" = true'
+    world.loop("--check", check, cwd=below, stdin=b"for the user\n")
     assert [event["passed"] for event in world.events("check_finished")] == [True]
 
 
-@pytest.mark.parametrize(("given", "seen"), [({}, "true"), ({"CI": ""}, ""), ({"CI": "0"}, "0")])
-def test_a_check_is_told_that_nobody_watches(world, given, seen):
-    world.headless_agent("creator")
-    world.loop("--check", f'test "${{CI-unset}}" = "{seen}"', env=given)
+@pytest.mark.parametrize("given", ["", "0"])
+def test_the_users_own_value_of_ci_stays(tmp_path, monkeypatch, given):
+    monkeypatch.setenv("CI", given)
+    assert run(f'test "${{CI-unset}}" = "{given}"', tmp_path).passed
 
 
 def test_a_failing_stage_of_a_pipeline_is_never_committed(world):
@@ -71,13 +81,6 @@ def test_a_failing_stage_of_a_pipeline_is_never_committed(world):
     world.loop("--commit", "--check", "grep fixed app.py | tail -20", "--max-loop", 2, code=2)
     assert "stage 1 of 2 of the pipeline in line 1 exited with 1" in creator.requests("fix")[0]
     assert world.git("rev-list", "--count", "HEAD") == "1"
-
-
-def test_the_text_of_a_check_is_never_rewritten(world):
-    world.headless_agent("creator", build=[[["write", "run", "PYTHONPATH=src"], ["reply", "Done"]]])
-    check = "! grep -q 'PYTHONPATH=' run"
-    result = world.loop("--worktree", "--check", check, "--max-loop", 1, code=2).result
-    assert "exited with 1" in result["reason"]
 
 
 def test_a_task_of_the_project_as_a_check(world):
@@ -121,14 +124,15 @@ def test_a_check_may_outlast_the_time_for_a_turn(world):
 def test_the_timeout_ends_the_whole_group_and_is_no_pass(world):
     world.agent("creator")
     check = f"trap 'exit 0' TERM; {STUBBORN} wait"
-    loop = world.loop("--check", check, "--check-timeout", 2, "--max-loop", 1, code=2)
+    flags = ("--check-timeout", 2, "--max-loop", 1, "--no-baseline")
+    loop = world.loop("--check", check, *flags, code=2)
     assert "timed out after 2" in loop.result["reason"]
     until(lambda: not is_running(stubborn_pid(world)))
 
 
-def test_what_a_passing_check_leaves_behind_is_ended(world):
-    world.agent("creator")
-    world.loop("--check", f"{STUBBORN} until test -e ~/../pid; do sleep 0.01; done")
+def test_what_a_passing_check_leaves_behind_is_ended(world, monkeypatch):
+    monkeypatch.setenv("HOME", str(world.home))
+    assert run(f"{STUBBORN} until test -e ~/../pid; do sleep 0.01; done", world.repo).passed
     until(lambda: not is_running(stubborn_pid(world)))
 
 

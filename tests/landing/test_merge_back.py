@@ -1,6 +1,7 @@
 """Merging a change into the files of a user who keeps working, with real git."""
 
 import contextlib
+import copy
 import itertools
 import os
 import shutil
@@ -39,12 +40,12 @@ class Folder:
         return self.world.sh("sh", "-c", script)
 
     def build(self, script):
-        store, copy = SnapshotStore(self.top), self.world.folder / "copy"
-        shutil.rmtree(copy, ignore_errors=True)
-        shutil.copytree(self.top, copy, symlinks=True)
+        store, other = SnapshotStore(self.top), self.world.folder / "copy"
+        shutil.rmtree(other, ignore_errors=True)
+        shutil.copytree(self.top, other, symlinks=True)
         start = Snapshots(store, self.top).take().tree
-        self.world.sh("sh", "-c", script, cwd=copy)
-        self.change = Step(start, Snapshots(store, copy).take().tree)
+        self.world.sh("sh", "-c", script, cwd=other)
+        self.change = Step(start, Snapshots(store, other).take().tree)
         self.head = None
 
     def commit(self):
@@ -206,11 +207,11 @@ def test_an_edit_at_any_step_is_kept(folder, how):
         draft.write_text(file.read_text() + "mine\n")
         draft.replace(file)
 
+    merge = folder.prepared()
+    merge.look()
     for step in folder.again_and_again():
-        merge = folder.prepared()
-        merge.look()
         with before_step(step, save) as reached:
-            merge.make()
+            copy.copy(merge).make()
         if not reached:
             break
         assert (file.read_text(), folder.world.read("folder")) == (f"{OURS}mine\n", "new\n"), step

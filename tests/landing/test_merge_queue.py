@@ -5,6 +5,7 @@ import contextlib
 import pytest
 
 from mam_invoke.git.command import Git
+from mam_invoke.landing import branch_moves
 from mam_invoke.landing.merge_queue import Failure, Offer
 from mam_invoke.landing.tickets import WaitingLine
 
@@ -170,7 +171,8 @@ def test_a_sparse_checkout_stays_sparse(project):
 
 
 @pytest.mark.parametrize("begin", ["git rebase -x false HEAD~1", "git merge --no-commit --no-ff b"])
-def test_nothing_lands_under_a_rebase_or_merge(project, begin):
+def test_nothing_lands_under_a_rebase_or_merge(project, monkeypatch, begin):
+    monkeypatch.setattr(branch_moves, "_PATIENCE", 0.1)
     offer = project.offer("a")
     project.offer("b")
     project.sh(f"{begin} || true")
