@@ -68,10 +68,6 @@ class Checkouts:
         self._store = SnapshotStore(repository.top)
         self.records = Records(self._common)
 
-    def in_use(self, name: str) -> contextlib.AbstractContextManager[object]:
-        """Meanwhile, no other process removes the checkout of that name."""
-        return self.records.using(name)
-
     def make(self, name: str, source: Source, recipe: Recipe) -> Checkout:
         """One that stays until it is removed. It replaces any of that name: ask `reopen` first."""
         with self.records.using(name):

@@ -83,7 +83,7 @@ def _place_of(
         yield users.checkout
         return
     checkouts = Checkouts(users)
-    with checkouts.in_use(state.id):
+    with checkouts.records.using(state.id):
         checkout = checkouts.reopen(state.id, Recipe(users.tasks_folder))
         if reviewer and mode.tied_to_folder:
             with _copy_of(checkouts, state, reviewer, checkout, users) as copy:

@@ -30,7 +30,7 @@ def opened(job: Job, beginning: Beginning | None, warn: Say, say: Say) -> Iterat
     checkouts, name = Checkouts(job.repository), job.stored.id
     recipe = recipe_of(job.options, job.repository.tasks_folder, warn, say)
     checkouts.remove_leftovers()
-    with checkouts.in_use(name):
+    with checkouts.records.using(name):
         try:
             if beginning:
                 yield _make(checkouts, name, beginning, recipe)
