@@ -23,6 +23,11 @@ def resumed(call):
     return call[-1] if "--resume" in call else None
 
 
+def hurried(world, clock):
+    """A loop whose pauses between tries pass at once."""
+    return clock.run_out(world.start(*LOOP, "--turn-timeout", "24h"), step=1)
+
+
 def test_each_seat_keeps_a_conversation_and_its_cost_is_counted_once(bare):
     fake_claude(bare, review=[failing("Wrong."), PASS])
 
@@ -63,18 +68,18 @@ def test_a_limit_is_waited_out_until_its_reset(bare):
     assert len(claude_calls(bare)) == 3
 
 
-def test_an_unknown_error_is_tried_again_in_the_same_conversation(bare):
+def test_an_unknown_error_is_tried_again_in_the_same_conversation(bare, clock):
     fake_claude(bare, [error("API Error: Your computer went to sleep mid-response.")])
 
-    assert bare.inv(*LOOP).result["outcome"] == "approved"
+    assert hurried(bare, clock).finish().result["outcome"] == "approved"
     assert resumed(claude_calls(bare)[1]) == "session-1"
 
 
-def test_an_unknown_error_that_stays_fails_the_run(bare):
+def test_an_unknown_error_that_stays_fails_the_run(bare, clock):
     said = {"id": "m1", "content": [{"type": "text", "text": "Well"}], "usage": {}}
     fake_claude(bare, *[[{"type": "assistant", "message": said}, error("Out of cheese")]] * 9)
 
-    assert "failed: Out of cheese" in bare.inv(*LOOP, code=3).stderr
+    assert "failed: Out of cheese" in hurried(bare, clock).finish(3).stderr
     assert len(claude_calls(bare)) == 4
 
 
@@ -99,10 +104,10 @@ def test_a_fallback_takes_over(bare, event):
         (NO_CREDIT, "Add credit"),
     ],
 )
-def test_what_waiting_cannot_fix_fails_with_the_remedy(bare, event, remedy):
+def test_what_waiting_cannot_fix_fails_with_the_remedy(bare, clock, event, remedy):
     fake_claude(bare, [event])
 
-    assert remedy in bare.inv(*LOOP, code=3).stderr
+    assert remedy in hurried(bare, clock).finish(3).stderr
     assert len(claude_calls(bare)) == 1
 
 

@@ -97,13 +97,17 @@ def test_the_turn_survives_git_clean(world):
     assert creator.kinds == ["build", "review"]
 
 
-def test_a_limit_in_the_profiles_words_is_waited_out(world):
+def test_a_limit_in_the_profiles_words_is_waited_out(world, clock):
     creator = world.headless_agent(
         "creator", build=[[["say", "out of credits"], ["die"]], "Built."]
     )
     world.add_profile("creator", **world.profiles["creator"], limit="^out of credits")
 
-    assert world.loop().result["outcome"] == "approved"
+    loop = world.start_loop()
+    world.wait_for_event("turn_waiting")
+    clock.skip(2)
+
+    assert loop.finish().result["outcome"] == "approved"
     assert world.events("turn_waiting")[0]["reason"] == "limit"
     assert len({turn["turn"] for turn in creator.logged("turn") if turn["kind"] == "build"}) == 1
 

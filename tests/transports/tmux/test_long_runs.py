@@ -5,11 +5,16 @@ import time
 
 import pytest
 
+from mam_invoke.transports.tmux.reminders import Reminders
 from tests.harness.waiting import until
 from tests.harness.world import PASS, failing
 
 DIALOG = "Run rm -rf build? 1. Yes 2. No"
 OUT_OF_QUOTA = [["status", "limit"]]
+
+
+def skip_to_event(world, clock, name, count=1):
+    until(lambda: len(world.events(name)) >= count or clock.skip(1), name)
 
 
 def test_a_busy_agent_is_not_interrupted(world):
@@ -23,10 +28,21 @@ def test_a_busy_agent_is_not_interrupted(world):
     assert loop.finish().result["files"] == ["by-hand.txt", "work.txt"]
 
 
-def test_reminders_are_sparse_and_the_failure_shows_the_pane(world):
+def test_reminders_get_ever_sparser_and_never_run_out():
+    reminders = Reminders()
+    gaps = [next(filter(reminders.due_when_idle, range(9999))) for _ in range(8)]
+    assert gaps == [3, 10, 31, 94, 283, 850, 900, 900]
+
+
+def test_a_reminded_agent_times_out_and_the_failure_shows_the_pane(world, clock):
     creator = world.agent("creator", known=True, build=[[["say", "All done!"]]])
-    done = world.loop("--turn-timeout", "9s", code=3)
-    assert 1 <= len(creator.lines) <= 2
+    loop = world.start_loop("--turn-timeout", "24h", "--wait-timeout", "48h")
+    world.wait_for_event("turn_delivered")
+    skip_to_event(world, clock, "turn_reminded")
+    creator.wait_for("done", 2)
+    clock.skip(24 * 3600)
+    done = loop.finish(3)
+    assert len(creator.lines) == 2
     assert len(set(creator.lines)) == 1
     assert "--turn-timeout" in done.result["reason"]
     assert "| All done!" in done.result["reason"]
@@ -61,6 +77,9 @@ def test_a_changing_screen_gets_no_key_although_it_shows_the_idle_mark(world):
     ids=["known", "unknown", "moving"],
 )
 def test_a_menu_after_the_reply_holds_up_only_the_next_turn(world, menu):
+    if menu == ["count_down"]:
+        quick = "from mam_invoke import ns\nfrom mam_invoke.transports.tmux import exchange\n"
+        world.write("tasks.py", f"{quick}exchange.COVERED_FOR = 1\n")
     creator = world.agent("creator", known=True, build=[[["reply", "Done."], menu]])
     world.agent("reviewer")
     done = world.loop()
@@ -107,13 +126,19 @@ def test_a_reminder_waits_for_a_dialog_to_be_answered(world):
     assert len(world.events("turn_reminded")) == 1
 
 
-def test_silence_alone_brings_no_reminder_and_no_failure(world):
+def test_silence_alone_brings_no_reminder_and_no_failure(world, clock):
     world.agent("creator")
     silent = [[["gate", "go"], ["reply", PASS]]]
     quiet = [world.agent(f"r{known}", "reviewer", known=known, review=silent) for known in (0, 1)]
     # Its two reminders take longer than any patience that the loop has with a quiet agent.
-    world.agent("clock", "reviewer", known=True, review=[[], [], [["open", "go"], ["reply", PASS]]])
-    world.loop("--all-reviewer")
+    forgets = [[], [], [["open", "go"], ["reply", PASS]]]
+    forgetful = world.agent("forgetful", "reviewer", known=True, review=forgets)
+    loop = world.start_loop("--all-reviewer", "--turn-timeout", "24h")
+    world.wait_for_event("turn_delivered", 4)
+    for count in (1, 2):
+        forgetful.wait_for("done", count)
+        skip_to_event(world, clock, "turn_reminded", count)
+    loop.finish()
     assert [len(agent.lines) for agent in quiet] == [1, 1]
 
 
@@ -155,13 +180,17 @@ def test_one_reviewers_limit_costs_neither_the_others_verdict_nor_a_round(world)
     assert (len(limited.lines), other.kinds) == (2, ["review"])
 
 
-def test_a_limit_is_waited_out_in_every_phase(world):
+def test_a_limit_is_waited_out_in_every_phase(world, clock):
     world.agent("planner", known=True, plan=[OUT_OF_QUOTA, "1. Do it."])
     world.agent(
         "creator", known=True, build=[OUT_OF_QUOTA, "Done."], rebut=[OUT_OF_QUOTA, "[REBUT F1] No."]
     )
     world.agent("reviewer", review=[failing("one")])
-    assert world.loop("--plan").result["rounds"] == 1
+    loop = world.start_loop("--plan")
+    for count in (1, 2, 3):
+        world.wait_for_event("turn_waiting", count)
+        clock.skip(1)
+    assert loop.finish().result["rounds"] == 1
     assert [event["reason"] for event in world.events("turn_waiting")] == ["limit"] * 3
 
 
