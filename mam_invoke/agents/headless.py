@@ -16,11 +16,7 @@ class Call(NamedTuple):
 
     line: str
     folder: Path
-    options: tuple[str, ...]  # its permissions, its model and the member's own `args`
-    conversation: str  # the one to go on with; empty for a new one
-
-    def resuming(self, flag: str) -> list[str]:
-        return [flag, self.conversation] if self.conversation else []
+    options: tuple[str, ...]  # its permissions, the member's `args`, and the conversation to resume
 
 
 class Output:
@@ -58,14 +54,9 @@ class EventOutput(Output):
 
     def read_stdout(self, line: str) -> None:
         try:
-            event = json.loads(line)
-        except (ValueError, RecursionError):
-            self.last_lines.append(line)
-            return
-        try:
-            self.read_event(event)
-        except (AttributeError, LookupError, TypeError, ValueError):
-            # A new release may change an event. That costs a figure, never the turn.
+            self.read_event(json.loads(line))
+        except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
+            # Plain text, or an event that a release has changed. That costs a figure, not the turn.
             self.last_lines.append(line)
 
     def read_event(self, event: Event) -> None:
@@ -89,7 +80,7 @@ def tool_use(name: str, arguments: Event) -> str:
 class HeadlessMode(msgspec.Struct, frozen=True):
     arguments: Callable[[Call], list[str]]  # after the profile's command
     output: type[Output]
-    reopen: str  # the argument before a conversation's id that opens it interactively
+    resume: str  # the argument before a conversation's id, headless and interactive alike
     install: str  # a command
     log_in: str  # an instruction
     tied_to_folder: bool = False  # it opens a conversation only where that began

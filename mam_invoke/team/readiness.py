@@ -62,10 +62,12 @@ class _Newcomer:
         self.absence = ""  # why no agent is seen
         self._entry = entry
         self._reader: ScreenReader | None = None
-        self._state, self._since, self._asked = "", 0.0, ""
+        self._seems_ready, self._question = False, ""
+        self._since = 0.0  # when either of those last changed
+        self._asked = ""
 
     def is_ready(self, finder: SessionFinder, screen: Screen, now: float) -> bool:
-        state = ""
+        seems_ready, question = False, ""
         if not self._reader or self._reader.session.process.has_ended():
             try:
                 self._reader = ScreenReader(finder.session(self._entry))
@@ -75,16 +77,15 @@ class _Newcomer:
         if self._reader:
             reading = self._reader.read(screen, now)
             if reading.activity is Activity.DIALOG:
-                state = f"dialog {one_line(reading.detail)}"
+                question = one_line(reading.detail)
             elif reading.box == "" or (reading.box and reading.activity is not Activity.UNKNOWN):
-                state = "ready"
-        if state != self._state:
-            self._state, self._since = state, now
-        return state == "ready" and now - self._since >= STEADY_FOR
+                seems_ready = True
+        if (seems_ready, question) != (self._seems_ready, self._question):
+            self._seems_ready, self._question, self._since = seems_ready, question, now
+        return seems_ready and now - self._since >= STEADY_FOR
 
     def new_question(self, now: float) -> str:
-        steady = self._state.startswith("dialog") and now - self._since >= STEADY_FOR
-        if not steady or self._asked == self._state:
+        if self._question in ("", self._asked) or now - self._since < STEADY_FOR:
             return ""
-        self._asked = self._state
-        return self._state.removeprefix("dialog ")
+        self._asked = self._question
+        return self._question

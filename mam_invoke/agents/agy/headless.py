@@ -6,7 +6,7 @@ from mam_invoke.agents.headless import Call, Event, EventOutput, HeadlessMode
 def arguments(call: Call) -> list[str]:
     # Its own timeout is five minutes. The loop's --turn-timeout is the one that counts.
     words = ["-p", call.line, "--output-format", "stream-json", "--print-timeout", "24h"]
-    return [*words, *call.options, *call.resuming("--conversation")]
+    return [*words, *call.options]
 
 
 class AgyOutput(EventOutput):
@@ -33,7 +33,7 @@ class AgyOutput(EventOutput):
 MODE = HeadlessMode(
     arguments,
     AgyOutput,
-    reopen="--conversation",
+    resume="--conversation",
     install="see https://antigravity.google",
     log_in="Run `agy` and sign in.",
 )

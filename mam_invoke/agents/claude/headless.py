@@ -10,8 +10,7 @@ _COST_SPANS_RESUMES = [2, 1, 277]  # earlier versions give the cost of the proce
 
 def arguments(call: Call) -> list[str]:
     # The line comes first, since a list of tools would swallow it.
-    words = ["-p", call.line, "--output-format", "stream-json", "--verbose", *call.options]
-    return words + call.resuming("--resume")
+    return ["-p", call.line, "--output-format", "stream-json", "--verbose", *call.options]
 
 
 class ClaudeOutput(EventOutput):
@@ -76,7 +75,7 @@ def tokens_of(usage: Event) -> tuple[int, int]:
 MODE = HeadlessMode(
     arguments,
     ClaudeOutput,
-    reopen="--resume",
+    resume="--resume",
     install="npm install -g @anthropic-ai/claude-code",
     log_in="Run `claude` and type /login, or set ANTHROPIC_API_KEY.",
 )

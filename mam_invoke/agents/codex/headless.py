@@ -4,8 +4,7 @@ from mam_invoke.agents.headless import Call, Event, EventOutput, HeadlessMode
 
 
 def arguments(call: Call) -> list[str]:
-    words = ["exec", "--json", "--skip-git-repo-check", *call.options]
-    return [*words, *call.resuming("resume"), call.line]
+    return ["exec", "--json", "--skip-git-repo-check", *call.options, call.line]
 
 
 class CodexOutput(EventOutput):
@@ -35,7 +34,7 @@ def _describe(item: Event) -> str:
 MODE = HeadlessMode(
     arguments,
     CodexOutput,
-    reopen="resume",
+    resume="resume",
     install="npm install -g @openai/codex",
     log_in="Run `codex login`, or set CODEX_API_KEY.",
 )

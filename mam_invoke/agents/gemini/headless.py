@@ -10,8 +10,7 @@ _RETRY = re.compile(r"Attempt \d+ failed.*Retrying")
 
 
 def arguments(call: Call) -> list[str]:
-    words = ["-p", call.line, "--output-format", "stream-json", "--skip-trust", *call.options]
-    return words + call.resuming("--resume")
+    return ["-p", call.line, "--output-format", "stream-json", "--skip-trust", *call.options]
 
 
 class GeminiOutput(EventOutput):
@@ -41,7 +40,7 @@ class GeminiOutput(EventOutput):
 MODE = HeadlessMode(
     arguments,
     GeminiOutput,
-    reopen="--resume",
+    resume="--resume",
     install="npm install -g @google/gemini-cli",
     log_in="Run `gemini` and sign in, or set GEMINI_API_KEY.",
     tied_to_folder=True,

@@ -18,7 +18,7 @@ _USAGE = """
 
 def arguments(call: Call) -> list[str]:
     # Not `hermes -z`, which approves dangerous commands and cannot resume.
-    return ["chat", "--quiet", "--query", call.line, *call.options, *call.resuming("--resume")]
+    return ["chat", "--quiet", "--query", call.line, *call.options]
 
 
 class HermesOutput(Output):
@@ -55,7 +55,7 @@ class HermesOutput(Output):
 MODE = HeadlessMode(
     arguments,
     HermesOutput,
-    reopen="--resume",
+    resume="--resume",
     install="pipx install hermes-agent",
     log_in="Run `hermes setup`.",
 )

@@ -6,8 +6,7 @@ from mam_invoke.agents.headless import Call, Event, EventOutput, HeadlessMode, t
 
 
 def arguments(call: Call) -> list[str]:
-    words = ["run", "--format", "json", "--dir", str(call.folder), *call.options]
-    return [*words, *call.resuming("--session"), call.line]
+    return ["run", "--format", "json", "--dir", str(call.folder), *call.options, call.line]
 
 
 class OpenCodeOutput(EventOutput):
@@ -40,7 +39,7 @@ class OpenCodeOutput(EventOutput):
 MODE = HeadlessMode(
     arguments,
     OpenCodeOutput,
-    reopen="--session",
+    resume="--session",
     install="npm install -g opencode-ai",
     log_in="Run `opencode auth login`.",
 )

@@ -80,7 +80,8 @@ class Program(msgspec.Struct, frozen=True):
         words, args = self._words_in(root), self._found_from(root, self.args)
         arguments = [*args, line]
         if mode:
-            arguments = mode.arguments(Call(line, root, (*launch.args, *args), conversation))
+            resume = (mode.resume, conversation) if conversation else ()
+            arguments = mode.arguments(Call(line, root, (*launch.args, *args, *resume)))
         argv = [to_os(word) for word in (*words, *arguments)]
         return argv, {**_environment_in(assignment.checkout), **launch.env}
 
@@ -89,7 +90,7 @@ class Program(msgspec.Struct, frozen=True):
         assert self.profile.headless_mode
         root, by_hand = checkout.root, self.profile.launch_by_hand
         launch = by_hand(self._seat(root, Path(".mam"), "")) if by_hand else UNRESTRICTED
-        argv = [*self._words_in(root), self.profile.headless_mode.reopen, conversation]
+        argv = [*self._words_in(root), self.profile.headless_mode.resume, conversation]
         return [*argv, *launch.args], {**_environment_in(checkout), **launch.env}
 
     def _words_in(self, root: Path) -> list[str]:

@@ -51,14 +51,11 @@ class SessionFinder:
     def __init__(self, registry_path: Path, profiles: Mapping[str, Profile]) -> None:
         self.path = registry_path
         self.entries = registry.read(registry_path)
+        self.warnings = registry.staleness(registry_path)
         self.profiles = profiles
         self._tree = ProcessTree()
         self._sessions: dict[Entry, Session] = {}
         self._servers: dict[tuple[str, str], tuple[Tmux, dict[str, list[Pane]]]] = {}
-
-    @property
-    def warnings(self) -> list[str]:
-        return registry.staleness(self.path)
 
     def require(self, name: str, role: str) -> Session:
         """The agent of a session that the user named for `role`."""
