@@ -12,8 +12,8 @@ from mam_invoke.git.command import Git
 from mam_invoke.git.repository import Repository
 from mam_invoke.git.store import SnapshotStore
 from mam_invoke.journal.event_file import Writer
-from mam_invoke.journal.events.checkouts import CheckoutRemoved
 from mam_invoke.journal.events.people import Discarded
+from mam_invoke.journal.events.places import CheckoutRemoved
 from mam_invoke.journal.following import Sighting
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.store import StoredRun

@@ -6,8 +6,7 @@ import threading
 from pathlib import Path
 
 from mam_invoke.journal.events.event import Event
-from mam_invoke.journal.events.people import QuestionShown
-from mam_invoke.journal.events.plan import PlanShown
+from mam_invoke.journal.events.people import PlanShown, QuestionShown
 from mam_invoke.journal.events.turns import TurnWaiting
 from mam_invoke.journal.result import Result
 from mam_invoke.journal.state import RunState

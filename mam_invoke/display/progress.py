@@ -17,7 +17,7 @@ from mam_invoke.display.lines import (
     line,
     tone,
 )
-from mam_invoke.journal.events import checks, commits, people, review, run, showing, turns
+from mam_invoke.journal.events import checks, commits, people, places, review, run, showing, turns
 from mam_invoke.journal.events.event import Event
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
@@ -165,7 +165,7 @@ def _delivery_lines(event: Event, state: RunState) -> list[Line]:
         return [line("  ", Part("merged", GOOD), " into your files")]
     if isinstance(event, commits.LandingStarted):
         return [line(Part(f"Landing on {event.branch}", STRONG))]
-    if isinstance(event, commits.MovedOnto):
+    if isinstance(event, places.MovedOnto):
         words = [Part(f"your branch has moved, so the change goes onto {event.commit[:12]}")]
         if event.conflicts:
             words.append(Part(f"; conflicts in {listed(event.conflicts)}", WAITING))

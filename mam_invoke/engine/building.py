@@ -42,23 +42,17 @@ def _ask_creator(run: Run) -> str:
     last = state.rounds[-2]
     blames_plan = REPLAN in last.verdicts.values() and state.open_findings
     if blames_plan and state.planner and not round_.replanned:
-        planning.replan(run, state.planner)
+        planning.replan(run)
     run.enter("build")
     holding.add_tests(run)
     return ask(run, Step(key, TurnKind.FIX, creator, partial(_to_fix, run, last)))
-
-
-def _recent_subjects(run: Run) -> list[str]:
-    if not run.commits:
-        return []
-    return committing.recent_subjects(run)
 
 
 def _to_build(run: Run) -> dict[str, Any]:
     return {
         "baseline_failure": requests.failed_check(run, run.state.checks.latest_failure),
         "findings": run.state.open_findings,
-        "recent_subjects": _recent_subjects(run),
+        "recent_subjects": committing.recent_subjects(run),
     }
 
 
@@ -70,5 +64,5 @@ def _to_fix(run: Run, last: Round) -> dict[str, Any]:
         "failed_check": requests.failed_check(run, run.state.checks.latest_failure),
         "changed_under_review": last.changed,
         "sent_back": run.round.sent_back,
-        "recent_subjects": _recent_subjects(run),
+        "recent_subjects": committing.recent_subjects(run),
     }

@@ -23,11 +23,6 @@ class Phases(NamedTuple):
 
 def drive(run: Run, phases: Phases) -> None:
     """Work towards the run's goal, from wherever it stands."""
-    with run.resolving:
-        _drive(run, phases)
-
-
-def _drive(run: Run, phases: Phases) -> None:
     if run.job.earlier:
         merging.recover(run)
         moving.finish(run)

@@ -28,7 +28,8 @@ def run_to_end(run: Run, phases: Phases) -> Ending:
     exit_code = None
     headless_were_ended = False
     try:
-        drive(run, phases)
+        with run.resolving:
+            drive(run, phases)
         outcome, reason = _conclusion(run)
         ended = RunEnded(outcome=outcome, reason=reason)
     except Stopped as stop:

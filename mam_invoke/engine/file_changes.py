@@ -1,52 +1,16 @@
 """A verdict belongs to a tree: noticing when the files are no longer the ones under review."""
 
 import shlex
-import time
-from collections.abc import Sequence
 
 from mam_invoke.engine.judging import weigh
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.showing import holding
 from mam_invoke.engine.user_work import ownership
 from mam_invoke.journal.events.review import ReviewVoided
-from mam_invoke.journal.words import Place, TurnKind, Until
+from mam_invoke.journal.words import TurnKind, Until
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import listed
-
-SHORTEST_GAP, LONGEST_GAP = 1.5, 10.0  # seconds between two looks during a review
-_IDLE_FOR_EACH_LOOK = 500  # times what a look costs
-_CLOCK_SLACK = 0.05  # a file's times come from a coarser clock
-
-
-class Voided(MamError):
-    """Files changed under the reviewers, so none of their verdicts counts."""
-
-
-class Watch:
-    """Called often during a review. It warns of a change while that can still be undone."""
-
-    def __init__(self, run: Run) -> None:
-        self._run = run
-        self._since = time.time() - _CLOCK_SLACK
-        self._due = time.monotonic() + SHORTEST_GAP
-        self._has_warned = False
-
-    def __call__(self) -> None:
-        run, tree = self._run, self._run.round.tree
-        if self._has_warned or time.monotonic() < self._due or not tree:
-            return
-        since, self._since = self._since, time.time() - _CLOCK_SLACK
-        started = time.thread_time()
-        was_touched = run.workspace.was_touched(tree, since)
-        gap = (time.thread_time() - started) * _IDLE_FOR_EACH_LOOK
-        self._due = time.monotonic() + min(max(gap, SHORTEST_GAP), LONGEST_GAP)
-        if was_touched and (paths := altered(run, run.tree_now())):
-            self._has_warned = True
-            run.warn(
-                f"Files changed during the review of round {run.round.number}: {listed(paths)}",
-                "Its verdicts count only if that is undone before it ends",
-            )
 
 
 def verify(run: Run) -> tuple[str | None, list[str]]:
@@ -131,7 +95,7 @@ def refuse_dismissal_without_work(run: Run) -> None:
 
 def restore_command(run: Run) -> str:
     """It puts the files that the run works on back to those of its round."""
-    if run.state.place is not Place.FOLDER:
+    if run.in_checkout:
         top, tree = shlex.quote(str(run.checkout.tree)), run.round.tree or run.round.voided_tree
         return f"git -C {top} restore --source={str(tree)[:12]} ."
     return f"{invocation('restore')} --run {run.state.id} --to {run.round.snapshot}"
@@ -160,9 +124,9 @@ def _void(run: Run, paths: list[str], under_review: bool = False) -> None:
     run.record(ReviewVoided(paths=paths, under_review=under_review, findings=tuple(findings)))
 
 
-def _voided(run: Run, paths: Sequence[str]) -> Voided:
-    return Voided(
-        f"Files changed while they were under review, so no verdict counts: {listed(list(paths))}\n"
+def _voided(run: Run, paths: list[str]) -> MamError:
+    return MamError(
+        f"Files changed while they were under review, so no verdict counts: {listed(paths)}\n"
         "  If the change is yours, resume to have the files judged as they are now.\n"
         "  To undo it first, which overwrites any edit of yours there too: "
         f"{restore_command(run)}"

@@ -3,8 +3,7 @@
 import os
 from collections.abc import Sequence
 
-import msgspec
-
+from mam_invoke.journal.events.review import Judged
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import Turn
 from mam_invoke.journal.words import TurnKind
@@ -18,21 +17,12 @@ NO_REASON = "The reviewer failed the change without giving a reason."
 _ONLY_NOTES = "The reviewer failed the change, but marked nothing as blocking. It wrote:"
 
 
-class Judgement(msgspec.Struct):
-    verdicts: dict[str, str] = {}
-    findings: list[Finding] = []  # the new ones, notes too
-    standing: dict[str, str] = {}  # earlier ones, with the latest reason
-    places: list[tuple[str, str, int | None]] = []  # of those, if given
-    closed: dict[str, Fate] = {}  # earlier ones, with their fate
-    tests: dict[str, FindingTest] = {}  # new ones, for earlier findings that stand
-
-
-def weigh(state: RunState, turns: Sequence[Turn], roots: Sequence[str] = ()) -> Judgement:
+def weigh(state: RunState, turns: Sequence[Turn], roots: Sequence[str] = ()) -> Judged:
     """Findings are numbered in the order of the reviewers, whoever replied first.
 
     A finding's path may start with one of the work folders in `roots`.
     """
-    judgement = Judgement()
+    judgement = Judged()
     last: list[Finding] = []
     for turn in turns:
         judgement.verdicts[turn.session] = str(turn.verdict)
@@ -75,7 +65,7 @@ class _Review:
     """One reply. A failing one leaves a finding open, unless it cites only dismissed ones."""
 
     def __init__(
-        self, state: RunState, turn: Turn, judgement: Judgement, roots: Sequence[str]
+        self, state: RunState, turn: Turn, judgement: Judged, roots: Sequence[str]
     ) -> None:
         self._state, self._turn, self._judgement, self._roots = state, turn, judgement, roots
         self._own = {f.id for f in state.open_findings if f.owner == turn.session}
@@ -169,8 +159,6 @@ class _Review:
 
     def _close_the_rest(self) -> None:
         at_issue = _at_issue(self._state, self._turn)
-        if not at_issue:
-            return
         repeated = {_words(found.text) for found in self._new}
         for finding in at_issue.values():
             if finding.id in self._standing:

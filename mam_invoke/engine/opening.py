@@ -9,22 +9,22 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from msgspec.structs import asdict
+
 from mam_invoke.config.value import Options
 from mam_invoke.engine import file_changes, resuming, rounds
 from mam_invoke.engine.checking import guarding
 from mam_invoke.engine.job import Job, Services, Team
 from mam_invoke.engine.masking import Masking
 from mam_invoke.engine.place import beginning, choosing, own_checkout, start_commit, users_files
-from mam_invoke.engine.place.beginning import Beginning
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import ownership
 from mam_invoke.git import branches
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.store import SnapshotStore
 from mam_invoke.journal import event_file, locks
-from mam_invoke.journal.events.checkouts import StartedAgain
 from mam_invoke.journal.events.review import CreatorJoined
-from mam_invoke.journal.events.run import Resumed, RunStarted
+from mam_invoke.journal.events.run import Beginning, Resumed, RunStarted, StartedAgain
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Outcome, Place, RoundOutcome
 from mam_invoke.protocol.requests import Templates
@@ -96,10 +96,10 @@ def open_run(job: Job, services: Services) -> Iterator[Run]:
         run = Run(job, services, checkout, writer, templates, found, team)
         run.using_snapshots = using_snapshots
         if job.earlier:
-            _record_resume(run, job.earlier, place, begun)
+            _record_resume(run, job.earlier, begun)
         else:
             assert begun
-            run.record(_run_started(run, place, begun))
+            run.record(_run_started(run, begun))
             ownership.attach(run)
         stack.enter_context(masking.during(run))
         own_checkout.attach(run)
@@ -112,7 +112,7 @@ def open_run(job: Job, services: Services) -> Iterator[Run]:
         own_checkout.remove_if_given_up(run)
 
 
-def _record_resume(run: Run, earlier: RunState, place: Place, begun: Beginning | None) -> None:
+def _record_resume(run: Run, earlier: RunState, begun: Beginning | None) -> None:
     if run.state.clock.updated_at != earlier.clock.updated_at:
         raise MamError(
             f"Run {earlier.id} moved on just now. Look at it with `{invocation('status')}`."
@@ -121,22 +121,14 @@ def _record_resume(run: Run, earlier: RunState, place: Place, begun: Beginning |
         ownership.attach(run)
         _check_can_go_on(run)
     if run.job.creator_joins:
-        git = run.repository.git
-        title = f"fix {run.state.head[:7]}" if run.state.head else ""
-        branch = start_commit.branch_name(git, title, earlier.id) if title else None
+        git, head = run.repository.git, earlier.head
+        branch = head and start_commit.branch_name(git, f"fix {head[:7]}", earlier.id)
         run.record(CreatorJoined(branch=branch))
     found, stored = run.team_at_start, run.options.stored()
     headless = found.headless if found.agents else tuple(earlier.team.headless)
     run.record(Resumed(goal=run.job.goal, options=stored, headless=headless, pid=os.getpid()))
     if begun:
-        point = begun.point
-        assert point.start and point.base
-        run.record(
-            StartedAgain(
-                place=place, start=point.start, base=point.base, user_files=point.user_files,
-                leftover_notes=point.leftover_notes, findings=point.findings,
-            )
-        )  # fmt: skip
+        run.record(StartedAgain(**asdict(begun)))
         ownership.attach(run)
 
 
@@ -197,24 +189,16 @@ def _is_approved(state: RunState) -> bool:
     return bool(state.round and state.round.outcome is RoundOutcome.APPROVED)
 
 
-def _run_started(run: Run, place: Place, begun: Beginning) -> RunStarted:
-    job, point = run.job, begun.point
+def _run_started(run: Run, begun: Beginning) -> RunStarted:
+    job = run.job
+    begun.worktree = None if begun.place is Place.FOLDER else str(run.checkout.top)
     return RunStarted(
+        **asdict(begun),
         format=event_file.FORMAT,
         run=job.stored.id,
         goal=job.goal,
         options=job.options.stored(),
         plan=job.options.plan_text or "",
-        start=point.start,
-        base=point.base,
-        user_files=point.user_files,
-        leftover_notes=point.leftover_notes,
-        findings=point.findings,
-        place=place,
-        worktree=None if place is Place.FOLDER else str(run.checkout.top),
-        branch=begun.branch,
-        target=begun.target,
-        head=begun.head,
         configured=dict(job.options.configured),
         left_out=job.left_out,
         plan_for=job.plan_for,
@@ -248,7 +232,7 @@ def _check_can_go_on(run: Run) -> None:
 def _check_files_are_as_approved(run: Run) -> None:
     state = run.state
     paths = file_changes.altered(run, run.tree_now())
-    if state.place is not Place.FOLDER or state.review_only:
+    if run.in_checkout or state.review_only:
         changed = run.changed_paths(run.round.tree, run.tree_now())
         paths = [path for path in changed if path not in run.round.unreviewed]
     if not paths:
@@ -257,7 +241,7 @@ def _check_files_are_as_approved(run: Run) -> None:
         f"`{invocation('review')}`. To go back instead, which overwrites any edit of yours there "
         f"too: {file_changes.restore_command(run)}"
     )
-    if state.place is not Place.FOLDER:
+    if run.in_checkout:
         advice = f"`{invocation('resume')} --run {state.id} --say TEXT`"
     if state.branch:
         advice += (

@@ -19,9 +19,9 @@ def say(run: Run, text: str) -> None:
 def get_answer(run: Run) -> bool:
     """Whether the blocked agents can go on, with what the user has said or says now."""
     read_inbox(run)
-    if run.state.blocked_turns and run.person:
+    if run.state.blocked_turns and run.services.person:
         run.record(QuestionShown())
-        if answer := run.person.answer(run.state, run.stored, run.options.wait_timeout):
+        if answer := run.services.person.answer(run.state, run.stored, run.options.wait_timeout):
             say(run, answer)
         read_inbox(run)
     return not run.state.blocked_turns

@@ -4,7 +4,7 @@ from mam_invoke.engine.asking.turns import ask
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.stops import Stopped
 from mam_invoke.engine.under_way import Step
-from mam_invoke.journal.events.plan import PlanReturned, PlanSettled, PlanShown, PlanWritten
+from mam_invoke.journal.events.people import PlanReturned, PlanSettled, PlanShown, PlanWritten
 from mam_invoke.journal.words import Outcome, PausedFor, TurnKind
 from mam_invoke.protocol.verdicts import agrees_with_plan
 from mam_invoke.system import files, limits
@@ -14,11 +14,8 @@ from mam_invoke.system.errors import MamError
 def plan(run: Run) -> None:
     """Without a planner or a plan file there is nothing to do: the creator plans as it builds."""
     state = run.state
-    if (
-        _was_paused_for_plan(run)
-        or state.end.resumed_from is Outcome.PLANNED
-        or state.plan.awaits_user
-    ):
+    was_shown = _was_paused_for_plan(run) or state.end.resumed_from is Outcome.PLANNED
+    if was_shown or state.plan.awaits_user:
         _adopt_file(run)
     if state.plan.settled or not (state.planner or state.plan.text):
         return
@@ -37,17 +34,18 @@ def adopt(run: Run, text: str) -> None:
         _write(run, text.strip("\n"))
 
 
-def replan(run: Run, planner: str) -> None:
+def replan(run: Run) -> None:
     run.enter("plan")
-    details = {"findings": run.state.open_findings}
-    step = Step(f"{run.round.number}/revise", TurnKind.REVISE, planner, details.copy)
-    _write(run, ask(run, step))
+    _revise(run, f"{run.round.number}/revise", findings=run.state.open_findings)
+
+
+def _revise(run: Run, key: str, **details: object) -> None:
+    _write(run, ask(run, Step(key, TurnKind.REVISE, str(run.state.planner), details.copy)))
 
 
 def _was_paused_for_plan(run: Run) -> bool:
-    return (
-        run.state.end.resumed_from is Outcome.PAUSED and run.state.end.paused_for is PausedFor.PLAN
-    )
+    end = run.state.end
+    return end.resumed_from is Outcome.PAUSED and end.paused_for is PausedFor.PLAN
 
 
 def _adopt_file(run: Run) -> None:
@@ -77,8 +75,7 @@ def _keep_to_form(run: Run) -> None:
     if form and problem and state.planner:
         asked = [key for key in state.turns_by_key if key.startswith("form/")]
         number = sum(state.turns_by_key[key][-1].answered for key in asked) + 1
-        details = {"objections": problem}
-        _write(run, ask(run, Step(f"form/{number}", TurnKind.REVISE, state.planner, details.copy)))
+        _revise(run, f"form/{number}", objections=problem)
         problem = form.problem_of(state.plan.text)
     if problem:
         raise MamError(f"The plan in {run.stored.plan_file} is no checklist. {problem}")
@@ -89,17 +86,16 @@ def _await_approval(run: Run) -> None:
     reason = f"The plan awaits your approval: {run.stored.plan_file}"
     while True:
         if state.planner and state.plan.revisions < len(state.plan.comments):
-            comment = {"objections": f"From the user, who decides:\n\n{state.plan.comments[-1]}"}
-            key = f"return/{len(state.plan.comments)}"
-            _write(run, ask(run, Step(key, TurnKind.REVISE, state.planner, comment.copy)))
-        if not run.person and _was_paused_for_plan(run):
+            comment = f"From the user, who decides:\n\n{state.plan.comments[-1]}"
+            _revise(run, f"return/{len(state.plan.comments)}", objections=comment)
+        if not run.services.person and _was_paused_for_plan(run):
             return  # with no terminal to ask on, resuming is how the user accepts
         files.write_private(run.stored.plan_file, state.plan.text + "\n")
-        if not run.person:
+        if not run.services.person:
             raise Stopped(Outcome.PAUSED, reason, PausedFor.PLAN)
         if not state.plan.awaits_user:
             run.record(PlanShown())
-        choice = run.person.decide_on_plan(state, run.stored)
+        choice = run.services.person.decide_on_plan(state, run.stored)
         _adopt_file(run)  # edited from the question, or meanwhile in another window
         if choice.action == "accept":
             return
@@ -110,6 +106,5 @@ def _await_approval(run: Run) -> None:
 
 
 def _write(run: Run, text: str) -> None:
-    run.restore_folder()
-    files.write_private(run.stored.plan_file, text + "\n")
+    run.write(run.stored.plan_file.name, text + "\n")
     run.record(PlanWritten(text=text))

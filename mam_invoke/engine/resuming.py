@@ -69,7 +69,7 @@ def _end_leftovers(run: Run) -> None:
     """An agent that was replaced, or whose review is void, must not work on."""
     for turn in run.job.earlier.open_turns if run.job.earlier else ():
         if not run.state.turns[turn.id].is_open:
-            run.end_leftovers(turn.id)
+            run.services.end_leftovers(turn.id)
 
 
 def ended_on_failed_check(state: RunState) -> bool:

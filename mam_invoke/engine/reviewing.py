@@ -12,7 +12,7 @@ from mam_invoke.engine.judging import weigh
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.showing import copies, shown
 from mam_invoke.engine.under_way import Step
-from mam_invoke.journal.events.review import Built, Judged, Rebutted, RoundEnded
+from mam_invoke.journal.events.review import Built, Rebutted, RoundEnded
 from mam_invoke.journal.words import RoundCause, RoundOutcome, TurnKind
 from mam_invoke.protocol.tags import read_rebuttals, without_commit_message
 from mam_invoke.system.errors import MamError
@@ -101,10 +101,7 @@ def _first_opinions(run: Run) -> None:
 
 def _rebut(run: Run) -> None:
     state, round_ = run.state, run.round
-    details = {
-        "diff": evidence.files_of(run, round_),
-        "findings": state.open_findings,
-    }
+    details = {"diff": evidence.files_of(run, round_), "findings": state.open_findings}
     step = _step(run, TurnKind.REBUT, str(state.creator), details.copy, round_.rebuttals)
     reasons = read_rebuttals(ask(run, step))
     disputes = {f.id: reasons[f.id] for f in state.open_findings if f.id in reasons}
@@ -133,30 +130,17 @@ def _rejudge(run: Run) -> None:
 
 
 def _judge(run: Run, steps: Sequence[Step]) -> None:
-    if run.state.self_review:
+    try:
         turns = ask_all(run, steps)
-        seen, appeared = run.tree_now(), list[str]()
-        changed = seen != run.round.tree
-    else:
-        try:
-            turns = ask_all(run, steps, meanwhile=file_changes.Watch(run))
-        except MamError:
+    except MamError:
+        if not run.state.self_review:
             file_changes.verify(run)  # lost work is the more urgent news
-            raise
-        seen, appeared = file_changes.verify(run)
-        changed = False
-    judgement = weigh(run.state, turns, [str(run.checkout.root), str(run.repository.root)])
-    shown.try_tests(run, judgement)
-    run.record(
-        Judged(
-            verdicts=judgement.verdicts,
-            findings=judgement.findings,
-            standing=judgement.standing,
-            closed=judgement.closed,
-            places=tuple(judgement.places),
-            tests=judgement.tests,
-            seen=seen,
-            unreviewed=appeared,
-            changed=changed,
-        )
-    )
+        raise
+    judged = weigh(run.state, turns, [str(run.checkout.root), str(run.repository.root)])
+    if run.state.self_review:
+        judged.seen = run.tree_now()
+        judged.changed = judged.seen != run.round.tree
+    else:
+        judged.seen, judged.unreviewed = file_changes.verify(run)
+    shown.try_tests(run, judged)
+    run.record(judged)

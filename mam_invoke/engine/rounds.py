@@ -1,7 +1,7 @@
 """When a round starts, and when there are no more."""
 
 from mam_invoke.engine.run import Run
-from mam_invoke.journal.events.review import RoundStarted
+from mam_invoke.journal.events.review import ReviewVoided, RoundStarted
 from mam_invoke.journal.round import Round
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Goal, RoundCause, RoundOutcome
@@ -41,6 +41,13 @@ def send_back_with_guidance(run: Run) -> None:
 def follow_up(run: Run) -> None:
     """One more change to a finished run, which gets max_loop new rounds."""
     send_back(run, RoundCause.FOLLOW_UP, _USER_SAID_MORE, extra_rounds=run.state.counted_rounds)
+
+
+def void_unless_on(run: Run, tree: str) -> None:
+    """The loop itself has put other files in place, and a verdict belongs to a tree."""
+    round_ = run.state.round
+    if round_ and not round_.outcome and round_.tree not in (None, tree):
+        run.record(ReviewVoided(paths=[]))
 
 
 def is_decided(state: RunState, goal: Goal, max_loop: int) -> bool:

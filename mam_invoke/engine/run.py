@@ -15,12 +15,15 @@ from mam_invoke.engine.job import Job, Services, Team
 from mam_invoke.engine.under_way import UnderWay
 from mam_invoke.git import branches
 from mam_invoke.git.checkout import Checkout
-from mam_invoke.git.snapshots import Change, Snapshot
+from mam_invoke.git.command import Git
+from mam_invoke.git.snapshots import Change, Snapshot, Snapshots
+from mam_invoke.git.store import SnapshotStore
 from mam_invoke.git.workspace import Workspace
 from mam_invoke.in_place.folder import Folder
 from mam_invoke.journal.event_file import Writer
 from mam_invoke.journal.events.event import Event
 from mam_invoke.journal.events.run import Noted, PhaseStarted
+from mam_invoke.journal.parts import Start
 from mam_invoke.journal.round import Round
 from mam_invoke.journal.turn import Turn
 from mam_invoke.journal.words import Place, Until
@@ -42,16 +45,16 @@ class Run:
         team: Callable[[], Team],
     ) -> None:
         self.job = job
+        self.services = services
         self.options = job.options
         self.repository = job.repository
+        self.users_top = job.repository.checkout.tree
         self.stored = job.stored
         self.checkout = checkout
         self.state = writer.state
         self.templates = templates
         self.team_at_start = team_at_start
         self.team = team  # found when first needed, since a decided run may need nobody
-        self.person = services.person
-        self.end_leftovers = services.end_leftovers
         self.gates = services.gates_for(job.options, job.task_commands)
         self._workspace = services.open_workspace(
             job.repository, checkout, job.options.ignore, self.warn
@@ -62,9 +65,7 @@ class Run:
         self.copying: list[Future[Checkout]] = []  # those that were begun ahead of time
         self.resolving = contextlib.ExitStack()  # holds others off its files, until it lands
         self.using_snapshots = contextlib.ExitStack()
-        self._open_workspace = services.open_workspace
         self._writer = writer
-        self._listeners = services.listeners
         self._registry = b""
         with contextlib.suppress(OSError):
             self._registry = job.repository.registry.read_bytes()
@@ -80,8 +81,27 @@ class Run:
         return self._workspace
 
     @property
+    def git(self) -> Git:
+        """In the folder that the run works in. It sees the snapshots."""
+        return self.workspace.snapshots.git
+
+    @property
+    def store(self) -> SnapshotStore:
+        return self.workspace.snapshots.store
+
+    @property
+    def start(self) -> Start:
+        """Only in git."""
+        assert self.state.start
+        return self.state.start
+
+    @property
     def round(self) -> Round:
         return self.state.rounds[-1]
+
+    @property
+    def in_checkout(self) -> bool:
+        return self.state.place is not Place.FOLDER
 
     @property
     def commits(self) -> bool:
@@ -91,7 +111,7 @@ class Run:
     def record(self, event: Event) -> None:
         self.restore_folder()
         recorded = self._writer.append(event)
-        for listener in self._listeners:
+        for listener in self.services.listeners:
             listener(recorded, self.state)
 
     def warn(self, text: str, advice: str = "", until: Until = Until.END) -> None:
@@ -105,6 +125,11 @@ class Run:
         if self.state.phase != phase:
             self.record(PhaseStarted(phase=phase))
 
+    def write(self, name: str, text: str) -> None:
+        """A file of the run's folder."""
+        self.restore_folder()
+        files.write_private(self.stored.folder / name, text)
+
     def snapshot(self, for_checks: bool = False) -> Snapshot | None:
         """The files now, with those that are no part of the change as they were. None outside git.
 
@@ -113,31 +138,23 @@ class Run:
         if not self.in_git:
             return None
         snapshot = self.workspace.take()
-        if for_checks and self.state.place is not Place.FOLDER:
-            wanted = self._without_left_out(snapshot.tree)
-            if wanted != snapshot.tree:
-                self.checkouts.set_files(self.checkout, wanted)
-        return snapshot._replace(tree=self.without_outputs(snapshot.tree))
+        tree = self.without_left_out(snapshot.tree)
+        if for_checks and self.in_checkout and tree != snapshot.tree:
+            self.checkouts.set_files(self.checkout, tree)
+        return snapshot._replace(tree=self.without_outputs(tree))
 
     def tree_now(self) -> str | None:
         snapshot = self.snapshot()
         return snapshot.tree if snapshot else None
 
-    def _without_left_out(self, tree: str) -> str:
-        if not self.state.start:
-            return tree
-        return self.workspace.with_paths_from(tree, self.state.start.tree, self.state.left_out)
+    def without_left_out(self, tree: str) -> str:
+        return self.workspace.with_paths_from(tree, self.start.tree, self.state.left_out)
 
     def without_outputs(self, tree: str) -> str:
-        tree = self._without_left_out(tree)
-        if not (self.state.base and self.state.checks.outputs):
-            return tree
         return self.workspace.with_paths_from(tree, self.state.base, self.state.checks.outputs)
 
     def changes(self, old: str | None, new: str | None) -> list[Change]:
-        if not (old and new):
-            return []
-        return self.workspace.changes(old, new)
+        return self.workspace.changes(old, new) if old and new else []
 
     def changed_paths(self, old: str | None, new: str | None) -> list[str]:
         return [change.path for change in self.changes(old, new)]
@@ -145,7 +162,10 @@ class Run:
     def users_workspace(self) -> Workspace | None:
         """The user's own folder, wherever the run works."""
         users = self.repository.checkout
-        return self._open_workspace(self.repository, users, self.options.ignore, self.warn)
+        return self.services.open_workspace(self.repository, users, self.options.ignore, self.warn)
+
+    def snapshots_of(self, top: Path) -> Snapshots:
+        return Snapshots(self.store, top, self.options.ignore)
 
     @cached_property
     def checkouts(self) -> Checkouts:
@@ -153,17 +173,16 @@ class Run:
 
     def scratch(self, tree: str, with_ignored: bool = False) -> AbstractContextManager[Checkout]:
         """A throwaway checkout of `tree`, with the dependencies that the run has now."""
-        start = self.state.start
-        assert start
-        head = start.head or branches.scratch_commit(self.workspace.snapshots.git, tree)
-        source = Source(head, start.branch, tree)
+        head = self.start.head or branches.scratch_commit(self.git, tree)
         recipe = recipe_of(self.options, self.repository.tasks_folder, self.warn)
-        own = None if self.state.place is Place.FOLDER else self.checkout
-        return self.checkouts.scratch(source, recipe, own, with_ignored)
+        own = self.checkout if self.in_checkout else None
+        return self.checkouts.scratch(
+            Source(head, self.start.branch, tree), recipe, own, with_ignored
+        )
 
     def as_checks_see_it(self) -> AbstractContextManager[object]:
         """Meanwhile a checkout holds no file that a clone with the same dependencies lacks."""
-        if self.state.place is Place.FOLDER or not self.gates.commands:
+        if not (self.in_checkout and self.gates.commands):
             return contextlib.nullcontext()
         return self.checkouts.only_snapshot(self.checkout, self.options.ignore)
 
@@ -176,22 +195,24 @@ class Run:
     def turn_folder(self, turn: Turn) -> Path:
         return self.turns_folder(turn.session, turn.copy) / turn.folder
 
-    @cached_property
+    @property
     def agents_folder(self) -> Path:
         """Where agents read and write this run's files: they cannot leave their checkout."""
-        if self.checkout.root == self.repository.root:
-            return self.stored.folder
-        return self.checkout.folder / "runs" / self.stored.id
+        return (
+            self.checkout.folder / "runs" / self.stored.id
+            if self.in_checkout
+            else self.stored.folder
+        )
 
     def make_agents_folder(self) -> None:
         self.restore_folder()
-        if self.agents_folder != self.stored.folder:
+        if self.in_checkout:
             self.checkout.make_folder()
             self.agents_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def path_for_agents(self, name: str) -> Path:
         """A file of the run's folder, such as a log, at a path that agents may read."""
-        if self.agents_folder != self.stored.folder:
+        if self.in_checkout:
             self.make_agents_folder()
             with contextlib.suppress(FileNotFoundError):
                 shutil.copy(self.stored.folder / name, self.agents_folder / name)

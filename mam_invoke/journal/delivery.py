@@ -25,7 +25,7 @@ class Move(NamedTuple):
 
     round: int  # the last one before it
     onto: str
-    files: str  # the tree that it gets, with markers where there are conflicts
+    files: str
     conflicts: list[str]
     cause: RoundCause
     text: str
@@ -43,7 +43,7 @@ class Delivery(msgspec.Struct):
     refused_messages: list[RefusedMessage] = []
     tries_from_round: int = 0  # the bounds count the rounds after this one
     tries_from_message: int = 0
-    conflicts: list[str] = []  # from changes that were brought back
+    conflicts: list[str] = []  # the files that were ever given conflict markers
     by_hand: bool = False  # the last refusal was one that only the user's own commit gets past
     is_in_conflict: bool = False  # it stopped at a conflict with the user's files
 

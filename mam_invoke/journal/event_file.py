@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Iterator
 from io import BufferedReader
 from pathlib import Path
@@ -27,13 +28,8 @@ class Reader:
         self.offset = 0  # after the last whole line; a crash may leave a torn one
         self._lines = 0
 
-    def new_events(self) -> Iterator[Event]:
-        """Each is folded into `state` before it is given out."""
-        with self.path.open("rb") as file:
-            yield from self.events_in(file)
-
     def events_in(self, file: BufferedReader) -> Iterator[Event]:
-        """The same from the open journal, which may have been deleted since."""
+        """The new ones in the open journal. Each is folded into `state` before it is given out."""
         file.seek(self.offset)
         for line in file:
             if not line.endswith(b"\n"):
@@ -43,6 +39,10 @@ class Reader:
                 return
             self.offset, self._lines = self.offset + len(line), self._lines + 1
             yield event
+
+    def new_events(self) -> Iterator[Event]:
+        with self.path.open("rb") as file:
+            yield from self.events_in(file)
 
     def catch_up(self) -> RunState:
         for _ in self.new_events():
@@ -87,6 +87,7 @@ class Writer:
 
     def append(self, event: Event) -> Event:
         """Fold the event, and only then write it: one that cannot be folded is never stored."""
+        event.at = event.at or round(time.time(), 4)
         line = events.encode(event)
         # Read back from the line, so that a live run and a resumed one cannot differ.
         stored = events.decode(json.loads(line))

@@ -38,7 +38,6 @@ class RunOptions(msgspec.Struct, frozen=True):
     max_loop: int = 0
     max_tokens: int | None = None
     max_cost: float | None = None
-    turn_timeout: float = 0.0
 
 
 class Span(NamedTuple):
@@ -86,6 +85,10 @@ class CheckState(msgspec.Struct):
     nested: list[str] = []  # work in nested repositories that a new checkout had
     outputs: list[str] = []  # paths that are no part of the change
 
+    @property
+    def red_at_start(self) -> Check | None:
+        return next((check for check in self.baseline or () if not check.passed), None)
+
 
 class Trial(msgspec.Struct, frozen=True):
     """How a reviewer's test ended, or the checks without it."""
@@ -94,8 +97,6 @@ class Trial(msgspec.Struct, frozen=True):
     has_run: bool
     status: str
     excerpt: str
-    log: str  # within the run's folder
-    seconds: float
 
 
 class ReviewerTests(msgspec.Struct):

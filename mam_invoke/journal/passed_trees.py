@@ -16,12 +16,8 @@ _MOST = 100
 
 
 def has(run: StoredRun, tree: str, checks: Sequence[str]) -> bool:
+    """With an empty `tree`: whether they have passed on any."""
     return _key(tree, checks) in _read(run)
-
-
-def has_any(run: StoredRun, checks: Sequence[str]) -> bool:
-    """Whether they have passed on some tree."""
-    return has(run, "", checks)
 
 
 def add(run: StoredRun, tree: str, checks: Sequence[str]) -> None:

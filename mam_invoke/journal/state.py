@@ -1,5 +1,6 @@
 """A run as it stands. The events build it from the journal, and nothing else changes it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -79,6 +80,10 @@ class RunState:
     worktree: str | None = None  # that checkout, while it exists
     target: str | None = None  # the branch that the user was on when that checkout was made
     head: str | None = None  # the commit that `review --head` judges, in such a checkout
+
+    def measure_from(self, start: Start | None, base: str | None, users: Sequence[str]) -> None:
+        self.start, self.user_files = start, list(users)
+        self.base = self.first_base = base
 
     @property
     def round(self) -> Round | None:

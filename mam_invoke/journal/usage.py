@@ -1,10 +1,11 @@
 """What turns cost. What is unknown is None, never 0."""
 
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
+
+import msgspec
 
 from mam_invoke.system import files, limits
 from mam_invoke.system.errors import MamError
@@ -50,27 +51,14 @@ def total(turns: Sequence[Usage | None]) -> TotalUsage:
 def read_usage_file(path: Path) -> Usage:
     """What an agent wrote beside its reply. A file that makes no sense is a MamError."""
     try:
-        given = json.loads(files.read_text(path, limits.TASK_BYTES))
-    except (ValueError, RecursionError):
-        raise MamError(f"{path} is not valid JSON") from None
-    if not isinstance(given, dict):
-        raise MamError(f"{path} holds no JSON object")
-    inputs = _amount(given, "input_tokens", path)
-    outputs = _amount(given, "output_tokens", path)
-    return Usage(
-        input_tokens=None if inputs is None else int(inputs),
-        output_tokens=None if outputs is None else int(outputs),
-        cost_usd=_amount(given, "cost_usd", path),
-    )
-
-
-def _amount(given: dict[str, Any], name: str, path: Path) -> float | None:
-    value = given.get(name)
-    if value is None:
-        return None
-    if type(value) not in (int, float) or not 0 <= value < 2**53:
-        raise MamError(f"{path}: {name} must be a number, 0 or more")
-    return float(value)
+        usage = msgspec.json.decode(
+            files.read_text(path, limits.TASK_BYTES), type=Usage, strict=False
+        )
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise MamError(f"{path}: {error}") from None
+    if not all(0 <= (amount or 0) < 2**53 for amount in vars(usage).values()):
+        raise MamError(f"{path}: each amount must be a number, 0 or more")
+    return usage
 
 
 def _sum_of_known(numbers: Iterable[_Number | None]) -> _Number | None:

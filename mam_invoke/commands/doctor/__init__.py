@@ -13,7 +13,7 @@ from mam_invoke.commands.doctor.diagnosis import FAULT, OK, WARN, Diagnosis
 from mam_invoke.config.merge import merge
 from mam_invoke.config.value import Options
 from mam_invoke.display.console import Console
-from mam_invoke.engine.starting import NO_GIT
+from mam_invoke.engine.place.beginning import NO_GIT
 from mam_invoke.git.repository import Repository
 from mam_invoke.protocol.requests import Templates
 from mam_invoke.system import programs

@@ -9,7 +9,7 @@ from mam_invoke.journal.round import Round
 from mam_invoke.protocol.patches import lay_out, split_patch
 from mam_invoke.protocol.requests import Diff, Report
 from mam_invoke.protocol.tags import without_commit_message
-from mam_invoke.system import files, limits
+from mam_invoke.system import limits
 from mam_invoke.system.text import one_line
 
 # What stands in a request itself. The rest is in files that it names.
@@ -27,9 +27,8 @@ def store_diff(run: Run, old: str | None, new: str | None, name: str) -> str:
     patch = run.workspace.diff(old, new) if old and new else None
     if not patch:
         return ""
-    run.restore_folder()
     # Git calls a file text when its start holds no NUL; a request that quotes it must be text too.
-    files.write_private(run.stored.folder / name, patch.replace("\0", "\ufffd"))
+    run.write(name, patch.replace("\0", "\ufffd"))
     return name
 
 
@@ -59,9 +58,7 @@ def since_last_review(run: Run, whole: Diff | None) -> Diff | None:
     own = {path for _, path in (*earlier.changes, *run.round.changes)}
     changes = [(change.status, change.path) for change in since if change.path in own]
     users = [change.path for change in since if change.path not in own]
-    before = earlier.tree
-    if users and before and tree:
-        before = run.workspace.with_paths_from(before, tree, users)
+    before = run.workspace.with_paths_from(str(earlier.tree), tree, users)
     name = f"{run.round.snapshot}-since-{earlier.snapshot}.diff"
     room = SHOWN_DIFF_BYTES - len(whole.shown.encode())
     if whole.elsewhere or room < _SHOWN_SINCE_REVIEW_BYTES:
@@ -88,11 +85,8 @@ def commit_messages(run: Run) -> list[str]:
     state = run.state
     if not (state.began_as_review and state.base):
         return []
-    git = run.workspace.snapshots.git
-    head = git.resolve("HEAD")  # by a later round, the user may have committed fixes
-    if not head:
-        return []
-    messages = messages_since(git, state.base, head)
+    head = run.git.resolve("HEAD")  # by a later round, the user may have committed fixes
+    messages = messages_since(run.git, state.base, head) if head else []
     if len(messages) > _MOST_MESSAGES:
         return [_shortened(run, "\n\n---\n\n".join(messages), 1, "commit-messages.txt")]
     return [
@@ -105,8 +99,7 @@ def _shortened(run: Run, text: str, one_of: int, name: str) -> str:
     room = max(_SHOWN_ACCOUNT_CHARACTERS // one_of, _LEAST_OF_EACH)
     if len(text) <= room + _LEAST_OF_EACH:
         return text
-    run.restore_folder()
-    files.write_private(run.stored.folder / name, text + "\n")
+    run.write(name, text + "\n")
     return f"{text[:room]}\n\n(Cut here. All of it is in {run.path_for_agents(name)})"
 
 
@@ -117,10 +110,8 @@ def _diff(run: Run, changes: Sequence[tuple[str, str]], name: str, room: int) ->
     content = path.read_bytes()
     patch = content.decode(errors="replace")
     parts = split_patch(patch)
-    generated: set[str] = set()
-    if parts and run.state.base:
-        paths = [part.path for part in parts]
-        generated = generated_files(run.workspace.snapshots.git, run.state.base, paths)
+    paths = [part.path for part in parts]
+    generated = generated_files(run.git, str(run.state.base), paths) if paths else set()
     if generated:
         room = min(room, _SHOWN_BESIDE_GENERATED_BYTES)
     source_first = sorted(changes, key=lambda change: change[1] in generated)

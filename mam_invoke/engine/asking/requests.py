@@ -23,7 +23,6 @@ _ACTS_ON_FINDINGS = (TurnKind.FIX, TurnKind.REBUT, TurnKind.REVISE)
 
 def common_fields(run: Run, kind: TurnKind, session: str) -> dict[str, Any]:
     state, options = run.state, run.options
-    red_at_start = next((check for check in state.checks.baseline or () if not check.passed), None)
     is_last_round = len(state.rounds) >= state.round_limit
     return {
         "kind": str(kind),
@@ -35,10 +34,10 @@ def common_fields(run: Run, kind: TurnKind, session: str) -> dict[str, Any]:
         "max_loop": state.round_limit,
         "checks": [as_typed(check) for check in options.check],
         "baseline_failure": failed_check(
-            run, red_at_start if state.checks.latest_failure else None
+            run, state.checks.latest_failure and state.checks.red_at_start
         ),
         "user_files": state.user_files,
-        "own_checkout": run.checkout.root != run.repository.root,
+        "own_checkout": run.in_checkout,
         "warnings_for_creator": [*state.leftover_notes, *state.own_work_notes],
         "protected": options.protect,
         "prove": options.prove,

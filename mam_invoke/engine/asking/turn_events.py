@@ -67,9 +67,7 @@ def _stated_usage(run: Run, turn: Turn) -> Usage | None:
 
 def _copy_to_run_folder(run: Run, turn: Turn) -> None:
     """A run outlives its checkout."""
-    if run.turn_folder(turn).parent == run.stored.folder:
-        return
     reply = run.turn_folder(turn) / "reply.md"
-    if reply.is_file():
+    if reply.parents[1] != run.stored.folder and reply.is_file():
         with contextlib.suppress(OSError):  # the journal has its text too
             shutil.copy(reply, run.stored.folder / turn.folder, follow_symlinks=False)

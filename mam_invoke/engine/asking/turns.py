@@ -1,7 +1,7 @@
 """Asking agents, each thing once: a step that the journal shows as answered is not asked again."""
 
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from mam_invoke.checkouts import old_code
@@ -29,9 +29,7 @@ def ask(run: Run, step: Step) -> str:
     return str(ask_all(run, [step])[0].reply)
 
 
-def ask_all(
-    run: Run, steps: Sequence[Step], meanwhile: Callable[[], None] | None = None
-) -> list[Turn]:
+def ask_all(run: Run, steps: Sequence[Step]) -> list[Turn]:
     """The answered turn for each step; the agents work at the same time."""
     _cancel_ended_turns(run)
     ownership.before_turns(run, [(step.kind, step.session) for step in steps])
@@ -51,8 +49,6 @@ def ask_all(
                 each.exchange.finish_delivery()
             raise
         _hand_to_fallback(run)
-        if meanwhile:
-            meanwhile()
     return [run.state.turns_by_key[step.key][-1] for step in steps]
 
 
@@ -64,11 +60,7 @@ def cancel_all(run: Run) -> None:
 
 def has_replied(run: Run, turn: Turn) -> bool:
     """Also if the agent finished while the loop was stopped."""
-    if turn.reply is not None:
-        return turn.answered
-    reply = _reply_file(run, turn)
-    reply.refresh()
-    return reply.has_end_mark
+    return _reply_so_far(run, turn).has_end_mark if turn.reply is None else turn.answered
 
 
 def _cancel_ended_turns(run: Run) -> None:
@@ -136,12 +128,11 @@ def _take_up(run: Run, step: Step, turn: Turn) -> None:
         _hand_over(run, step, turn, text, taken_up=True)
         return
     # Also a turn that was given up: an agent can outlive its pane long enough to finish.
-    reply = _reply_file(run, turn)
-    reply.refresh()
+    reply = _reply_so_far(run, turn)
     if reply.has_end_mark:
         record_reply(run, turn, reply)
     elif turn.is_open:
-        run.end_leftovers(turn.id)
+        run.services.end_leftovers(turn.id)
         run.record(TurnAbandoned(turn=turn.id, why="its agent is gone"))
 
 
@@ -150,9 +141,8 @@ def _open(run: Run, step: Step, last_try: Turn | None) -> None:
     people.read_inbox(run)
     agent, turn_id = _agent(run, step), new_turn_id()
     folder = f"{len(run.state.turns) + 1:03}-{step.kind}"
-    copy = None
-    if copies.is_given(run, step.kind, step.session):
-        copy = copies.as_it_is(run, step.session)
+    has_copy = copies.is_given(run, step.kind, step.session)
+    copy = copies.as_it_is(run, step.session) if has_copy else None
     root = str(copy.root) if copy else ""
     turns_folder = run.turns_folder(step.session, root)
     if (turns_folder / folder).exists():
@@ -201,7 +191,7 @@ def _hand_over(run: Run, step: Step, turn: Turn, request: str, taken_up: bool) -
         turn=turn.id,
         request_file=run.turn_folder(turn) / "request.md",
         request=request,
-        reply=_reply_file(run, turn),
+        reply=ReplyFile(run.turn_folder(turn) / "reply.md", turn.id),
         checkout=checkout,
         own_copy=bool(turn.copy) and copies.runs_tests(run),
         old_code=old_code.command_in(checkout) if turn.copy else "",
@@ -228,8 +218,10 @@ def _agent(run: Run, step: Step) -> Agent:
     return run.team().agents[role_for(run.state, step.kind), step.session]
 
 
-def _reply_file(run: Run, turn: Turn) -> ReplyFile:
-    return ReplyFile(run.turn_folder(turn) / "reply.md", turn.id)
+def _reply_so_far(run: Run, turn: Turn) -> ReplyFile:
+    reply = ReplyFile(run.turn_folder(turn) / "reply.md", turn.id)
+    reply.refresh()
+    return reply
 
 
 def _with_files_in(run: Run, folder: Path, text: str) -> str:

@@ -18,7 +18,7 @@ def find(run: Run, passes: Sequence[Sequence[Change]], built: str, is_last: bool
 
     `built` is the tree before the first pass. The creator's work is never among them.
     """
-    if len(passes) < 2 or not run.in_git:
+    if len(passes) < 2:
         return []
     previous, last = passes[-2:]
     paths = {change.path for change in previous} & {change.path for change in last}
@@ -42,10 +42,7 @@ def find(run: Run, passes: Sequence[Sequence[Change]], built: str, is_last: bool
 def written(run: Run, built: str | None, checked: str | None) -> list[str]:
     """What a round's checks wrote, so that the next round does not take it for the creator's."""
     paths = run.changed_paths(built, checked)
-    if not paths:
-        return []
-    by_creator = _by_creator(run, built)
-    return [path for path in paths if path not in by_creator]
+    return sorted(set(paths) - _by_creator(run, built)) if paths else []
 
 
 def tell(run: Run) -> list[str]:

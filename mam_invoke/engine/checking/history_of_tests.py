@@ -59,11 +59,8 @@ def earlier_failures(state: RunState) -> list[str]:
 
 
 def _failures(state: RunState) -> list[_Failure]:
-    failures = [
-        _Failure("before the first turn", check, state.base)
-        for check in state.checks.baseline or ()
-        if not check.passed
-    ]
+    red = state.checks.red_at_start
+    failures = [_Failure("before the first turn", red, state.base)] if red else []
     for round_ in state.rounds[:-1]:
         if round_.failed_check:
             failures.append(_Failure(f"in round {round_.number}", round_.failed_check, round_.tree))

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mam_invoke.checks.gate import GateResult
 from mam_invoke.engine.checking import check_outputs
-from mam_invoke.engine.checking.gate_runs import run_in_round, terms
+from mam_invoke.engine.checking.gate_runs import fail_round, run_in_round, terms
 from mam_invoke.engine.run import Run
 from mam_invoke.git.snapshots import Change, Snapshot
 from mam_invoke.journal import passed_trees
-from mam_invoke.journal.events.checks import CheckFinished, OutputsLeftOut
-from mam_invoke.system import files
+from mam_invoke.journal.events.checks import OutputsLeftOut
 from mam_invoke.system.text import listed
 
 MOST_PASSES = 4
@@ -82,16 +82,11 @@ def _passed_on_other_files(
 
 
 def _fail_as_unsettled(run: Run, paths: list[str]) -> None:
-    name = "; ".join(run.options.check)
-    log = f"{run.round.label}-changing-files.log"
     advice = (
         f"These files changed during each of {MOST_PASSES} passes, so they cannot be approved. "
         "A check rewrites them, or something runs in the background. Stop that. If a file is "
         "only the output of a check, delete it; with `git rm` if git tracks it.\n"
         f"{listed(paths, 100)}"
     )
-    files.write_private(run.stored.folder / log, advice + "\n")
-    status = f"kept changing files ({listed(paths, 3)})"
-    run.record(
-        CheckFinished(command=name, passed=False, status=status, seconds=0, log=log, excerpt=advice)
-    )
+    result = GateResult(False, f"kept changing files ({listed(paths, 3)})", excerpt=advice)
+    fail_round(run, "; ".join(run.options.check), result)

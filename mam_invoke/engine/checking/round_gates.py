@@ -2,14 +2,7 @@
 
 from mam_invoke.engine import file_changes, stalls
 from mam_invoke.engine.asking import evidence
-from mam_invoke.engine.checking import (
-    baseline,
-    check_outputs,
-    guarding,
-    history_of_tests,
-    ignored_needs,
-    passes,
-)
+from mam_invoke.engine.checking import baseline, check_outputs, guarding, history_of_tests, passes
 from mam_invoke.engine.checking.gate_runs import run_in_round
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.showing import holding
@@ -43,18 +36,17 @@ def _run_gates(run: Run) -> None:
     tree = snapshot.tree if snapshot else None
     # A review has no baseline. The code of --head is a stranger's, and gets no ignored file.
     if state.review_only and state.place is Place.COPY and round_.failed_check and tree:
-        ignored_needs.stop_if_they_are_the_cause(run, round_.failed_check, tree)
+        baseline.stop_if_it_needs_ignored_files(run, round_.failed_check, tree)
     ownership.hand_to(run, Hands.OTHERS, snapshot)
     if built and tree:
         drafts.tell_agents(run, built.tree, tree)
     said += [*state.leftover_notes, *state.own_work_notes]
     if not (run.gates.commands and round_.failed_check):
         said += run_in_round(run, run.gates.on_tree, tree, len(run.gates.commands))
-    unseen: list[str] = []
+    unseen = snapshot.blind_spots if snapshot else []
     test_warnings, has_leak = None, False
     if snapshot:
         ownership.keep_round(run, snapshot.tree)
-        unseen = snapshot.blind_spots
         for warning in unseen:
             run.warn(warning)
         if not (run.gates.names and round_.failed_check):

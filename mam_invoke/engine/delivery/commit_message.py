@@ -14,7 +14,7 @@ _CREATORS_TURNS = (TurnKind.BUILD, TurnKind.FIX, TurnKind.REBUT, TurnKind.REWORD
 
 
 def message(run: Run, with_trailers: bool = True) -> str:
-    folders = [run.checkout.tree, run.repository.checkout.tree]
+    folders = [run.checkout.tree, run.users_top]
     trailers = _trailers(run.state) if with_trailers else []
     return commit_text.compose(_text(run.state), trailers, folders)
 

@@ -1,8 +1,7 @@
 """What a commit needs in every place. The creator rewords a message that a hook refuses."""
 
 from collections.abc import Callable, Collection
-from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from mam_invoke.engine.asking.turns import ask
 from mam_invoke.engine.delivery import commit_message, landing_checks, refusals
@@ -10,11 +9,9 @@ from mam_invoke.engine.run import Run
 from mam_invoke.engine.under_way import Step
 from mam_invoke.engine.user_work import ownership
 from mam_invoke.git import branches
-from mam_invoke.git.command import Git
 from mam_invoke.in_place.records import Hands
-from mam_invoke.journal.delivery import RefusedMessage
 from mam_invoke.journal.events.commits import CommitStarted, MessageRefused
-from mam_invoke.journal.words import Place, TurnKind
+from mam_invoke.journal.words import TurnKind
 from mam_invoke.landing import commits, merges
 from mam_invoke.landing.commit_refusals import (
     CannotCommit,
@@ -31,18 +28,18 @@ _Made = TypeVar("_Made")
 
 def recent_subjects(run: Run) -> list[str]:
     """For the creator to follow."""
-    if not run.state.start:
-        return []
-    return branches.recent_subjects(_git(run), run.state.start.head)
+    return branches.recent_subjects(run.git, run.start.head) if run.commits else []
+
+
+def base_of_commit(run: Run) -> str:
+    """A review's base is a commit, and all since then is the user's own work."""
+    return run.start.tree if run.state.began_as_review else str(run.state.base)
 
 
 def refuse_markers(run: Run) -> None:
-    delivery = run.state.delivery
-    conflicts = [*delivery.conflicts, *(delivery.move.conflicts if delivery.move else ())]
-    if conflicts:
-        paths = merges.with_markers(_git(run), str(run.round.tree), conflicts)
-        if paths:
-            raise MarkersLeft(f"conflict markers are left in {listed(paths)}")
+    conflicts = sorted(set(run.state.delivery.conflicts))
+    if conflicts and (paths := merges.with_markers(run.git, str(run.round.tree), conflicts)):
+        raise MarkersLeft(f"conflict markers are left in {listed(paths)}")
 
 
 def refuse_users_files(run: Run, paths: Collection[str]) -> None:
@@ -54,11 +51,11 @@ def check_in_checkout(run: Run, parent: str | None, tree: str) -> None:
     """Refuse a commit of `tree` if a fresh checkout of it fails a check that its parent passes."""
     if not run.gates.commands:
         return
-    git = _git(run)
+    git = run.git
     checker = landing_checks.Checker(
         run.repository, run.options, run.job.task_commands, run.stored.folder, run.warn
     )
-    own = None if run.state.place is Place.FOLDER else run.checkout.tree
+    own = run.checkout.tree if run.in_checkout else None
     parent = parent or branches.scratch_commit(git, git.tree_of(None))
     failure = checker.new_failure(parent, branches.scratch_commit(git, tree, parent), own)
     if not failure:
@@ -101,18 +98,10 @@ def with_rewording(run: Run, commit: Callable[[str], _Made]) -> _Made:
 def _have_reworded(run: Run) -> None:
     refused = run.state.delivery.refused_messages
     if refused and refused[-1].round == run.round.number and refusals.can_ask_creator(run.state):
+        details = {
+            "report": refused[-1].message,
+            "sent_back": refused[-1].output or "(no output)",
+            "recent_subjects": recent_subjects(run),
+        }
         key = f"{run.round.number}/reword-{len(refused)}"
-        details = partial(_to_reword, run, refused[-1])
-        ask(run, Step(key, TurnKind.REWORD, str(run.state.creator), details))
-
-
-def _to_reword(run: Run, refused: RefusedMessage) -> dict[str, Any]:
-    return {
-        "report": refused.message,
-        "sent_back": refused.output or "(no output)",
-        "recent_subjects": recent_subjects(run),
-    }
-
-
-def _git(run: Run) -> Git:
-    return run.workspace.snapshots.git
+        ask(run, Step(key, TurnKind.REWORD, str(run.state.creator), details.copy))

@@ -4,7 +4,6 @@ from functools import partial
 
 from mam_invoke.engine.delivery import committing, merging
 from mam_invoke.engine.run import Run
-from mam_invoke.git.store import SnapshotStore
 from mam_invoke.journal.delivery import MadeCommit
 from mam_invoke.journal.events.commits import Committed
 from mam_invoke.journal.words import Place
@@ -59,15 +58,13 @@ def _with_users_files(run: Run, message: str) -> None:
 
 
 def _on_own_branch(run: Run, message: str) -> None:
-    state, top = run.state, run.repository.checkout.tree
-    branch, store = str(state.branch), SnapshotStore(top)
+    state, branch = run.state, str(run.state.branch)
     tip = run.repository.git.resolve(f"refs/heads/{branch}")
     made = _commit_on(run, tip or _own_parent(run), message)
-    checkout = store.git(run.checkout.tree)
-    submodule_commits.keep(checkout, run.repository.git, _base(run), made, state.id, run.warn)
+    submodule_commits.keep(run.git, run.repository.git, _base(run), made, state.id, run.warn)
     if made != tip:
         try:
-            branch_moves.move_branch(top, branch, tip, made, run.warn)
+            branch_moves.move_branch(run.users_top, branch, tip, made, run.warn)
         except (Busy, InTheWay) as obstacle:
             raise CannotCommit(f"{branch} cannot move, since {obstacle}") from None
     run.checkouts.set_head(run.checkout, made, branch)
@@ -77,9 +74,8 @@ def _on_own_branch(run: Run, message: str) -> None:
 def _commit_on(run: Run, parent: str, message: str) -> str:
     """The change as a commit on `parent`; that itself, if it has the change already."""
     state, approved = run.state, str(run.round.tree)
-    assert state.start
-    snapshots, branch = run.workspace.snapshots, state.branch or state.start.branch
-    git = snapshots.store.git()
+    snapshots, branch = run.workspace.snapshots, state.branch or run.start.branch
+    git = run.store.git()
     merge = merges.merge(git, _base(run), git.tree_of(parent), approved)
     if merge.conflicts:
         raise MixedWithUsers(
@@ -113,23 +109,17 @@ def _record_if_new(run: Run, commit: str) -> None:
 
 def _base(run: Run) -> str:
     """The tree that the commit's change starts from."""
-    state, last = run.state, _last_commit(run)
-    assert state.start and state.base
-    if last and last.approved:
-        return last.approved
-    # A review's base is a commit, and all since then is the user's own work.
-    return state.start.tree if state.began_as_review else state.base
+    last = _last_commit(run)
+    return last.approved if last and last.approved else committing.base_of_commit(run)
 
 
 def _own_parent(run: Run) -> str:
     """The commit that the run's files are on top of."""
-    state, last = run.state, _last_commit(run)
-    assert state.start
-    return last.commit if last else str(state.start.head)
+    last = _last_commit(run)
+    return last.commit if last else str(run.start.head)
 
 
 def _last_commit(run: Run) -> MadeCommit | None:
     """The one that a follow-up adds to, unless the run has started again from other files."""
-    state, last = run.state, run.state.delivery.last_commit
-    assert state.start
-    return last if last and (last.start, last.base) == (state.start.head, state.base) else None
+    last = run.state.delivery.last_commit
+    return last if last and (last.start, last.base) == (run.start.head, run.state.base) else None

@@ -40,7 +40,7 @@ def _make(run: Run, snapshots: Snapshots, approved: str) -> str | None:
     tree = trees.edited(git, git.tree_of(now.head), work.entries)
     if tree != git.tree_of(work.head):
         if now.head != work.head:
-            _have_hook_judge(run, snapshots, work, tree)
+            _have_hook_judge(run, work, tree)
         # The checks also saw what snapshots do not.
         if tree != approved or state.own_work_notes or run.round.blind_spots:
             committing.check_in_checkout(run, work.head, tree)
@@ -50,35 +50,30 @@ def _make(run: Run, snapshots: Snapshots, approved: str) -> str | None:
 
 
 def _work(run: Run, git: Git, approved: str) -> commits.Work:
-    state, last = run.state, run.state.delivery.last_commit
-    assert state.start and state.base
-    head = state.start.head
-    # A review's base is a commit, and all since then is the user's own work.
-    base = state.start.tree if state.began_as_review else state.base
-    entries = staging.entries_between(git, base, approved)
+    state, last, head = run.state, run.state.delivery.last_commit, run.start.head
+    entries = staging.entries_between(git, committing.base_of_commit(run), approved)
     if last:  # a follow-up may also undo a part of what was committed
         since = staging.entries_between(git, last.approved, approved)
         entries.update({path: since[path] for path in since.keys() - set(state.user_files)})
         if last.start == head:
             head = last.commit
-    return commits.Work(approved, entries, head, state.start.branch, state.left_out)
+    return commits.Work(approved, entries, head, run.start.branch, state.left_out)
 
 
-def _have_hook_judge(run: Run, snapshots: Snapshots, work: commits.Work, tree: str) -> None:
+def _have_hook_judge(run: Run, work: commits.Work, tree: str) -> None:
     """The creator has committed, perhaps past the hook, which would now see only the rest."""
-    git, store = snapshots.git, snapshots.store
+    git = run.git
     if not git_config.has_pre_commit_hook(Git(git.top)):
         return
     with run.scratch(tree) as checkout:
         head = work.head or branches.scratch_commit(git, git.tree_of(None))
         run.checkouts.set_head(checkout, head, work.branch)
-        scratch = Snapshots(store, checkout.tree, run.options.ignore)
+        scratch = run.snapshots_of(checkout.tree)
         checkout_commits.judge(scratch, tree, run.state.id, checkout.variables)
 
 
 def _warn_if_branch_lacks(run: Run, git: Git, made: str) -> None:
-    assert run.state.start
-    branch = run.state.start.branch
+    branch = run.start.branch
     tip = git.resolve(f"refs/heads/{branch}") if branch else None
     if tip in (None, made):
         return

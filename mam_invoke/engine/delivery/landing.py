@@ -6,13 +6,7 @@ from mam_invoke.checkouts.local_files import INCLUDE_FILE
 from mam_invoke.engine import approval, people
 from mam_invoke.engine.delivery import landing_checks, moving, refusals
 from mam_invoke.engine.run import Run
-from mam_invoke.git.command import Git
-from mam_invoke.git.store import SnapshotStore
-from mam_invoke.journal.events.commits import (
-    Landed,
-    LandingSkipped,
-    LandingStarted,
-)
+from mam_invoke.journal.events.commits import Landed, LandingSkipped, LandingStarted
 from mam_invoke.journal.words import LANDING_CAUSES, Outcome, RoundCause
 from mam_invoke.landing import commits, merges
 from mam_invoke.landing.merge_queue import Answer, Offer
@@ -25,11 +19,12 @@ def land(run: Run) -> None:
     commit = state.delivery.commit or next(reversed(state.delivery.earlier_commits), None)
     if not (run.options.land and commit) or _has_landed(run):
         return
-    branch = _target(run)
+    branch = run.job.land_on or state.delivery.branch or state.target
+    if not branch:
+        _give_up(run, "the run did not start from a branch. Switch to the one to land it on")
     run.enter("land")
     if branch != state.delivery.branch or state.delivery.landed:
         run.record(LandingStarted(branch=branch))
-    git = run.repository.git
     line = landing_checks.line_for(run.repository, branch, run.options)
     check = landing_checks.Checker(
         run.repository, run.options, run.job.task_commands, run.stored.folder, run.warn
@@ -49,7 +44,7 @@ def land(run: Run) -> None:
         elif answer.kind == "held":
             _give_up(run, answer.reason)
         else:
-            _send_back(run, git, offer, answer)
+            _send_back(run, offer, answer)
             return
     run.resolving.close()
 
@@ -67,18 +62,11 @@ def _has_landed(run: Run) -> bool:
     return git.is_ancestor(state.delivery.landed, ref)
 
 
-def _target(run: Run) -> str:
-    branch = run.job.land_on or run.state.delivery.branch or run.state.target
-    if not branch:
-        _give_up(run, "the run did not start from a branch. Switch to the one to land it on")
-    return branch
-
-
 def _offer(run: Run, commit: str) -> Offer:
     state = run.state
     # Its checks saw only the snapshot, but for files that no commit holds: copied ones, which the
     # creator may have edited, and what --setup made of the code before the change.
-    has_other_files = run.options.setup or (run.repository.checkout.tree / INCLUDE_FILE).exists()
+    has_other_files = run.options.setup or (run.users_top / INCLUDE_FILE).exists()
     has_failed = any(each.cause is RoundCause.COMBINATION for each in state.rounds)
     passed = None if has_other_files or has_failed or run.round.blind_spots else run.round.tree
     return Offer(state.id, str(state.delivery.fork), commit, passed, str(run.checkout.tree))
@@ -88,9 +76,8 @@ def _has_mail(run: Run) -> bool:
     return bool(run.stored.unread_guidance(run.state))
 
 
-def _send_back(run: Run, git: Git, offer: Offer, answer: Answer) -> None:
-    state, tip = run.state, answer.commit
-    branch = str(state.delivery.branch)
+def _send_back(run: Run, offer: Offer, answer: Answer) -> None:
+    state, git, tip = run.state, run.repository.git, answer.commit
     needs_creator = not answer.only_rewrote
     if needs_creator and not refusals.can_ask_creator(state):
         _give_up(run, answer.reason)
@@ -101,12 +88,17 @@ def _send_back(run: Run, git: Git, offer: Offer, answer: Answer) -> None:
     if git.resolve(f"refs/heads/{state.branch}") != offer.commit:
         _give_up(run, f"{answer.reason}, and its branch has commits that are not the run's")
     base = merges.progress(git, offer.base, offer.commit, tip).base
-    merge = merges.merge(SnapshotStore(git.top).git(), base, tip, offer.commit)
+    merge = merges.merge(run.store.git(), base, tip, offer.commit)
+    branch = state.delivery.branch
+    text = (
+        f"The change was approved, but could not land on {branch}. The work folder now holds the "
+        f"latest {branch}, with the change on top of it, uncommitted."
+    )
     if merge.conflicts:
-        cause, text = RoundCause.CONFLICT, f"{_of_move(branch)} {moving.conflict_text(merge)}"
+        moving.move_onto(run, tip, merge, RoundCause.CONFLICT, text, needs_creator)
     else:
-        cause, text = RoundCause.COMBINATION, _of_combination(branch, answer)
-    moving.record(run, tip, merge, cause, text, needs_creator)
+        text += f" {_of_combination(answer)}"
+        moving.move_onto(run, tip, merge, RoundCause.COMBINATION, text, needs_creator)
     moving.finish(run)
 
 
@@ -118,20 +110,12 @@ def _is_same_failure(run: Run, tip: str) -> bool:
     return (move.onto, move.files) == (tip, run.round.tree)
 
 
-def _of_combination(branch: str, answer: Answer) -> str:
+def _of_combination(answer: Answer) -> str:
     if answer.only_rewrote:
-        return f"{_of_move(branch)} When {answer.reason}."
+        return f"When {answer.reason}."
     return (
-        f"{_of_move(branch)} In a fresh checkout, {answer.reason}.\n\n"
-        f"{answer.output}\n\n"
+        f"In a fresh checkout, {answer.reason}.\n\n{answer.output}\n\n"
         "Make the change work together with what is on the branch, without undoing that."
-    )
-
-
-def _of_move(branch: str) -> str:
-    return (
-        f"The change was approved, but could not land on {branch}. The work folder now holds the "
-        f"latest {branch}, with the change on top of it, uncommitted."
     )
 
 

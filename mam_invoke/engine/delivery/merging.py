@@ -9,11 +9,9 @@ from mam_invoke.engine.delivery import refusals
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import drafts
 from mam_invoke.git.command import Git
-from mam_invoke.git.snapshots import Snapshots
-from mam_invoke.git.store import SnapshotStore
 from mam_invoke.journal import locks
 from mam_invoke.journal.events.commits import Committed, Merged
-from mam_invoke.journal.words import Outcome, Place
+from mam_invoke.journal.words import Outcome
 from mam_invoke.landing import folder_update, merge_back, submodule_commits
 from mam_invoke.landing.commit_attempt import Attempt
 from mam_invoke.landing.commit_refusals import CannotCommit
@@ -23,7 +21,7 @@ from mam_invoke.landing.merge_back import Conflict, MergeBack
 
 def recover(run: Run) -> None:
     """First on a resume: learn what a process that was killed had done, or left running."""
-    if run.state.place is not Place.FOLDER:
+    if run.in_checkout:
         Attempt(Git(run.checkout.tree), run.state.id).wait_for_earlier()
         folder_update.heal(run.repository.git, run.warn)
         _record_what_is_done(run)
@@ -43,20 +41,17 @@ def merge(run: Run) -> None:
 
 
 def prepared(run: Run) -> MergeBack:
-    assert run.state.start and run.round.tree
     _refuse_if_held(run)
-    top = run.repository.checkout.tree
-    snapshots = Snapshots(SnapshotStore(top), top, run.options.ignore)
-    change = Step(_ancestor(run), run.round.tree)
+    snapshots = run.snapshots_of(run.users_top)
+    change = Step(_ancestor(run), str(run.round.tree))
     change = merge_back.without_untracking(snapshots.git, change, run.checkout.tree)
-    return MergeBack(snapshots, run.state.start.branch, change, run.warn)
+    return MergeBack(snapshots, run.start.branch, change, run.warn)
 
 
 def make(run: Run, merge: MergeBack, head: Step | None = None) -> None:
     state, users, approved = run.state, run.repository.git, str(run.round.tree)
     _refuse_if_held(run)
-    checkout = SnapshotStore(users.top).git(run.checkout.tree)
-    submodule_commits.keep(checkout, users, _ancestor(run), approved, state.id, run.warn)
+    submodule_commits.keep(run.git, users, _ancestor(run), approved, state.id, run.warn)
     drafts.keep_last_copy(run)
     merge.make(head, state.id, approved)
     _record_what_is_done(run)
@@ -82,7 +77,7 @@ def give_up(run: Run, why: str, conflicts: bool = False) -> NoReturn:
 
 
 def _refuse_if_held(run: Run) -> None:
-    if locks.tree_holder(run.repository.checkout.tree) not in (None, os.getpid()):
+    if locks.tree_holder(run.users_top) not in (None, os.getpid()):
         raise Busy("another run is working in your folder. Wait for it, or stop it")
 
 
@@ -92,8 +87,7 @@ def _record_what_is_done(run: Run) -> None:
     if not order:
         return
     if state.delivery.merged != order.tree:
-        git = SnapshotStore(users.top).git()
-        submodule_commits.check_out(git, _ancestor(run), order.tree, run.warn)
+        submodule_commits.check_out(run.store.git(), _ancestor(run), order.tree, run.warn)
         run.record(Merged(tree=order.tree))
     if order.head and state.delivery.commit != order.head.new:
         run.record(Committed(commit=order.head.new))
@@ -101,5 +95,4 @@ def _record_what_is_done(run: Run) -> None:
 
 
 def _ancestor(run: Run) -> str:
-    assert run.state.start
-    return run.state.delivery.merged or run.state.start.tree
+    return run.state.delivery.merged or run.start.tree

@@ -10,13 +10,12 @@ import msgspec
 from mam_invoke.checkouts.checkouts import Checkouts, Recipe, Source
 from mam_invoke.checks.setup import recipe_of
 from mam_invoke.engine.job import Job
-from mam_invoke.engine.place.beginning import Beginning
 from mam_invoke.engine.run import Run
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.folders import local_files_of
 from mam_invoke.git.store import SnapshotStore
-from mam_invoke.journal.events.checkouts import CheckoutRemoved, CheckoutReopened
-from mam_invoke.journal.events.ownership import OwnWorkFound
+from mam_invoke.journal.events.places import CheckoutRemoved, CheckoutReopened, OwnWorkFound
+from mam_invoke.journal.events.run import Beginning
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Outcome, Place
 from mam_invoke.system import keys
@@ -47,7 +46,7 @@ def opened(job: Job, beginning: Beginning | None, warn: Say, say: Say) -> Iterat
 
 
 def _make(checkouts: Checkouts, name: str, beginning: Beginning, recipe: Recipe) -> Checkout:
-    start = beginning.point.start
+    start = beginning.start
     assert start and start.head
     checkout = checkouts.make(name, Source(start.head, start.branch, start.tree), recipe)
     copied = local_files_of(checkout.tree)
@@ -83,10 +82,10 @@ def attach(run: Run) -> None:
     state = run.state
     if state.place is Place.FOLDER:
         return
-    if state.branch and state.start:
+    if state.branch:
         # Made only now, so that a refused start leaves none; and again if the user deleted it.
         git, ref = run.repository.git, f"refs/heads/{state.branch}"
-        tip = state.delivery.commit or state.start.head
+        tip = state.delivery.commit or run.start.head
         if not (state.delivery.landed and not run.job.say) and not git.resolve(ref):
             git("update-ref", "-m", "mam: start", ref, str(tip), "")
     if state.worktree != str(run.checkout.top):
@@ -98,9 +97,9 @@ def attach(run: Run) -> None:
 def _start_from_users_commits(run: Run) -> None:
     """What the user committed on the branch while it had no checkout is no part of a follow-up."""
     state, now = run.state, run.snapshot()
-    assert now and state.start
+    assert now
     if now.head and now.head != state.delivery.commit:
-        start = msgspec.structs.replace(state.start, head=now.head, tree=now.tree)
+        start = msgspec.structs.replace(run.start, head=now.head, tree=now.tree)
         run.record(OwnWorkFound(start=start, base=now.tree, user_files=()))
 
 
@@ -121,7 +120,7 @@ def give_up(run: Run, outcome: Outcome) -> None:
 
 
 def remove_if_given_up(run: Run) -> None:
-    if run.state.place is not Place.FOLDER and not run.state.worktree:
+    if run.in_checkout and not run.state.worktree:
         run.checkouts.remove(run.state.id)
 
 
@@ -142,9 +141,9 @@ def _is_current_folder(top: str) -> bool:
 
 def _give_up_if_saved(run: Run) -> None:
     state = run.state
-    now = run.workspace.take()
-    is_stored = run.without_outputs(now.tree) == state.files
-    unsaved = run.checkouts.unsaved(state.id, [now.tree] if is_stored else [])
+    now = run.workspace.take().tree
+    is_stored = run.without_outputs(run.without_left_out(now)) == state.files
+    unsaved = run.checkouts.unsaved(state.id, [now] if is_stored else [])
     if unsaved:
         run.warn(f"The checkout {state.worktree} stays, for unsaved work: {listed(unsaved, 5)}")
     else:

@@ -4,10 +4,10 @@ The journal is told before a file is touched, so that a crash halfway loses noth
 """
 
 import contextlib
-import dataclasses
 from collections.abc import Callable
 
-from mam_invoke.engine import starting
+from mam_invoke.engine import rounds
+from mam_invoke.engine.place import beginning
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import earlier_runs, ownership
 from mam_invoke.git import restoring
@@ -16,8 +16,7 @@ from mam_invoke.git.repository import Repository
 from mam_invoke.git.workspace import Workspace, open_workspace
 from mam_invoke.in_place.records import FolderRecords, Hands
 from mam_invoke.journal import event_file
-from mam_invoke.journal.events.review import ReviewVoided
-from mam_invoke.journal.events.set_aside import BringingBack, FilesMoved, SettingAside
+from mam_invoke.journal.events.places import BringingBack, FilesMoved, SettingAside
 from mam_invoke.journal.state import FileMove, RunState
 from mam_invoke.journal.store import StoredRun
 from mam_invoke.journal.words import Place, RoundOutcome
@@ -69,9 +68,10 @@ def set_aside(
 
 
 def bring_back(run: Run) -> None:
-    state, workspace = run.state, run.workspace
-    if not (workspace and (state.set_aside or state.moving)):
+    state = run.state
+    if not (state.set_aside or state.moving):
         return
+    workspace = run.workspace
     if state.set_aside:
         if state.moving:
             _take_out(workspace, state)
@@ -81,9 +81,7 @@ def bring_back(run: Run) -> None:
     ownership.hand_to(run, Hands.CREATOR)
     _move_files(workspace, state.moving)
     ownership.hand_to(run, Hands.OTHERS)
-    round_ = state.round
-    if round_ and not round_.outcome and round_.tree not in (None, state.moving.new):
-        run.record(ReviewVoided(paths=[], under_review=False))
+    rounds.void_unless_on(run, state.moving.new)
     run.record(FilesMoved())
 
 
@@ -124,9 +122,9 @@ def _without_changes(
 
 
 def _start_again(run: Run, workspace: Workspace, aside: FileMove) -> None:
-    options = dataclasses.replace(run.options, branch=None)
-    job = dataclasses.replace(run.job, options=options)
-    point = starting.starting_point(job, workspace, run.end_leftovers, in_place=True)
+    point = beginning.from_files(
+        run.job, Place.FOLDER, workspace, run.services.end_leftovers, run.warn
+    )
     assert point.start and point.base
     merge = merges.merge(workspace.snapshots.git, aside.new, point.start.tree, aside.old)
     workspace.keep(run.state.id, BROUGHT_BACK, merge.tree)
@@ -151,8 +149,6 @@ def _start_again(run: Run, workspace: Workspace, aside: FileMove) -> None:
     told = f"The changes that were set aside are back: {listed(paths, 5)}"
     if merge.conflicts:
         told += f". The creator is asked to resolve conflicts in {listed(merge.conflicts, 5)}"
-    for warning in point.warnings:
-        run.warn(warning)
     if paths:
         run.warn(told)
 

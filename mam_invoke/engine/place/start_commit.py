@@ -2,9 +2,7 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
 
-from mam_invoke.engine.job import Job
 from mam_invoke.git import fork_points
 from mam_invoke.git.command import Git
 from mam_invoke.system import keys
@@ -14,22 +12,14 @@ from mam_invoke.system.text import one_line
 _LONGEST_SLUG = 40
 
 
-class NewBranch(NamedTuple):
-    name: str
-    commit: str
-    target: str | None  # the branch that the user was on
-
-
-def new_branch(git: Git, job: Job) -> NewBranch:
-    """It is not made yet."""
-    start = f"refs/heads/{job.land_on}" if job.land_on else "HEAD"
-    if job.land_on and not git.resolve(start):
-        raise MamError(f"There is no branch {job.land_on} any more. Start again from another.")
+def to_build_on(git: Git, land_on: str | None) -> tuple[str, str | None]:
+    """The commit, and the branch that it is the tip of."""
+    start = f"refs/heads/{land_on}" if land_on else "HEAD"
+    if land_on and not git.resolve(start):
+        raise MamError(f"There is no branch {land_on} any more. Start again from another.")
     # In one call, since the user may switch branches at any moment.
     commit, ref = git("rev-parse", start, "--symbolic-full-name", start, "--").split("\n")[:2]
-    target = ref.removeprefix("refs/heads/") if ref != "HEAD" else None
-    name = job.options.branch or branch_name(git, job.options.task or "", job.stored.id)
-    return NewBranch(name, commit, target)
+    return commit, ref.removeprefix("refs/heads/") if ref != "HEAD" else None
 
 
 def to_review(git: Git, head: str, base: str | None) -> tuple[str, str]:

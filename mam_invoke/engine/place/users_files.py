@@ -5,7 +5,7 @@ from mam_invoke.engine.run import Run
 from mam_invoke.git import trees
 from mam_invoke.git.snapshots import Snapshot
 from mam_invoke.journal import locks
-from mam_invoke.journal.events.checkouts import FilesTaken
+from mam_invoke.journal.events.places import FilesTaken
 from mam_invoke.journal.parts import Start
 from mam_invoke.journal.words import Place, RoundOutcome
 from mam_invoke.landing import merges
@@ -14,15 +14,15 @@ from mam_invoke.landing import merges
 def take_in(run: Run) -> None:
     state = run.state
     now = _users_files(run)
-    if not (now and state.start):
+    if not now:
         return
-    ancestor = state.delivery.merged or state.start.tree
-    if (now.tree, now.head) == (ancestor, state.start.head):
+    ancestor = state.delivery.merged or run.start.tree
+    if (now.tree, now.head) == (ancestor, run.start.head):
         return
     for turn in state.open_turns:  # a headless agent outlives a killed loop
-        run.end_leftovers(turn.id)
+        run.services.end_leftovers(turn.id)
     ours = str(run.tree_now())
-    merge = merges.merge(run.workspace.snapshots.git, ancestor, now.tree, ours)
+    merge = merges.merge(run.git, ancestor, now.tree, ours)
     if state.review_only:  # only checks have written in the checkout, and they run again
         merge = merges.Merge(now.tree, [], "")
     if _can_go_without(run, merge, set(run.changed_paths(ancestor, now.tree))):
@@ -39,7 +39,8 @@ def take_in(run: Run) -> None:
             committed=committed,
             files=merge.tree,
             conflicts=merge.conflicts,
-            text=f"{text} {moving.conflict_text(merge)}" if merge.conflicts else text,
+            text=moving.with_conflicts(text, merge),
+            within_round=not (merge.conflicts and state.round and state.round.outcome),
         )
     )
     moving.finish(run, extra_rounds=state.counted_rounds if run.job.say else 1)
@@ -60,10 +61,10 @@ def _users_files(run: Run) -> Snapshot | None:
     """None while they are those of another branch, half merged, or another run's."""
     state = run.state
     users = run.users_workspace() if state.place is Place.COPY else None
-    if not (users and state.start) or locks.tree_holder(run.repository.checkout.tree):
+    if not users or locks.tree_holder(run.users_top):
         return None
     now = users.take()
-    is_elsewhere = now.branch != state.start.branch and not state.review_only
+    is_elsewhere = now.branch != run.start.branch and not state.review_only
     if is_elsewhere or not now.head or users.snapshots.git.operation_in_progress():
         return None
     return now
@@ -95,11 +96,10 @@ def _new_bases(run: Run, now: Snapshot, ours: str) -> tuple[str, str | None]:
 
 def _without_change(run: Run, now: Snapshot, ours: str, old: str) -> str:
     """The user's files, but without their uncommitted edits in those changed since `old`."""
-    state, git = run.state, run.workspace.snapshots.git
-    assert state.start
+    git = run.git
     changed = set(run.changed_paths(old, ours))
-    committed = trees.differences(git, state.start.head, now.head)
+    committed = trees.differences(git, run.start.head, now.head)
     base = run.workspace.with_paths_from(now.tree, old, [*changed - committed.keys()])
-    was_uncommitted = trees.differences(git, state.start.head, old)
+    was_uncommitted = trees.differences(git, run.start.head, old)
     from_head = (changed & committed.keys()) - was_uncommitted.keys()
     return trees.edited(git, base, {path: committed[path].new for path in from_head})

@@ -6,19 +6,18 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 
 from mam_invoke.checkouts import old_code
-from mam_invoke.checkouts.checkouts import Recipe, Source, copy_name
+from mam_invoke.checkouts.checkouts import Source, copy_name
 from mam_invoke.checks.setup import recipe_of
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.showing import instructions
 from mam_invoke.git.checkout import Checkout
-from mam_invoke.journal.words import Goal, Outcome, Place, TurnKind
+from mam_invoke.journal.words import Goal, Outcome, TurnKind
 from mam_invoke.system.errors import MamError
 
 
 def runs_tests(run: Run) -> bool:
     """Whether reviewers' tests count in this run."""
-    state = run.state
-    return state.place is not Place.FOLDER and bool(run.gates.commands and state.reviewers)
+    return run.in_checkout and bool(run.gates.commands and run.state.reviewers)
 
 
 def is_given(run: Run, kind: TurnKind, session: str) -> bool:
@@ -28,8 +27,7 @@ def is_given(run: Run, kind: TurnKind, session: str) -> bool:
         return False
     # With no check, only to keep the change's instructions from it. Its conversation stays there.
     has_one = any(turn.copy for turn in state.turns.values() if turn.session == session)
-    is_apart = state.place is not Place.FOLDER
-    return runs_tests(run) or has_one or (is_apart and bool(instructions.changed(run)))
+    return runs_tests(run) or has_one or (run.in_checkout and bool(instructions.changed(run)))
 
 
 def prepare(run: Run) -> None:
@@ -79,18 +77,14 @@ def remove(run: Run, outcome: Outcome) -> None:
     wait(run.copying)
     state = run.state
     is_needed = outcome is Outcome.FAILED or any(turn.copy for turn in state.open_turns)
-    if state.place is not Place.FOLDER and not is_needed:
+    if run.in_checkout and not is_needed:
         with contextlib.suppress(MamError, OSError):  # they go with the run's checkout too
             run.checkouts.remove_copies(state.id)
 
 
 def _get(run: Run, reviewer: str, tree: str, as_it_is: bool) -> Checkout:
-    start = run.state.start
-    assert start and start.head
-    name, source = copy_name(run.state.id, reviewer), Source(start.head, start.branch, tree)
-    return run.checkouts.copy(name, run.checkout, source, _recipe(run), as_it_is)
-
-
-def _recipe(run: Run) -> Recipe:
-    """It has no warnings: the run's own checkout has given them."""
-    return recipe_of(run.options, run.repository.tasks_folder, lambda text: None)
+    source = Source(str(run.start.head), run.start.branch, tree)
+    # No warnings: the run's own checkout has given them.
+    recipe = recipe_of(run.options, run.repository.tasks_folder, lambda text: None)
+    name = copy_name(run.state.id, reviewer)
+    return run.checkouts.copy(name, run.checkout, source, recipe, as_it_is)

@@ -48,7 +48,7 @@ def add_tests(run: Run) -> None:
             new[test.path] = test
     if not new:
         return
-    git, now = run.workspace.snapshots.git, run.workspace.take().tree
+    git, now = run.git, run.workspace.take().tree
     entries: dict[str, Entry | None] = {}
     for path, test in new.items():
         entry = Entry(test.mode, test.blob)
@@ -74,7 +74,7 @@ def remove_contested(run: Run) -> None:
 
 def _write(run: Run, now: str, entries: dict[str, Entry | None]) -> None:
     """Safe to repeat after a kill."""
-    git = run.workspace.snapshots.git
+    git = run.git
     wanted = trees.edited(git, now, entries)
     for path, change in trees.differences(git, now, wanted).items():
         if change.new:

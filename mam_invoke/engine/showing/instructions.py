@@ -24,20 +24,15 @@ def remove_added(run: Run, copy: Checkout) -> None:
     """A copy gets the user's own such files, and there the change may have added them."""
     for path, text in in_users_folder(run).items():
         if text is None:
-            (copy.tree / path.relative_to(run.repository.checkout.tree)).unlink(missing_ok=True)
+            (copy.tree / path.relative_to(run.users_top)).unlink(missing_ok=True)
 
 
 def in_users_folder(run: Run) -> dict[Path, str | None]:
     """Those that the user's folder has as the change has them, each with its text in the base."""
     found: dict[Path, str | None] = {}
     for change in changed(run):
-        users, reviewed = (
-            run.repository.checkout.tree / change.path,
-            run.checkout.tree / change.path,
-        )
+        users, reviewed = run.users_top / change.path, run.checkout.tree / change.path
         if users.is_file() and reviewed.is_file() and users.read_bytes() == reviewed.read_bytes():
-            old = run.workspace.snapshots.git.attempt(
-                "cat-file", "blob", f"{run.state.base}:{change.path}"
-            )
+            old = run.git.attempt("cat-file", "blob", f"{run.state.base}:{change.path}")
             found[users] = None if old.status else old.stdout.decode("utf-8-sig", "replace")
     return found

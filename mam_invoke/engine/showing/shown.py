@@ -5,11 +5,11 @@ import itertools
 import os
 import re
 
-from mam_invoke.engine.judging import Judgement
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.showing import copies, trials
 from mam_invoke.git import trees
 from mam_invoke.git.trees import DIFF_TREE, Entry
+from mam_invoke.journal.events.review import Judged
 from mam_invoke.protocol.finding import Fate, FindingTest
 from mam_invoke.system import files
 
@@ -17,7 +17,7 @@ from mam_invoke.system import files
 _ENDING = re.compile(r"(?<=.)([_-]?(tests?|spec))?(\.|$)", re.IGNORECASE)
 
 
-def try_tests(run: Run, judgement: Judgement) -> None:
+def try_tests(run: Run, judgement: Judged) -> None:
     """Gives each test of the judgement its result."""
     if not copies.runs_tests(run):
         return
@@ -79,7 +79,7 @@ def write_patch(run: Run) -> None:
     tests = run.state.tests_for_user
     if not (tests and run.round.tree):
         return
-    git, tree = run.workspace.snapshots.git, run.round.tree
+    git, tree = run.git, run.round.tree
     with_tests = trees.edited(git, tree, {each.path: Entry(each.mode, each.blob) for each in tests})
     patch = git.data(*DIFF_TREE, "-p", "--binary", tree, with_tests)
     run.restore_folder()

@@ -47,7 +47,7 @@ def take(run: Run, turn: Turn, reply: str) -> None:
 
 def _taken(run: Run, turn: Turn, named: NamedTest) -> FindingTest:
     assert run.round.tree
-    git, tree = run.workspace.snapshots.git, run.round.tree
+    git, tree = run.git, run.round.tree
     name, file = _find(run, turn, named.path)
     path = str((run.checkout.root / name).relative_to(run.checkout.tree))
     _refuse_by_path(run, path)
@@ -97,7 +97,7 @@ def _refuse_by_path(run: Run, path: str) -> None:
     if matcher(run.options.protect, run.repository)(path):
         raise Refused("its path is protected")
     is_gits = not {".git", ".mam"}.isdisjoint(path.lower().split("/"))
-    asked = run.workspace.snapshots.git.attempt("check-ignore", "-q", "--", f"./{path}")
+    asked = run.git.attempt("check-ignore", "-q", "--", f"./{path}")
     if is_gits or asked.status != 1 or IgnorePatterns(run.options.ignore).matches(path):
         raise Refused("snapshots leave its path out")
 

@@ -38,7 +38,7 @@ def of_test(run: Run, reviewer: str, tree: str, test: FindingTest) -> Trial:
             if has_run:
                 _put_into(run, copy, test)
                 result = _first_failure(run, copy, gates, log)
-        _finish(run, key, log, result, has_run and result.exit_code not in NEVER_STARTED)
+        _finish(run, key, result, has_run and result.exit_code not in NEVER_STARTED)
     return run.state.tests.trials[key]
 
 
@@ -50,7 +50,7 @@ def of_checks(run: Run, reviewer: str, tree: str) -> Trial:
         copy = copies.fresh(run, reviewer, tree)
         with run.checkouts.only_snapshot(copy, run.options.ignore):
             result = _first_failure(run, copy, run.gates.commands, log)
-        _finish(run, key, log, result, has_run=True)
+        _finish(run, key, result, has_run=True)
     return run.state.tests.trials[key]
 
 
@@ -64,8 +64,8 @@ def _begin(run: Run, command: str) -> str:
     return log
 
 
-def _finish(run: Run, key: str, log: str, result: GateResult, has_run: bool) -> None:
-    trial = Trial(result.passed, has_run, result.status, result.excerpt, log, result.seconds)
+def _finish(run: Run, key: str, result: GateResult, has_run: bool) -> None:
+    trial = Trial(result.passed, has_run, result.status, result.excerpt)
     run.record(TrialFinished(key=key, trial=trial))
 
 
@@ -94,10 +94,10 @@ def _without_twin(run: Run, tree: str, test: FindingTest) -> str:
     """Some languages refuse a test that is declared twice, as after the creator has moved it."""
     added = [change for change in run.changes(run.state.base, tree) if change.status == "A"]
     twins = [change.path for change in added if change.blob == test.blob]
-    return trees.edited(run.workspace.snapshots.git, tree, dict.fromkeys(twins))
+    return trees.edited(run.git, tree, dict.fromkeys(twins))
 
 
 def _put_into(run: Run, copy: Checkout, test: FindingTest) -> None:
-    git = run.workspace.snapshots.store.git(copy.tree)
+    git = run.store.git(copy.tree)
     entries = {test.written_as: Entry(test.mode, test.blob)}
     trees.check_out(git, trees.edited(git, git.tree_of(None), entries), list(entries))

@@ -10,7 +10,7 @@ from mam_invoke.in_place import edits
 from mam_invoke.in_place.edits import Edit
 from mam_invoke.in_place.folder import Folder, Harm
 from mam_invoke.in_place.records import BASE, START
-from mam_invoke.journal.events.ownership import OwnWorkSeen
+from mam_invoke.journal.events.places import OwnWorkSeen
 from mam_invoke.journal.words import Place
 
 

@@ -11,7 +11,7 @@ from mam_invoke.git.snapshots import Snapshot
 from mam_invoke.in_place import leftovers
 from mam_invoke.in_place.folder import Folder, Harm
 from mam_invoke.in_place.records import FROM, FolderRecords, Hands
-from mam_invoke.journal.events.ownership import OthersChanged, OwnWorkFound, OwnWorkSeen
+from mam_invoke.journal.events.places import OthersChanged, OwnWorkFound, OwnWorkSeen
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Outcome, Place, RoundOutcome, TurnKind
 from mam_invoke.system.errors import MamError

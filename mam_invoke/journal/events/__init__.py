@@ -6,39 +6,14 @@ from typing import Any
 
 import msgspec
 
-from mam_invoke.journal.events import (
-    checkouts,
-    checks,
-    commits,
-    ownership,
-    people,
-    plan,
-    review,
-    run,
-    set_aside,
-    showing,
-    turns,
-)
+from mam_invoke.journal.events import checks, commits, people, places, review, run, showing, turns
 from mam_invoke.journal.events.event import Event, name_in_journal
 from mam_invoke.system import keys
 
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
-_MODULES = (
-    checkouts,
-    checks,
-    commits,
-    ownership,
-    people,
-    plan,
-    review,
-    run,
-    set_aside,
-    showing,
-    turns,
-)
 _CLASSES = {
     name_in_journal(name): value
-    for module in _MODULES
+    for module in (checks, commits, people, places, review, run, showing, turns)
     for name, value in vars(module).items()
     if isinstance(value, type) and issubclass(value, Event)
 }

@@ -1,10 +1,8 @@
 """Events of merging, committing and landing."""
 
-from mam_invoke.journal.delivery import MadeCommit, Move, RefusedMessage
+from mam_invoke.journal.delivery import MadeCommit, RefusedMessage
 from mam_invoke.journal.events.event import Event
-from mam_invoke.journal.parts import Start
 from mam_invoke.journal.state import RunState
-from mam_invoke.journal.words import RoundCause
 
 
 class CommitStarted(Event, kw_only=True):
@@ -68,49 +66,6 @@ class LandingStarted(Event, kw_only=True):
     def apply(self, state: RunState) -> None:
         state.delivery.branch = self.branch
         state.delivery.landed = None
-
-
-class MovedOnto(Event, kw_only=True):
-    """From now on the run's change is measured from `commit`, which has `tree`."""
-
-    commit: str
-    tree: str
-    files: str
-    conflicts: list[str]
-    cause: RoundCause
-    text: str
-    creator_turn: bool
-    within_round: bool = False  # the round goes on; otherwise a new one follows
-
-    def apply(self, state: RunState) -> None:
-        delivery, last_round = state.delivery, len(state.rounds)
-        if self.within_round:
-            last_round -= 1
-            delivery.is_catching_up = True
-            if delivery.move:  # its markers may still be there
-                delivery.conflicts += delivery.move.conflicts
-            if self.conflicts:
-                state.leftover_notes.append(self.text)
-        delivery.move = Move(
-            last_round, self.commit, self.files, self.conflicts,
-            self.cause, self.text, self.creator_turn,
-        )  # fmt: skip
-        delivery.first_round = delivery.landed_round + 1
-        delivery.last_commit = delivery.merged = None
-        delivery.fork = self.commit
-        state.files = self.files
-        state.start = Start(self.tree, self.commit, state.start.branch if state.start else None, ())
-        state.base = state.first_base = self.tree
-        state.user_files = []
-        state.delivery.commit = None
-        state.delivery.earlier_commits = []
-
-
-class CaughtUp(Event, kw_only=True):
-    """The checkout is as a `MovedOnto` within a round has said."""
-
-    def apply(self, state: RunState) -> None:
-        state.delivery.is_catching_up = False
 
 
 class LandingSkipped(Event, kw_only=True):

@@ -1,7 +1,6 @@
 """What all events share. docs/journal.md gives the format."""
 
 import re
-import time
 
 import msgspec
 
@@ -13,14 +12,10 @@ def name_in_journal(class_name: str) -> str:
     return re.sub(r"(?<!^)(?=[A-Z])", "_", class_name).lower()
 
 
-def _now() -> float:
-    return round(time.time(), 4)
-
-
 class Event(msgspec.Struct, kw_only=True, tag_field="event", tag=name_in_journal):
     """A field that a release adds needs a default, since stored journals lack it."""
 
-    at: float = msgspec.field(default_factory=_now)
+    at: float = 0.0  # set when it is written
 
     def apply(self, state: RunState) -> None:
         """Change the state. An event from a later release, unknown here, changes nothing."""

@@ -1,4 +1,4 @@
-"""Events of what the user says and decides."""
+"""Events of what the user says and decides, and of the plan that they may have a say in."""
 
 from mam_invoke.journal.events.event import Event
 from mam_invoke.journal.parts import End, Span
@@ -72,3 +72,33 @@ class Dismissed(Event, kw_only=True):
             judged = state.last_judged
             if judged and judged.tree == round_.tree and not judged.changed:
                 round_.verdicts = dict(judged.verdicts)
+
+
+class PlanWritten(Event, kw_only=True):
+    text: str
+
+    def apply(self, state: RunState) -> None:
+        state.plan.text = self.text
+        state.plan.discussed = True
+        state.plan.revisions = len(state.plan.comments)
+        if state.round:
+            state.round.replanned = True
+
+
+class PlanShown(Event, kw_only=True):
+    def apply(self, state: RunState) -> None:
+        state.plan.awaits_user = True
+
+
+class PlanReturned(Event, kw_only=True):
+    comment: str
+
+    def apply(self, state: RunState) -> None:
+        state.plan.awaits_user = False
+        state.plan.comments.append(self.comment)
+
+
+class PlanSettled(Event, kw_only=True):
+    def apply(self, state: RunState) -> None:
+        state.plan.settled = True
+        state.plan.awaits_user = False

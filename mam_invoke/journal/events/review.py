@@ -32,9 +32,7 @@ class RoundStarted(Event, kw_only=True):
 
 class Built(Event, kw_only=True):
     report: str
-    disputes: dict[str, str] = msgspec.field(
-        default_factory=dict
-    )  # of shown findings, with the reason
+    disputes: dict[str, str] = {}  # of shown findings, with the reason
 
     def apply(self, state: RunState) -> None:
         state.rounds[-1].report = self.report
@@ -59,15 +57,15 @@ class CreatorJoined(Event, kw_only=True):
 
 
 class Judged(Event, kw_only=True):
-    verdicts: dict[str, str]
-    findings: list[Finding]  # the new ones
-    standing: dict[str, str]  # earlier ones, with the latest reason
-    closed: dict[str, Fate]
-    seen: str | None
-    unreviewed: list[str]
-    changed: bool
-    places: tuple[tuple[str, str, int | None], ...] = ()  # id, path and line of those that moved
-    tests: dict[str, FindingTest] = msgspec.field(default_factory=dict)  # of those that stand
+    verdicts: dict[str, str] = {}
+    findings: list[Finding] = []  # the new ones, notes too
+    standing: dict[str, str] = {}  # earlier ones, with the latest reason
+    places: list[tuple[str, str, int | None]] = []  # the id, path and line of those that moved
+    tests: dict[str, FindingTest] = {}  # of those that stand
+    closed: dict[str, Fate] = {}
+    seen: str | None = None
+    unreviewed: list[str] = []
+    changed: bool = False
 
     def apply(self, state: RunState) -> None:
         round_ = state.rounds[-1]
@@ -87,7 +85,7 @@ class Judged(Event, kw_only=True):
             finding.is_disputed = False
             finding.test = self.tests.get(id_, finding.test)
             finding.tree = round_.tree
-        add_findings(state, self.findings)
+        _add_findings(state, self.findings)
         round_.awaiting = None
         round_.disputed = [
             id_ for id_ in round_.disputed if state.findings[id_].owner not in self.verdicts
@@ -117,7 +115,7 @@ class ReviewVoided(Event, kw_only=True):
     findings: tuple[Finding, ...] = ()  # of the replies whose verdicts do not count
 
     def apply(self, state: RunState) -> None:
-        add_findings(state, self.findings)
+        _add_findings(state, self.findings)
         round_ = state.rounds[-1]
         round_.start_again()
         round_.unreported_changes = self.paths if self.under_review else []
@@ -132,7 +130,7 @@ class RoundEnded(Event, kw_only=True):
         _end_open_turns(state, self.at)
 
 
-def add_findings(state: RunState, findings: Sequence[Finding]) -> None:
+def _add_findings(state: RunState, findings: Sequence[Finding]) -> None:
     round_ = state.rounds[-1]
     for new in findings:
         state.findings[new.id] = dataclasses.replace(

@@ -6,22 +6,17 @@ from typing import Any
 import msgspec
 
 from mam_invoke.journal.events.event import Event
-from mam_invoke.journal.parts import RunOptions, Span, Start
+from mam_invoke.journal.parts import CheckState, End, PlanState, RunOptions, Span, Start
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Goal, Outcome, PausedFor, Place, Until
 from mam_invoke.protocol.finding import Finding
 
 
-class RunStarted(Event, kw_only=True):
-    format: int
-    run: str
-    goal: Goal
-    options: dict[str, Any]
-    plan: str
+class Beginning(Event, kw_only=True):
+    """What a run starts from, and where it works."""
+
     start: Start | None
     base: str | None
-    headless: tuple[str, ...] = ()
-    pid: int | None = None
     user_files: tuple[str, ...] = ()
     leftover_notes: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()  # that earlier runs left open
@@ -30,37 +25,46 @@ class RunStarted(Event, kw_only=True):
     branch: str | None = None
     target: str | None = None
     head: str | None = None
+    left_behind: tuple[str, ...] = ()  # the user's uncommitted files, which a commit lacks
+
+    def apply(self, state: RunState) -> None:
+        state.measure_from(self.start, self.base, self.user_files)
+        state.files = self.start.tree if self.start else None
+        state.leftover_notes = list(self.leftover_notes)
+        state.findings = {finding.id: dataclasses.replace(finding) for finding in self.findings}
+        state.place = self.place or (Place.BRANCH if self.worktree else Place.FOLDER)
+        state.worktree = self.worktree
+        state.branch, state.target, state.head = self.branch, self.target, self.head
+        state.checks = CheckState()
+
+
+class RunStarted(Beginning, kw_only=True):
+    format: int
+    run: str
+    goal: Goal
+    options: dict[str, Any]
+    plan: str
+    headless: tuple[str, ...] = ()
+    pid: int | None = None
     configured: dict[str, str] | None = None
     left_out: tuple[str, ...] = ()
     item: dict[str, Any] | None = None
     plan_for: str | None = None
-    checklist: str | None = None  # the one path that earlier versions left out
 
     def apply(self, state: RunState) -> None:
-        state.id = self.run
-        state.configured = self.configured
-        state.goal = self.goal
+        super().apply(state)
+        state.id, state.goal, state.pid = self.run, self.goal, self.pid
         state.review_only = state.began_as_review = self.goal is Goal.REVIEW
-        _set_options(state, self.options)
-        state.team.headless = list(self.headless)
-        state.pid = self.pid
+        state.configured = self.configured
+        _set_options(state, self.options, self.headless)
         state.clock.started_at = self.at
-        state.place = self.place or (Place.BRANCH if self.worktree else Place.FOLDER)
-        state.start = self.start
-        state.files = self.start.tree if self.start else None
-        state.base = state.first_base = self.base
-        state.user_files = list(self.user_files)
-        state.leftover_notes = list(self.leftover_notes)
-        state.findings = {finding.id: dataclasses.replace(finding) for finding in self.findings}
-        state.worktree = self.worktree
-        state.branch = self.branch
-        state.target = self.target
-        state.head = self.head
-        state.left_out = (self.checklist,) if self.checklist else self.left_out
+        state.left_out = self.left_out
         state.item = self.item
-        state.plan.text = self.plan
-        state.plan.file = self.plan_for
-        state.plan.discussed = bool(self.plan)
+        state.plan = PlanState(self.plan, self.plan_for, discussed=bool(self.plan))
+
+
+class StartedAgain(Beginning, kw_only=True):
+    """A run that has built nothing goes on from the user's files as they are now."""
 
 
 class Resumed(Event, kw_only=True):
@@ -73,10 +77,7 @@ class Resumed(Event, kw_only=True):
         state.clock.spans.append(Span("", state.clock.updated_at))
         state.goal = self.goal
         state.pid = self.pid
-        state.end.resumed_from = state.end.outcome
-        state.end.outcome = None
-        state.end.reason = ""
-        state.end.signal = None
+        state.end = End(paused_for=state.end.paused_for, resumed_from=state.end.outcome)
         state.team.replaced = []
         for turn in state.open_turns:
             turn.set_hold(self.at)
@@ -121,12 +122,8 @@ class RunEnded(Event, kw_only=True):
     signal: int | None = None
 
     def apply(self, state: RunState) -> None:
-        state.end.outcome = self.outcome
-        state.end.reason = self.reason
-        state.end.signal = self.signal
-        state.end.paused_for = None
-        if self.outcome is Outcome.PAUSED:
-            state.end.paused_for = self.paused_for or PausedFor.PLAN
+        paused_for = (self.paused_for or PausedFor.PLAN) if self.outcome is Outcome.PAUSED else None
+        state.end = End(self.outcome, self.reason, self.signal, paused_for, state.end.resumed_from)
         state.clock.spans.append(Span("", self.at))
         state.checks.running_baseline = ""
         if self.outcome is Outcome.FAILED:
@@ -141,17 +138,17 @@ class RunEnded(Event, kw_only=True):
             state.round.unreported_changes = []
 
 
-def _set_options(state: RunState, stored: dict[str, Any]) -> None:
+def _set_options(state: RunState, stored: dict[str, Any], headless: tuple[str, ...]) -> None:
     state.stored_options = stored
     state.options = msgspec.convert(stored, RunOptions)
+    state.team.headless = list(headless)
 
 
 def _change_team(
     state: RunState, options: dict[str, Any], headless: tuple[str, ...], at: float
 ) -> None:
     judges_before = state.judges
-    _set_options(state, options)
-    state.team.headless = list(headless)
+    _set_options(state, options, headless)
     # A finding outlives its reviewer, so that replacing one cannot drop an objection.
     heirs = [judge for judge in state.judges if judge not in judges_before] or state.judges
     for finding in state.open_findings:

@@ -1,7 +1,5 @@
 """Events of the tests with which reviewers show their findings."""
 
-import msgspec
-
 from mam_invoke.journal.events.event import Event
 from mam_invoke.journal.parts import Trial
 from mam_invoke.journal.state import RunState
@@ -49,7 +47,7 @@ class TestsRetried(Event, kw_only=True):
 class TestsMoved(Event, kw_only=True):
     """Into the run's checkout, or out of it."""
 
-    added: dict[str, str] = msgspec.field(default_factory=dict)  # the blob of each path
+    added: dict[str, str] = {}  # the blob of each path
     removed: tuple[str, ...] = ()
 
     def apply(self, state: RunState) -> None:
