@@ -2,7 +2,7 @@
 
 from mam_invoke.config.value import Options
 from mam_invoke.display.console import Console
-from mam_invoke.display.lines import columns
+from mam_invoke.display.lines import table
 from mam_invoke.git.repository import Repository
 from mam_invoke.system.naming import invocation
 from mam_invoke.team.names import Names
@@ -24,6 +24,6 @@ def agents(repository: Repository, options: Options, json: bool) -> None:
         for status in found:
             state = f"{status.state}: {status.detail}" if status.detail else status.state
             rows.append((status.name, status.role, status.agent or "-", state))
-        out.say(columns(rows))
+        out.show(table(rows))
     else:
         out.say(f"No session is registered. Run `{invocation('up')}` or `{invocation('adopt')}`.")

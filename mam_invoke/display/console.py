@@ -4,10 +4,11 @@ import contextlib
 import json
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TextIO
 
-from mam_invoke.display.lines import WAITING, Line, Part, line
+from mam_invoke.display.lines import Line, Part, line
+from mam_invoke.display.styles import WAITING
 from mam_invoke.system.text import printable
 
 
@@ -25,9 +26,9 @@ class Console:
         """The stream for progress."""
         return sys.stderr if self._json_only else sys.stdout
 
-    def show(self, lines: Sequence[Line], stream: TextIO | None = None) -> None:
+    def show(self, shown: Iterable[Line], stream: TextIO | None = None) -> None:
         """In colour on a terminal, and otherwise plain."""
-        stream = stream or self.stream
+        lines, stream = list(shown), stream or self.stream
         if not lines:
             return
         if not takes_colour(stream):

@@ -1,23 +1,15 @@
 """Turns, tokens and money, in all and by agent. What is unknown is shown as unknown."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.usage import Usage, total
 from mam_invoke.system.text import counted
 
-UNKNOWN, _AT_LEAST = "unknown", "at least "
 Seat = tuple[str, str]  # an agent's name and role
 Turns = Sequence[Usage | None]
-
-
-def is_tracked(state: RunState) -> bool:
-    """Whether the user can expect figures. Many tmux sessions never report any."""
-    if state.team.headless or state.options.max_tokens or state.options.max_cost:
-        return True
-    return is_measured(state)
 
 
 def is_measured(state: RunState) -> bool:
@@ -46,23 +38,32 @@ def seats_as_json(seats: Mapping[Seat, Turns]) -> list[dict[str, Any]]:
     ]
 
 
-def tokens(turns: Turns, field: str = "tokens") -> str:
+def tokens(turns: Turns, field: str = "tokens", partial: str = "at least {}") -> str:
     """`field` may also be `input_tokens` or `output_tokens`."""
-    return _sum((usage and getattr(usage, field) for usage in turns), "{:,}")
+    return _sum([usage and getattr(usage, field) for usage in turns], "{:,}", partial)
 
 
-def money(turns: Turns) -> str:
+def money(turns: Turns, partial: str = "at least {}") -> str:
     costs = [usage.cost_usd if usage else None for usage in turns]
     is_below_a_cent = 0 < sum(filter(None, costs)) < 0.01
-    return _sum(costs, "${:.4f}" if is_below_a_cent else "${:,.2f}")
+    return _sum(costs, "${:.4f}" if is_below_a_cent else "${:,.2f}", partial)
 
 
 def in_brief(turns: Turns) -> str:
-    """For a column: dollars, or else tokens. A `+` marks a sum that lacks some turns."""
-    for words in (money(turns), f"{tokens(turns)} tokens"):
-        if not words.startswith(UNKNOWN):
-            return f"{words.removeprefix(_AT_LEAST)}+" if words.startswith(_AT_LEAST) else words
-    return ""
+    """For a column: dollars, or else tokens."""
+    sums = total(turns)
+    if sums.cost_usd is not None:
+        return money(turns, partial="{}+")
+    return "" if sums.tokens is None else tokens(turns, partial="{}+") + " tokens"
+
+
+def table_rows(seats: Mapping[Seat, Turns]) -> list[list[str]]:
+    rows = [["Agent", "Role", "Turns", "Tokens in", "Tokens out", "Cost"]]
+    every_turn = [usage for turns in seats.values() for usage in turns]
+    for seat, turns in [*seats.items(), (("In all", ""), every_turn)]:
+        counts = [tokens(turns, field) for field in ("input_tokens", "output_tokens")]
+        rows.append([*seat, str(len(turns)), *counts, money(turns)])
+    return rows
 
 
 def in_words(turns: Turns) -> str:
@@ -72,7 +73,7 @@ def in_words(turns: Turns) -> str:
     if sums.tokens is None:
         words.append("tokens unknown")
     else:
-        inputs, outputs = (_sum([each], "{:,}") for each in (sums.input_tokens, sums.output_tokens))
+        inputs, outputs = (tokens([sums], field) for field in ("input_tokens", "output_tokens"))
         words.append(f"{tokens(turns)} tokens ({inputs} in, {outputs} out)")
     words.append("cost unknown" if sums.cost_usd is None else money(turns))
     if 0 < sums.unmeasured_turns < sums.turns:
@@ -80,11 +81,10 @@ def in_words(turns: Turns) -> str:
     return ", ".join(words)
 
 
-def _sum(amounts: Iterable[Any], form: str) -> str:
+def _sum(amounts: Sequence[Any], form: str, partial: str) -> str:
     """A sum that lacks some of its parts must not pass for the whole."""
-    given = list(amounts)
-    known = [amount for amount in given if amount is not None]
+    known = [amount for amount in amounts if amount is not None]
     if not known:
-        return UNKNOWN
+        return "unknown"
     shown = form.format(sum(known))
-    return shown if len(known) == len(given) else _AT_LEAST + shown
+    return shown if len(known) == len(amounts) else partial.format(shown)

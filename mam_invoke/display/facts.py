@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mam_invoke.engine import approval
 from mam_invoke.engine.approval import Kind
+from mam_invoke.journal.following import Sighting
 from mam_invoke.journal.round import Round
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.turn import NEEDS_USER, PASSES_BY_ITSELF, Turn
@@ -15,7 +16,7 @@ from mam_invoke.journal.words import Outcome, RoundCause, RoundOutcome, TurnKind
 from mam_invoke.protocol.finding import Fate, Finding
 from mam_invoke.protocol.reviews import read_review
 from mam_invoke.protocol.tags import read_commit_message, without_commit_message
-from mam_invoke.system.text import one_line
+from mam_invoke.system.text import duration, one_line
 
 FATES = ("open", "upheld", "fixed", "withdrawn", "superseded", "note", "dismissed")
 _GIVE_MESSAGES = (TurnKind.BUILD, TurnKind.FIX, TurnKind.REBUT, TurnKind.REWORD)
@@ -68,6 +69,10 @@ def reason(state: RunState, live: bool) -> str:
     return state.end.reason or f"Its process died in {where}. The work so far is kept."
 
 
+def unread_guidance(run: Sighting) -> list[str]:
+    return list(run.stored.unread_guidance(run.state).values())
+
+
 def obstacles(state: RunState, unread: Collection[str] = ()) -> list[str]:
     """What stands between the run and approval. `unread` is guidance that it has not taken in."""
     if state.end.outcome in (Outcome.APPROVED, Outcome.DISCARDED, Outcome.PLANNED):
@@ -118,10 +123,6 @@ def round_result(round_: Round) -> str:
     if round_.outcome is RoundOutcome.GUIDED:
         return "passed, but the user said more"
     return str(round_.outcome or "unfinished").replace("_", " ")
-
-
-def with_role(name: str, role: str) -> str:
-    return name if name == role else f"{name} ({role})"
 
 
 def roles(state: RunState) -> dict[str, str]:
@@ -178,16 +179,9 @@ def fate_words(finding: Finding) -> str:
     return _FATE_WORDS.get(finding.fate, str(finding.fate))
 
 
-def place(finding: Finding) -> str:
-    """`src/a.py:12`, as far as the reviewer gave it."""
-    if finding.path and finding.line:
-        return f"{finding.path}:{finding.line}"
-    return finding.path or ""
-
-
 def gist(finding: Finding, most: int = 200) -> str:
     """Its place and the start of its text, on one line."""
-    text, where = one_line(finding.text, most), one_line(place(finding))
+    text, where = one_line(finding.text, most), one_line(finding.place)
     text = text if where in text[: len(where) + 10] else f"{where}: {text}"
     return f"{text} {test_words(finding)}".rstrip()
 
@@ -212,6 +206,11 @@ def open_findings_and_notes(state: RunState) -> list[Finding]:
 def fate_counts(state: RunState) -> dict[str, int]:
     counts = Counter(map(fate, state.findings.values()))
     return {name: counts[name] for name in FATES if counts[name]}
+
+
+def whole_seconds(seconds: float) -> str:
+    """Without tenths, which a clock that is drawn once a second cannot keep."""
+    return f"{int(seconds)}s" if seconds < 10 else duration(int(seconds))
 
 
 class Clock:

@@ -3,19 +3,8 @@
 from collections.abc import Container, Sequence
 from typing import Literal, NamedTuple
 
+from mam_invoke.display.styles import QUIET, STRONG
 from mam_invoke.system.text import one_line, printable, width
-
-GOOD, BAD, WAITING, ACTIVE, QUIET, STRONG = "green", "red", "yellow", "cyan", "dim", "bold"
-ALARM = "bold black on yellow"
-_TONES = {
-    **dict.fromkeys(("PASS", "approved", "planned", "built", "fixed"), GOOD),
-    **dict.fromkeys(("FAIL", "REPLAN", "rejected", "stalled", "failed", "crashed"), BAD),
-    **dict.fromkeys(("open", "upheld", "unreadable"), BAD),
-    **dict.fromkeys(
-        ("paused", "blocked", "uncommitted", "unlanded", "interrupted", "dismissed"), WAITING
-    ),
-    "live": ACTIVE,
-}
 
 # How a line meets the right edge. `whole` leaves it to the terminal, so that it can be copied,
 # and `rule` is a heading that only a terminal gets a rule for.
@@ -42,14 +31,14 @@ def line(*parts: str | Part, fit: Fit = "wrap") -> Line:
     return Line(tuple(part._replace(text=printable(part.text)) for part in given), fit)
 
 
-def quoted(text: str) -> list[Line]:
+def fact(label: str, *words: str | Part, fit: Fit = "wrap") -> Line:
+    return line(Part(f"  {label}: ", QUIET), *words, fit=fit)
+
+
+def quoted(text: str, fit: Fit = "wrap") -> list[Line]:
     """All of someone's words, marked so that none can pass for a line of ours."""
-    return [line(Part("    | ", QUIET), row) for row in text.strip("\n").expandtabs(4).split("\n")]
-
-
-def tone(word: str) -> str:
-    """The style of a verdict, an outcome or a finding's fate."""
-    return _TONES.get(word, QUIET)
+    rows = text.strip("\n").expandtabs(4).split("\n")
+    return [line(Part("    | ", QUIET), row, fit=fit) for row in rows]
 
 
 def aligned(rows: Sequence[Sequence[Part]], right: Container[int] = ()) -> list[list[Part]]:
@@ -64,7 +53,12 @@ def aligned(rows: Sequence[Sequence[Part]], right: Container[int] = ()) -> list[
     return [[padded(cell, column) for column, cell in enumerate(row)] for row in rows]
 
 
-def columns(rows: Sequence[Sequence[str]]) -> str:
-    """Rows of plain cells as aligned lines."""
-    cells = [[Part(one_line(cell)) for cell in row] for row in rows]
-    return "\n".join(line(*row).plain.rstrip() for row in aligned(cells))
+def table(
+    rows: Sequence[Sequence[str | Part]], right: Container[int] = (), fit: Fit = "whole"
+) -> list[Line]:
+    """The first row holds the titles."""
+    cells = [
+        [c if isinstance(c, Part) else Part(one_line(c), "" if at else STRONG) for c in row]
+        for at, row in enumerate(rows)
+    ]
+    return [line(*row, fit=fit) for row in aligned(cells, right)]

@@ -99,12 +99,8 @@ def _fitted(state: RunState, folder: Path, columns: int, rows: int) -> list[Line
 
     if state.end.outcome:
         return []
-    most = None
-    while True:
-        board = [line(""), *board_lines(state, folder, time.time(), most)]
-        excess = sum(height(each, columns) for each in board) - rows
-        if excess <= 0:
+    for most_agents in range(rows, -1, -1):
+        board = [line(""), *board_lines(state, folder, time.time(), most_agents)]
+        if sum(height(each, columns) for each in board) <= rows:
             return board
-        if most == 0:
-            return board[:2] if rows >= 2 else []
-        most = rows if most is None else max(most - (excess + 1) // 2, 0)
+    return board[: min(rows, 2)]

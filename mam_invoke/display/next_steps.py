@@ -22,31 +22,28 @@ class Step(NamedTuple):
 
 def next_steps(state: RunState, has_unread: bool = False) -> list[Step]:
     """The usual step first. `has_unread` is whether the user has said more since the run ended."""
-    return [*_to_go_on(state, has_unread), *_to_leave_it(state)]
-
-
-def _to_go_on(state: RunState, has_unread: bool) -> list[Step]:
-    resume = _command("resume", state)
+    resume = command("resume", state)
     match state.end.outcome:
         case Outcome.DISCARDED:
-            return [Step(_command("diff", state), "to see what it changed")]
+            return [Step(command("diff", state), "to see what it changed")]
         case Outcome.PLANNED if state.plan.file:
             queue = f"{invocation('queue')} {shlex.quote(state.plan.file)} --jobs 4"
             return [Step(queue, "edit the checklist if you like, then run")]
         case Outcome.PLANNED if not state.creator:
-            return [Step(f"{_command('build', state)} --creator NAME", "say who builds")]
+            return [Step(f"{command('build', state)} --creator NAME", "say who builds")]
         case Outcome.PLANNED:
-            return [Step(_command("build", state))]
+            return [Step(command("build", state))]
         case Outcome.BUILT:
-            return [Step(_command("review", state))]
+            return [Step(command("review", state))]
         case Outcome.APPROVED if awaits_landing(state):
-            return [Step(_command("land", state))]
+            return [Step(command("land", state))]
         case Outcome.APPROVED:
-            return [Step(_command("report", state))]
+            return [Step(command("report", state))]
         case Outcome.BLOCKED if not has_unread:
             return [Step(f'{resume} --say "YOUR ANSWER"')]
         case Outcome.PAUSED if state.end.paused_for is PausedFor.TOKENS:
-            return [Step(f"{resume} --max-tokens {_more_tokens(state)}")]
+            tokens = max(state.options.max_tokens or 0, state.total_usage.tokens or 0)
+            return [Step(f"{resume} --max-tokens {2 * tokens}")]
         case Outcome.PAUSED if state.end.paused_for is PausedFor.COST:
             most = max(state.options.max_cost or 0, state.total_usage.cost_usd or 0)
             return [Step(f"{resume} --max-cost {2 * math.ceil(most)}")]
@@ -57,35 +54,22 @@ def _to_go_on(state: RunState, has_unread: bool) -> list[Step]:
         case Outcome.UNCOMMITTED:
             return [Step(resume, "commit the work yourself, or fix the cause and run")]
         case Outcome.UNLANDED if state.delivery.is_in_conflict and not state.review_only:
-            land = Step(_command("land", state), "take back your edits there, then")
+            land = Step(command("land", state), "take back your edits there, then")
             return [Step(resume, "to have the creator resolve it"), land]
         case Outcome.UNLANDED:
-            return [Step(_command("land", state), "fix the cause, then")]
-        case Outcome.REJECTED | Outcome.STALLED if state.head and state.review_only:
-            # A resume would judge the same commit again.
-            report = f"{_command('report', state)} --format md"
-            by_hand = Step(report, "commit a fix and review that. What to fix")
-            return [by_hand, *_dismissal(state), *_fix_by_creator(state)]
-        case Outcome.STALLED if not has_unread:
-            return _after_stall(state)
+            return [Step(command("land", state), "fix the cause, then")]
         case Outcome.REJECTED | Outcome.STALLED:
-            lead_in = "fix the work, then" if state.review_only else ""
-            return [
-                Step(_with_more_rounds(state), lead_in),
-                *_fix_by_creator(state),
-                *_dismissal(state),
-            ]
+            return [*_to_fix_it(state, has_unread), *_dismissal(state), *_to_leave_it(state)]
     return [Step(resume)]
 
 
 def _to_leave_it(state: RunState) -> list[Step]:
     """An unapproved change stays in the run's checkout until the user decides."""
-    is_unapproved = state.end.outcome in (Outcome.REJECTED, Outcome.STALLED)
-    if not is_unapproved or state.place is Place.FOLDER or state.review_only:
+    if state.place is Place.FOLDER or state.review_only:
         return []
-    steps = [Step(_command("discard", state), "to give it up")]
+    steps = [Step(command("discard", state), "to give it up")]
     if (last := state.last_snapshot) and last.changes:
-        restore = f"{_command('restore', state)} --to {last.snapshot.removeprefix('round-')}"
+        restore = f"{command('restore', state)} --to {last.snapshot.removeprefix('round-')}"
         steps.insert(0, Step(restore, "to take it as it is"))
     return steps
 
@@ -102,24 +86,25 @@ def awaits_landing(state: RunState) -> bool:
     return bool(state.options.worktree and state.delivery.commit and not is_delivered)
 
 
-def _after_stall(state: RunState) -> list[Step]:
-    """A plain resume would stall again, so each step brings something new."""
-    tell = Step(f'{_command("resume", state)} --say "WHAT TO DO"', "to give advice")
-    resume = _with_more_rounds(state)
+def _to_fix_it(state: RunState, has_unread: bool) -> list[Step]:
+    resume = more_rounds = command("resume", state)
+    if len(state.rounds) >= state.round_limit:
+        more_rounds += f" --max-loop {state.counted_rounds + _MORE_ROUNDS}"
     if state.review_only:
-        return [Step(resume, "fix the work, then"), *_dismissal(state), *_fix_by_creator(state)]
-    failed = state.round.failed_check if state.round else None
-    if not failed:
-        return [tell, *_dismissal(state)]
-    steps = [Step(resume, "fix what makes the check fail, then"), tell]
-    if failed.command in state.options.check:
-        steps.append(Step(f'{resume} --check "COMMAND"', "to change the checks"))
-    return [*steps, *_dismissal(state)]
-
-
-def _fix_by_creator(state: RunState) -> list[Step]:
-    step = Step(f"{_command('resume', state)} --creator NAME", "to have an agent fix it")
-    return [step] if state.review_only else []
+        by_hand = Step(more_rounds, "fix the work, then")
+        if state.head:  # a resume would judge the same commit again
+            report = f"{command('report', state)} --format md"
+            by_hand = Step(report, "commit a fix and review that. What to fix")
+        return [by_hand, Step(f"{resume} --creator NAME", "to have an agent fix it")]
+    if state.end.outcome is Outcome.REJECTED or has_unread:
+        return [Step(more_rounds)]
+    # A plain resume would stall again, so each step brings something new.
+    steps = [Step(f'{resume} --say "WHAT TO DO"', "to give advice")]
+    if state.round and (failed := state.round.failed_check):
+        steps.insert(0, Step(more_rounds, "fix what makes the check fail, then"))
+        if failed.command in state.options.check:
+            steps.append(Step(f'{more_rounds} --check "COMMAND"', "to change the checks"))
+    return steps
 
 
 def _dismissal(state: RunState) -> list[Step]:
@@ -128,20 +113,8 @@ def _dismissal(state: RunState) -> list[Step]:
         ids = [finding.id for finding in state.open_findings if finding.test and finding.test.fails]
     if not ids or len(ids) > _MOST_IDS:
         return []
-    return [Step(f"{_command('resume', state)} --dismiss {','.join(ids)}", "to overrule")]
+    return [Step(f"{command('resume', state)} --dismiss {','.join(ids)}", "to overrule")]
 
 
-def _with_more_rounds(state: RunState) -> str:
-    resume = _command("resume", state)
-    if len(state.rounds) < state.round_limit:
-        return resume
-    return f"{resume} --max-loop {state.counted_rounds + _MORE_ROUNDS}"
-
-
-def _more_tokens(state: RunState) -> int:
-    """Twice the limit, or twice what is used if the last turn went far past it."""
-    return 2 * max(state.options.max_tokens or 0, state.total_usage.tokens or 0)
-
-
-def _command(task: str, state: RunState) -> str:
+def command(task: str, state: RunState) -> str:
     return f"{invocation(task)} --run {state.id}"

@@ -10,7 +10,8 @@ from rich.cells import cell_len, chop_cells
 from rich.console import Console
 from rich.text import Text
 
-from mam_invoke.display.lines import QUIET, Line, Part
+from mam_invoke.display.lines import Line, Part
+from mam_invoke.display.styles import QUIET
 
 _RICH = Console(file=io.StringIO(), force_terminal=True, color_system="standard", width=80)
 _WIDEST_RULE = 100

@@ -4,23 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mam_invoke.display.facts import gist
-from mam_invoke.display.lines import (
-    ACTIVE,
-    ALARM,
-    BAD,
-    GOOD,
-    QUIET,
-    STRONG,
-    WAITING,
-    Line,
-    Part,
-    aligned,
-    line,
-    tone,
-)
+from mam_invoke.display import cost
+from mam_invoke.display.facts import whole_seconds
+from mam_invoke.display.lines import Line, Part, line, table
 from mam_invoke.display.next_steps import Step
-from mam_invoke.display.summary import LONGEST_FINDING, step_lines
+from mam_invoke.display.styles import ACTIVE, ALARM, BAD, GOOD, QUIET, STRONG, WAITING, tone
+from mam_invoke.display.summary import finding_line, step_lines
 from mam_invoke.protocol.finding import Finding
 from mam_invoke.system.text import duration, one_line
 
@@ -28,7 +17,6 @@ QUEUED, NEEDS_YOU, LIMIT, LANDED = "queued", "NEEDS YOU", "limit", "landed"
 NO_CHANGE = "no change"
 _STYLES = {QUEUED: QUIET, NEEDS_YOU: ALARM, LIMIT: WAITING, LANDED: GOOD, "error": BAD}
 _TITLES = ("Item", "State", "Round", "Time", "Cost", "Task")
-_NUMBERS = (0, 2, 3, 4)
 _MOST_FINDINGS = 20  # as many as a step offers to dismiss
 
 
@@ -39,8 +27,7 @@ class Row(NamedTuple):
     live: bool = False
     round: str = ""
     seconds: float | None = None
-    tokens: int | None = None
-    cost_usd: float | None = None
+    usage: cost.Turns = ()
     note: str = ""  # why it waits, what it needs, or how it ended
     findings: Sequence[Finding] = ()  # those that are open
     steps: Sequence[Step] = ()  # what the user can do about it
@@ -50,18 +37,11 @@ class Row(NamedTuple):
 def board_lines(name: str, rows: Sequence[Row], seconds: float, height: int) -> list[Line]:
     """Cut down to `height`, keeping first those that need the user, then those at work."""
     chosen = sorted(rows, key=lambda row: (not row.needs_user, not row.live, row.status == LANDED))
-    room = height - 3
-    if sum(map(_height, chosen)) > room:
-        room -= 1
-    shown = []
-    for row in chosen:
-        room -= _height(row)
-        if room >= 0:
-            shown.append(row)
-    shown.sort(key=lambda row: row.number)
-    lines = [line(""), _heading(name, rows, seconds)]
+    room = max(height - 4, 0)
+    notes = min(sum(row.needs_user for row in rows), room // 2)
+    shown = sorted(chosen[: room - notes], key=lambda row: row.number)
     titles, *cells = _table(shown)
-    lines.append(titles)
+    lines = [line(""), _heading(name, rows, seconds), titles]
     for row, each in zip(shown, cells, strict=True):
         lines.append(each)
         if row.needs_user:
@@ -102,7 +82,7 @@ def _heading(name: str, rows: Sequence[Row], seconds: float) -> Line:
     words = ", ".join(f"{count} {group}" for group, count in counts.items())
     if any(row.status == LIMIT for row in rows):
         words += "; a usage limit holds new items back"
-    totals = ", ".join(filter(None, [_whole_seconds(seconds), _cost(rows)]))
+    totals = ", ".join(filter(None, [whole_seconds(seconds), _cost(rows)]))
     return line(Part(f"{one_line(name)}: ", STRONG), words, Part(f"  {totals}", QUIET), fit="rule")
 
 
@@ -113,26 +93,19 @@ def _group(row: Row) -> str:
 
 
 def _table(rows: Sequence[Row]) -> list[Line]:
-    cells = [[Part(title, STRONG) for title in _TITLES]]
-    for row in rows:
-        figures = (row.round, _time(row), _cost([row]))
-        status = Part(row.status, _style(row))
-        cells.append([Part(str(row.number)), status, *map(Part, figures), Part(row.title)])
-    return [line(*each, fit="cut") for each in aligned(cells, right=_NUMBERS)]
+    cells = [
+        (str(r.number), Part(r.status, _style(r)), r.round, _time(r), _cost([r]), r.title)
+        for r in rows
+    ]
+    return table([_TITLES, *cells], right=(0, 2, 3, 4), fit="cut")
 
 
 def _detail_lines(row: Row) -> list[Line]:
     lines = [line("  ", text) for text in row.note.split("\n") if text.strip()]
-    for finding in row.findings[:_MOST_FINDINGS]:
-        name = Part(f"{finding.id} {finding.reviewer}: ", BAD)
-        lines.append(line(Part("  Open: ", QUIET), name, gist(finding, LONGEST_FINDING)))
+    lines += map(finding_line, row.findings[:_MOST_FINDINGS])
     if len(row.findings) > _MOST_FINDINGS:
         lines.append(line(Part(f"  and {len(row.findings) - _MOST_FINDINGS} more", QUIET)))
-    return lines + step_lines(row.steps)
-
-
-def _height(row: Row) -> int:
-    return 2 if row.needs_user else 1
+    return [*lines, *step_lines(row.steps)]
 
 
 def _style(row: Row) -> str:
@@ -144,17 +117,8 @@ def _style(row: Row) -> str:
 
 
 def _time(row: Row) -> str:
-    return "" if row.seconds is None else _whole_seconds(row.seconds)
-
-
-def _whole_seconds(seconds: float) -> str:
-    return f"{int(seconds)}s" if seconds < 10 else duration(int(seconds))
+    return "" if row.seconds is None else whole_seconds(row.seconds)
 
 
 def _cost(rows: Sequence[Row]) -> str:
-    """Dollars where agents report them, or else tokens."""
-    dollars = [row.cost_usd for row in rows if row.cost_usd is not None]
-    tokens = [row.tokens for row in rows if row.tokens is not None]
-    if dollars:
-        return f"${sum(dollars):.2f}"
-    return f"{sum(tokens):,} tokens" if tokens else ""
+    return cost.in_brief([usage for row in rows for usage in row.usage])

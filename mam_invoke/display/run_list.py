@@ -6,19 +6,17 @@ from datetime import datetime, timezone
 from typing import Any
 
 from mam_invoke.display import cost, facts
-from mam_invoke.display.lines import STRONG, Line, Part, aligned, line, tone
+from mam_invoke.display.lines import Line, Part, table
 from mam_invoke.display.standing import Standing
+from mam_invoke.display.styles import tone
 from mam_invoke.system.text import duration, one_line
 
-Row = dict[str, Any]
 _TITLES = ("Run", "Status", "Work", "Age", "Rounds", "Time", "Cost", "Task")
 
 
-def run_row(standing: Standing) -> Row:
+def run_row(standing: Standing) -> dict[str, Any]:
     run, state = standing.run, standing.run.state
-    started = datetime.fromtimestamp(state.clock.started_at, timezone.utc).isoformat(
-        timespec="seconds"
-    )
+    started = datetime.fromtimestamp(int(state.clock.started_at), timezone.utc).isoformat()
     return {
         "run": run.stored.id,
         "status": run.status,
@@ -40,16 +38,16 @@ def run_row(standing: Standing) -> Row:
 
 
 def run_lines(standings: Iterable[Standing]) -> list[Line]:
-    cells = [[Part(title, STRONG) for title in _TITLES]]
+    rows: list[tuple[str | Part, ...]] = []
     for run, work, _ in standings:
         state, figures = run.state, ["", "", "", ""]
         if state.id:
             age, spent = time.time() - state.clock.started_at, facts.Clock(state, run.now).total
             paid = cost.in_brief(cost.of_run(state))
             figures = [_age(age), str(len(state.rounds)), duration(spent), paid]
-        head = [Part(run.stored.id), Part(run.status, tone(run.status)), Part(work)]
-        cells.append([*head, *map(Part, figures), Part(one_line(facts.title(state), 60))])
-    return [line(*row, fit="cut") for row in aligned(cells, right=(3, 4, 5, 6))]
+        status = Part(run.status, tone("failed" if run.problem else run.status))
+        rows.append((run.stored.id, status, work, *figures, one_line(facts.title(state), 60)))
+    return table([_TITLES, *rows], right=(3, 4, 5, 6), fit="cut")
 
 
 def _age(seconds: float) -> str:

@@ -5,14 +5,15 @@ from collections.abc import Iterable
 from typing import Any
 
 from mam_invoke.display import cost, facts
-from mam_invoke.display.lines import STRONG, Line, Part, aligned, line
+from mam_invoke.display.lines import Line, line, table
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.usage import Usage
 from mam_invoke.journal.words import TurnKind
 from mam_invoke.protocol.finding import Fate
-from mam_invoke.system.text import duration, one_line
+from mam_invoke.system.text import duration
 
-_COUNTS = ("runs", "reviews", "findings", "fixed", "withdrawn", "open")
+_COLUMNS = ("runs", "reviews", "findings", "shown", "fixed", "withdrawn", "open", "dismissed")
+_RARE = ("shown", "dismissed")  # with both, the table is wider than 80 columns
 
 
 class Stats:
@@ -21,43 +22,35 @@ class Stats:
         self._seconds: dict[str, float] = defaultdict(float)
         self._review_usage: dict[str, list[Usage | None]] = defaultdict(list)
         self._usage: dict[cost.Seat, list[Usage | None]] = defaultdict(list)
-        self._has_usage = False
         for state in states:
             self._add_reviews(state)
             self._add_findings(state)
-            self._has_usage = self._has_usage or cost.is_tracked(state)
             for seat, turns in cost.by_seat(state).items():
                 self._usage[seat] += turns
 
     def reviewer_rows(self) -> list[dict[str, Any]]:
         """Those whose findings led to the most fixes come first."""
-        rows = []
-        for name in sorted(self._tallies, key=lambda name: (-self._tallies[name]["fixed"], name)):
-            tally = self._tallies[name]
-            row: dict[str, Any] = {"reviewer": name}
-            row |= {count: tally[count] for count in (*_COUNTS, "upheld", "notes")}
-            row["seconds"] = round(self._seconds[name], 1)
-            if self._has_dismissals:
-                row["dismissed"] = tally["dismissed"]
-            if self._has_shown:
-                row["shown"] = tally["shown"]
-            if self._has_usage:
-                row["usage"] = cost.as_json(self._review_usage[name])
-            rows.append(row)
-        return rows
+        return [
+            {
+                "reviewer": name,
+                **{count: self._tallies[name][count] for count in (*_COLUMNS, "upheld", "notes")},
+                "seconds": round(self._seconds[name], 1),
+                "usage": cost.as_json(self._review_usage[name]),
+            }
+            for name in sorted(self._tallies, key=lambda n: (-self._tallies[n]["fixed"], n))
+        ]
 
     def lines(self) -> list[Line]:
-        reviewers, agents = self._reviewer_table(), self._usage_table()
-        gap = [line("")] if reviewers and agents else []
-        return [*reviewers, *gap, *agents]
-
-    @property
-    def _has_dismissals(self) -> bool:
-        return any(tally["dismissed"] for tally in self._tallies.values())
-
-    @property
-    def _has_shown(self) -> bool:
-        return any(tally["shown"] for tally in self._tallies.values())
+        if not self._usage:
+            return []
+        rows = self.reviewer_rows()
+        columns = [c for c in _COLUMNS if c not in _RARE or any(row[c] for row in rows)]
+        reviewers = [["Reviewer", *map(str.capitalize, columns), "Time"]]
+        for row in rows:
+            counts = (str(row[column]) for column in columns)
+            reviewers.append([row["reviewer"], *counts, duration(row["seconds"])])
+        agents = cost.table_rows(dict(sorted(self._usage.items())))
+        return [*table(reviewers, right=range(1, 10)), line(""), *table(agents, right=range(2, 6))]
 
     def _add_reviews(self, state: RunState) -> None:
         clock = facts.Clock(state)
@@ -78,32 +71,3 @@ class Stats:
             tally["notes" if finding.fate is Fate.NOTE else finding.fate] += 1
             tally["shown"] += finding.is_shown and finding.fate is not Fate.SUPERSEDED
             tally["upheld"] += finding.upheld
-
-    def _reviewer_table(self) -> list[Line]:
-        counts = [*_COUNTS, "dismissed"] if self._has_dismissals else [*_COUNTS]
-        if self._has_shown:
-            counts.insert(counts.index("findings") + 1, "shown")
-        rows = [
-            [row["reviewer"], *(str(row[count]) for count in counts), duration(row["seconds"])]
-            for row in self.reviewer_rows()
-        ]
-        return _table(["reviewer", *counts, "time"], rows, names=1)
-
-    def _usage_table(self) -> list[Line]:
-        if not self._has_usage:
-            return []
-        every_turn = [usage for turns in self._usage.values() for usage in turns]
-        rows = []
-        for seat, turns in [*sorted(self._usage.items()), (("In all", ""), every_turn)]:
-            tokens = [cost.tokens(turns, field) for field in ("input_tokens", "output_tokens")]
-            rows.append([*seat, str(len(turns)), *tokens, cost.money(turns)])
-        return _table(["agent", "role", "turns", "tokens in", "tokens out", "cost"], rows, names=2)
-
-
-def _table(titles: list[str], rows: list[list[str]], names: int) -> list[Line]:
-    """The first `names` columns hold words, and the others numbers."""
-    if not rows:
-        return []
-    cells = [[Part(title.capitalize(), STRONG) for title in titles]]
-    cells += [[Part(one_line(cell)) for cell in row] for row in rows]
-    return [line(*row, fit="whole") for row in aligned(cells, right=range(names, len(titles)))]

@@ -1,17 +1,18 @@
 """`mam.status`: one run, from another terminal."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from mam_invoke.display import cost, facts
 from mam_invoke.display.board import board_lines
 from mam_invoke.display.console import Console
-from mam_invoke.display.lines import ACTIVE, QUIET, STRONG, Line, Part, line, tone
+from mam_invoke.display.lines import Line, Part, fact, line
 from mam_invoke.display.live import LiveView
 from mam_invoke.display.next_steps import next_steps
 from mam_invoke.display.progress import Progress
 from mam_invoke.display.standing import Standing
+from mam_invoke.display.styles import ACTIVE, QUIET, STRONG, tone
 from mam_invoke.display.summary import fact_lines, figure_lines, step_lines, summary_lines
 from mam_invoke.journal import event_file, following
 from mam_invoke.journal.following import Sighting
@@ -20,24 +21,22 @@ from mam_invoke.journal.store import StoredRun
 from mam_invoke.system.text import one_line
 
 
-def status_lines(run: Sighting) -> list[Line]:
-    state, unread = run.state, _unread(run)
-    status = Part(run.status, f"{STRONG} {tone(run.status)}")
-    lines = [
-        line(Part(f"Run {state.id}: ", STRONG), status),
-        line(Part("  Task: ", QUIET), facts.title(state)),
-    ]
+def status_lines(run: Sighting) -> Iterator[Line]:
+    state, unread = run.state, facts.unread_guidance(run)
+    yield line(Part(f"Run {state.id}: ", STRONG), Part(run.status, f"{STRONG} {tone(run.status)}"))
+    yield fact("Task", facts.title(state))
     label = Part("  Your guidance: ", ACTIVE)
-    lines += [line(label, one_line(text)) for text in state.user.guidance.values()]
+    for text in state.user.guidance.values():
+        yield line(label, one_line(text))
     if not run.live:
-        return [*lines, line(""), *summary_lines(state, run.stored, unread, in_full=True)]
-    note = Part("(no request has carried it yet) ", QUIET)
-    lines += [line(label, note, one_line(text)) for text in unread]
-    lines += [line(""), *board_lines(state, run.stored.folder, run.now)]
-    obstacles = facts.obstacles(state, unread)
-    if obstacles:
-        lines.append(line(Part("  Before approval: ", QUIET), "; ".join(obstacles)))
-    return lines + fact_lines(state, run.stored, figure_lines(state, run.now))
+        yield from [line(""), *summary_lines(state, run.stored, unread, in_full=True)]
+        return
+    for text in unread:
+        yield line(label, Part("(no request has carried it yet) ", QUIET), one_line(text))
+    yield from [line(""), *board_lines(state, run.stored.folder, run.now)]
+    if obstacles := facts.obstacles(state, unread):
+        yield fact("Before approval", "; ".join(obstacles))
+    yield from fact_lines(state, run.stored, figure_lines(state, run.now))
 
 
 def waiting_lines(standings: Iterable[Standing]) -> list[Line]:
@@ -54,7 +53,7 @@ def as_json(run: Sighting) -> dict[str, Any]:
     """The result object as it would be now, and more."""
     state, clock = run.state, facts.Clock(run.state, run.now)
     team = facts.agent_states(state, run.live)
-    unread = _unread(run)
+    unread = facts.unread_guidance(run)
     waits_for_user = any(agent.state == "needs_user" for agent in team)
     return {
         **result_of(state, run.stored.folder).as_dict(),
@@ -89,13 +88,8 @@ def follow_run(stored: StoredRun, console: Console) -> Sighting:
             view(event, reader.state)
             progress(event, reader.state)
     run = Sighting(stored, reader.state, reader.state.end.outcome or "crashed")
-    summary = summary_lines(run.state, stored, _unread(run))
-    console.show([line(""), *summary])
+    console.show([line(""), *summary_lines(run.state, stored, facts.unread_guidance(run))])
     return run
-
-
-def _unread(run: Sighting) -> list[str]:
-    return list(run.stored.unread_guidance(run.state).values())
 
 
 def _agent(agent: facts.AgentState, clock: facts.Clock) -> dict[str, Any]:

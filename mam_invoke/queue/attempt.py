@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mam_invoke.display import facts, queue_rows
+from mam_invoke.display import cost, facts, queue_rows
 from mam_invoke.display.next_steps import Step, next_steps
 from mam_invoke.display.queue_rows import Row
 from mam_invoke.journal.result import EXIT_CODES, Result, result_of
@@ -88,14 +88,13 @@ class ItemAttempt:
         )
 
     def row(self, number: int) -> Row:
-        state, usage = self.state, self.state.total_usage
+        state = self.state
         row = Row(number, self.item.title, "", self.is_live)
         if state.id:
             row = row._replace(
                 round=f"{len(state.rounds)}/{state.round_limit}" if state.rounds else "",
                 seconds=facts.Clock(state, time.time() if self.is_live else None).total,
-                tokens=usage.tokens,
-                cost_usd=usage.cost_usd,
+                usage=cost.of_run(state),
             )
         return self._live_row(row) if self.is_live else self._ended_row(row)
 

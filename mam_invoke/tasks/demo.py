@@ -53,7 +53,7 @@ def demo(
         def keep_report(result: "Result") -> None:
             if report is not None:
                 from mam_invoke.commands.report import save_report
-                from mam_invoke.display.report import as_html
+                from mam_invoke.display.report.page import as_html
                 from mam_invoke.journal.following import sight
 
                 out.say(f"\nReport: {save_report(as_html(sight(stored)), report)}")

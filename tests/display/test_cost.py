@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from mam_invoke.display import cost
+from mam_invoke.display import cost, queue_rows
 from mam_invoke.display.board import board_lines
 from mam_invoke.journal.usage import Usage
 from tests.display.story import Story
@@ -25,6 +25,13 @@ from tests.display.story import Story
 )
 def test_in_words(turns, words):
     assert cost.in_words(turns) == words
+
+
+def test_a_queue_marks_a_sum_that_lacks_some_turns():
+    whole, partial = [Usage(1, 1, 0.25)], [Usage(1, 1, 0.5), None]
+    rows = [queue_rows.Row(1, "Task", "landed", usage=turns) for turns in (whole, partial)]
+    table = "\n".join(each.plain for each in queue_rows.table_lines(rows, 60))
+    assert re.findall(r"\$\S+", table) == ["$0.25", "$0.50+", "$0.75+"]
 
 
 def test_every_view_has_it_by_agent(world):

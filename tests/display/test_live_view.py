@@ -46,8 +46,7 @@ def test_a_run_is_shown_as_it_goes_at_80_columns_with_korean(world):
     terminal.wait_for("── Round 1 of 1: check", "▸ check running: until test")
     world.open_gate("check")
 
-    # The quick reviewer's findings show while the slow one is still at work.
-    screen = terminal.wait_for("✗ 검토자", "▸ slow", "✓ check passed", "빈 목록이")
+    screen = terminal.wait_for("✗ 검토자", "▸ slow", "✓ check passed")
     rows = [row_with(screen, text) for text in ("✗ 검토자", "▸ slow")]
     assert len({cell_len(row.partition("reviewer")[0]) for row in rows}) == 1
     assert "NEEDS YOU" not in screen
@@ -135,7 +134,7 @@ def test_a_team_too_large_for_the_terminal_shows_who_needs_the_user(world):
     story = Story(world.repo, reviewers=names).go_live().round()
     story.hold([story.ask(name) for name in names][50])
     terminal = Terminal(world, size=(80, 14)).run("inv", "mam.status", "--follow")
-    board = terminal.wait_for("NEEDS YOU", " more: ").partition("── Round")[2]
+    board = terminal.wait_for("NEEDS YOU", " more").partition("── Round")[2]
     assert "! reviewer-50" in board and "attach reviewer-50" in board
     assert board.count("reviewer  ") + int(re.search(r"and (\d+) more", board)[1]) == 65
     story.end("failed")

@@ -141,7 +141,7 @@ def test_a_rejected_commit(world):
     world.commit()
     rejected = world.inv("mam.review", "--reviewer", "reviewer", "--head", "HEAD", code=2)
     assert "Rename it." in follow(world, rejected).stdout
-    assert "APPROVED" in follow(world, rejected, "Or").stdout
+    assert "APPROVED" in follow(world, rejected, "Or: to overrule").stdout
 
 
 def test_approved_on_a_branch_then_unlanded_then_landed(world):

@@ -47,6 +47,25 @@ def test_the_plan_is_sent_back_then_edited_then_accepted(world, team):
     assert "sent the plan back" in page and "더 짧게" in page and "wrote or edited it" in page
 
 
+def test_neither_early_keys_nor_a_line_of_a_pasted_comment_accept_the_plan(world):
+    planner = world.agent("planner", plan=[[["gate", "go"], ["reply", PLAN]]], revise=["1. New."])
+    creator = world.agent("creator")
+    terminal = Terminal(world).loop(*FLAGS)
+    planner.wait_for("gate")
+    terminal.type("yes")
+    terminal.wait_for("yes")
+    world.open_gate("go")
+    terminal.wait_for(QUESTION)
+    terminal.type("c")
+    terminal.wait_for("Your comment")
+    terminal.press("-l", "Keep the old API?\nyes\n")
+    terminal.wait_for(QUESTION, times=2)
+    terminal.type("s")
+    terminal.finish(4)
+    assert "Keep the old API?\nyes" in planner.requests("revise")[0]
+    assert creator.kinds == ["critique"]
+
+
 def test_an_editor_that_fails_changes_nothing_and_stop_pauses(world, team):
     editor = world.write("../editor", '#!/bin/sh\necho ruined > "$1"; exit 3\n', executable=True)
     terminal = Terminal(world, env=[f"EDITOR={editor}"]).loop(*FLAGS)

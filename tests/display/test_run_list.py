@@ -61,14 +61,16 @@ def test_stats_count_each_reviewers_findings_and_only_its_working_time(world):
         story.add("rebutted", disputes={"F2": "No.", "F3": "No."}, changed=False)
         story.judge(standing={"F3": "Yes."}, F1="fixed", F2="withdrawn", F4="superseded")
         story.end("rejected")
-    both = {"runs": 2, "reviews": 2}
+    unknown = dict.fromkeys(("input_tokens", "output_tokens", "cost_usd"))
+    usage = {**unknown, "turns": 2, "unmeasured_turns": 2}
+    both = {"runs": 2, "reviews": 2, "shown": 0, "dismissed": 0, "usage": usage}
     assert world.inv("mam.runs", "--stats", "--json").result == [
         {"reviewer": "sharp", **both, "findings": 2, "fixed": 2, "withdrawn": 0, "open": 0,
          "upheld": 0, "notes": 2, "seconds": 20},
         {"reviewer": "noisy", **both, "findings": 4, "fixed": 0, "withdrawn": 2, "open": 2,
          "upheld": 2, "notes": 0, "seconds": 120},
     ]  # fmt: skip
-    assert world.inv("mam.runs", "--stats").stdout.splitlines() == [
+    assert world.inv("mam.runs", "--stats").stdout.partition("\n\n")[0].splitlines() == [
         "Reviewer  Runs  Reviews  Findings  Fixed  Withdrawn  Open   Time",
         "sharp        2        2         2      2          0     0    20s",
         "noisy        2        2         4      0          2     2  2m00s",

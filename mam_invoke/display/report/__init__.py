@@ -5,6 +5,4 @@ from mam_invoke.display.report.pull_request import as_markdown
 from mam_invoke.display.report.quickfix import as_quickfix
 from mam_invoke.display.report.sarif import as_sarif
 
-__all__ = ["FORMATS", "as_html"]
-
 FORMATS = {"html": as_html, "md": as_markdown, "sarif": as_sarif, "quickfix": as_quickfix}

@@ -7,13 +7,12 @@ import jinja2
 from markupsafe import Markup
 
 from mam_invoke.display import cost, facts
-from mam_invoke.display.lines import tone
 from mam_invoke.display.next_steps import awaits_landing, next_steps
-from mam_invoke.display.report.code import Highlighter
 from mam_invoke.display.report.diffs import Patch, read_patch
 from mam_invoke.display.report.places import Places
-from mam_invoke.display.report.prose import Prose
+from mam_invoke.display.report.prose import prose
 from mam_invoke.display.report.timeline import Timeline
+from mam_invoke.display.styles import tone
 from mam_invoke.journal.following import Sighting
 from mam_invoke.journal.round import Round
 from mam_invoke.journal.turn import Turn
@@ -26,57 +25,61 @@ _MOODS = {"green": "good", "red": "bad", "yellow": "wait", "cyan": "busy"}
 
 
 def as_html(run: Sighting) -> str:
-    state, clock, prose = run.state, facts.Clock(run.state, run.now), Prose()
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES), autoescape=True, finalize=_without_controls,
-        undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True,
-    )  # fmt: skip
-    environment.filters.update(
-        prose=prose, duration=duration, counted=counted, mood=_mood,
-        fate=facts.fate, fate_words=facts.fate_words, place=facts.place,
-        test_words=facts.test_words,
-        round_result=facts.round_result, tokens=cost.tokens, money=cost.money,
-    )  # fmt: skip
+    state, clock = run.state, facts.Clock(run.state, run.now)
     turns: dict[int, list[Turn]] = {number: [] for number in range(len(state.rounds) + 1)}
     for turn in state.turns.values():
         # The key of a round's step starts with its number; planning before any is "round" 0.
         turns[turn.round if turn.key[:1].isdigit() else 0].append(turn)
-    highlighter = Highlighter()
-    # The last round first, since the colouring may run out.
-    patches = {r.number: _patches(run, r, highlighter) for r in reversed(state.rounds)}
-    unread = list(run.stored.unread_guidance(state).values())
-    reason = facts.reason(state, run.live)
+    patches = {round_.number: _patches(run, round_) for round_ in state.rounds}
+    unread = facts.unread_guidance(run)
     is_settled = run.live or (run.status == "approved" and not awaits_landing(state))
     in_diffs = _findings_in_diffs(run, patches)
-    return environment.get_template("report.html").render(
-        run=run,
-        state=state,
-        clock=clock,
-        title=facts.title(state),
-        reason=reason,
-        obstacles=facts.further_obstacles(state, unread),
-        warnings=state.current_warnings,
-        answer=facts.answer(state),
-        checked=facts.checked(state),
-        usage=cost.of_run(state),
-        usage_by_seat=cost.by_seat(state),
-        whole=_WHOLE,
-        in_diffs=in_diffs,
-        files_with_findings={key[:2] for key in in_diffs},
-        ids_in_diffs={finding.id for findings in in_diffs.values() for finding in findings},
-        started=time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(state.clock.started_at)),
-        steps=[] if is_settled else next_steps(state, bool(unread)),
-        last=state.last_snapshot,
-        fates=facts.fate_counts(state),
-        timeline=Timeline(state, clock),
-        turns=turns,
-        patches=patches,
-        plan_is_users=all(state.plan.text != turn.reply for turn in state.turns.values()),
-        unread=unread,
+    return (
+        _environment()
+        .get_template("report.html")
+        .render(
+            run=run,
+            state=state,
+            clock=clock,
+            title=facts.title(state),
+            reason=facts.reason(state, run.live),
+            obstacles=facts.further_obstacles(state, unread),
+            answer=facts.answer(state),
+            checked=facts.checked(state),
+            usage=cost.of_run(state),
+            usage_rows=cost.table_rows(cost.by_seat(state)),
+            whole=_WHOLE,
+            in_diffs=in_diffs,
+            files_with_findings={key[:2] for key in in_diffs},
+            ids_in_diffs={finding.id for findings in in_diffs.values() for finding in findings},
+            started=time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(state.clock.started_at)),
+            steps=[] if is_settled else next_steps(state, bool(unread)),
+            fates=facts.fate_counts(state),
+            timeline=Timeline(state, clock),
+            turns=turns,
+            patches=patches,
+            plan_is_users=all(state.plan.text != turn.reply for turn in state.turns.values()),
+            unread=unread,
+        )
     )
 
 
-def _patches(run: Sighting, round_: Round, highlighter: Highlighter) -> list[tuple[str, Patch]]:
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        finalize=_without_controls,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    filters = [prose, duration, counted, mood, cost.tokens, cost.money]
+    filters += [facts.fate, facts.fate_words, facts.test_words, facts.round_result]
+    environment.filters.update({each.__name__: each for each in filters})
+    return environment
+
+
+def _patches(run: Sighting, round_: Round) -> list[tuple[str, Patch]]:
     """The diffs that the reviewers were given, each with its title."""
     folder, earlier = run.stored.folder, run.state.rounds[: round_.number - 1]
     names = [(_WHOLE, round_.diff)]
@@ -84,7 +87,7 @@ def _patches(run: Sighting, round_: Round, highlighter: Highlighter) -> list[tup
     if reviewed:
         name = f"{round_.snapshot}-since-{reviewed.snapshot}.diff"
         names.insert(0, (f"Changes since round {reviewed.number}", name))
-    found = ((title, read_patch(folder / Path(name).name, highlighter)) for title, name in names)
+    found = ((title, read_patch(folder / Path(name).name)) for title, name in names)
     return [(title, patch) for title, patch in found if patch]
 
 
@@ -112,7 +115,7 @@ def _findings_in_diffs(
     return found
 
 
-def _mood(word: str) -> str:
+def mood(word: str) -> str:
     return _MOODS.get(tone(word), "quiet")
 
 

@@ -79,7 +79,7 @@ class _Description:
 
     def _why_not_approved(self) -> str:
         state = self._state
-        unread = self._run.stored.unread_guidance(state).values()
+        unread = facts.unread_guidance(self._run)
         if state.end.outcome in _WITH_REASON:
             return f"**{state.end.outcome.capitalize()}:** {self._inline(state.end.reason)}"
         return f"**Before approval:** {self._inline('; '.join(facts.obstacles(state, unread)))}."

@@ -10,7 +10,6 @@ from mam_invoke.display import facts
 from mam_invoke.display.report.places import Places
 from mam_invoke.journal.following import Sighting
 from mam_invoke.journal.result import EXIT_CODES
-from mam_invoke.journal.state import FINISHED
 from mam_invoke.journal.words import Outcome
 from mam_invoke.protocol.finding import Fate, Finding
 from mam_invoke.system.text import printable
@@ -29,9 +28,8 @@ def as_sarif(run: Sighting) -> str:
         for finding in facts.open_findings_and_notes(state)
     ]
     # An empty list from a run that broke off must not read as a clean review.
-    is_complete = state.end.outcome in set(FINISHED) - {Outcome.DISCARDED} or (
-        state.end.outcome and not EXIT_CODES[state.end.outcome]
-    )
+    outcome = state.end.outcome
+    is_complete = outcome and EXIT_CODES.get(outcome) in (0, EXIT_CODES[Outcome.REJECTED])
     invocation = {
         "executionSuccessful": bool(is_complete and state.last_judged),
         "properties": {"run": state.id, "status": run.status},
@@ -65,12 +63,7 @@ def _result(finding: Finding, path: str | None, stand_in: str | None) -> dict[st
         # GitHub shows no result that has no location.
         path, line = stand_in, None
         text += "\n\n(About the whole change: the reviewer named no file.)"
-    result = {
-        "ruleId": rule,
-        "level": level,
-        "message": {"text": text},
-        "properties": properties,
-    }
+    result = {"ruleId": rule, "level": level, "message": {"text": text}, "properties": properties}
     if not path:
         return result
     file = {"uri": quote(path.encode("utf-8", "surrogateescape"))}
