@@ -14,7 +14,6 @@ from mam_invoke.config.value import Options
 from mam_invoke.git.checkout import Checkout
 from mam_invoke.git.repository import Repository
 from mam_invoke.journal.following import Sighting, sight, sight_all
-from mam_invoke.journal.state import RunState
 from mam_invoke.journal.store import Store
 from mam_invoke.journal.words import Place, Role
 from mam_invoke.system.errors import MamError, did_you_mean
@@ -53,9 +52,7 @@ def _open_conversation(
             f"`{invocation('watch')}`, or first run `{invocation('stop')}`."
         )
     seat, conversation = _conversation(seen, name, role)
-    in_copy = seat is Role.REVIEWER and any(
-        t.copy for t in state.turns.values() if t.session == name
-    )
+    in_copy = any(t.copy for t in state.turns.values() if (t.session, t.role) == (name, seat))
     options = dataclasses.replace(options, worktree=state.options.worktree)
     agent = Names(repository, options, state).headless_agent(name, Role.CREATOR)
     mode = agent.program.profile.headless_mode if agent else None
@@ -82,31 +79,18 @@ def _place_of(
     if state.place is Place.FOLDER:
         yield users.checkout
         return
-    checkouts = Checkouts(users)
+    checkouts, recipe = Checkouts(users), Recipe(users.tasks_folder)
     with checkouts.records.using(state.id):
-        checkout = checkouts.reopen(state.id, Recipe(users.tasks_folder))
-        if reviewer and mode.tied_to_folder:
-            with _copy_of(checkouts, state, reviewer, checkout, users) as copy:
-                yield copy
-            return
-        if checkout or not mode.tied_to_folder:
+        checkout = checkouts.reopen(state.id, recipe)
+        name = copy_name(state.id, reviewer) if reviewer else state.id
+        if not mode.tied_to_folder or (checkout and not reviewer):
             yield checkout or users.checkout
-            return
-        with checkouts.empty(state.id) as checkout:
-            yield checkout
-
-
-@contextlib.contextmanager
-def _copy_of(
-    checkouts: Checkouts, state: RunState, reviewer: str, model: Checkout | None, users: Repository
-) -> Iterator[Checkout]:
-    name = copy_name(state.id, reviewer)
-    if model and state.start and state.files:
-        source = Source(str(state.start.head), state.start.branch, state.files)
-        yield checkouts.copy(name, model, source, Recipe(users.tasks_folder), as_it_is=True)
-        return
-    with checkouts.empty(name) as checkout:
-        yield checkout
+        elif checkout and state.start and state.files:
+            source = Source(str(state.start.head), state.start.branch, state.files)
+            yield checkouts.copy(name, checkout, source, recipe, as_it_is=True)
+        else:
+            with checkouts.empty(name) as empty:
+                yield empty
 
 
 def _conversation(seen: Sighting, name: str, role: str | None) -> tuple[Role, str]:

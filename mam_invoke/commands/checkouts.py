@@ -2,6 +2,7 @@
 
 import contextlib
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,9 +19,9 @@ from mam_invoke.system.text import Say, listed
 class Stray(NamedTuple):
     """A checkout that no process uses and no run needs."""
 
-    name: str
-    top: str
-    unsaved: list[str]
+    folder: str
+    name: str | None  # None when its repository is gone
+    why_kept: str  # empty if it holds no work
 
 
 def strays(repository: Repository) -> list[Stray]:
@@ -34,49 +35,41 @@ def strays(repository: Repository) -> list[Stray]:
             if not (is_free and record):
                 continue
             if record.holds_no_work or not _is_needed(store.get(record.copy_of or name)):
-                found.append(Stray(name, record.top, _unsaved(checkouts, name, store.get(name))))
+                why = _why_kept(record.top, _unsaved(checkouts, name, store.get(name)))
+                why = why and f"No run needs the checkout {record.top}, but {why}"
+                found.append(Stray(record.top, name, why))
     return found
 
 
-def remove_strays(repository: Repository, dry: bool, warn: Say) -> list[str]:
-    """The folders of those that are gone."""
-    gone = []
-    for stray in strays(repository):
-        if stray.unsaved:
-            warn(f"No run needs the checkout {stray.top}, but {why_kept(stray.top, stray.unsaved)}")
-        elif dry or remove_if_saved(repository, stray.name):
-            gone.append(stray.top)
-    return gone
-
-
-def orphans(repository: Repository) -> dict[Path, str | None]:
-    """Those of repositories that are gone: why each stays, or None if it holds no work.
-
-    Without its repository nothing tells what is saved, and it may be the project's last copy.
-    """
+def orphans(repository: Repository) -> list[Stray]:
+    """Without its repository nothing tells what is saved, and it may be the project's last copy."""
     records = _checkouts_of(repository).records.all() if repository.top else []
     moved_here = {Path(record.top).parent for record in records}
-    return {
-        folder: None if owner.is_scratch else (
+    found = []
+    for folder, owner in places.orphans().items():
+        why = (
             f"{folder} holds the checkout of run {owner.name}, whose repository {owner.root} was "
             "moved or deleted. Resume or prune the run in the repository's new place, or take "
             f"what you need and run `rm -rf {shlex.quote(str(folder))}`"
         )
-        for folder, owner in places.orphans().items()
-        if folder not in moved_here
-    }  # fmt: skip
+        if folder not in moved_here:
+            found.append(Stray(str(folder), None, "" if owner.is_scratch else why))
+    return found
 
 
-def remove_orphans(repository: Repository, dry: bool, warn: Say) -> list[str]:
+def remove_strays(
+    repository: Repository, dry: bool, warn: Say, also: Sequence[Stray] = ()
+) -> list[str]:
     """The folders of those that are gone."""
     gone = []
-    for folder, why in orphans(repository).items():
-        if why:
-            warn(why)
-            continue
-        gone.append(str(folder))
-        if not dry:
-            places.delete(folder)
+    for folder, name, why_kept in [*strays(repository), *also]:
+        if why_kept:
+            warn(why_kept)
+        elif not (dry or name):
+            places.delete(Path(folder))
+            gone.append(folder)
+        elif dry or remove_if_saved(repository, str(name)):
+            gone.append(folder)
     return gone
 
 
@@ -96,10 +89,12 @@ def why_run_keeps_checkout(repository: Repository, state: RunState) -> str:
     if not (repository.top and state.worktree):
         return ""
     unsaved = _checkouts_of(repository).unsaved(state.id, _saved_trees(state))
-    return f"its checkout stays, since {why_kept(state.worktree, unsaved)}" if unsaved else ""
+    return f"its checkout stays, since {_why_kept(state.worktree, unsaved)}" if unsaved else ""
 
 
-def why_kept(top: str, unsaved: list[str]) -> str:
+def _why_kept(top: str, unsaved: list[str]) -> str:
+    if not unsaved:
+        return ""
     return (
         f"it holds unsaved work: {listed(unsaved, 5)}. Take what you need, then give it up with "
         f"`rm -rf {shlex.quote(top)}` and prune again"

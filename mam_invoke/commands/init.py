@@ -33,13 +33,6 @@ _MOUNT_BESIDE_PLAIN_TASKS = (
     "import sys\n\n    from invoke import Collection\n\n"
     "    ns = mam_invoke.mount(Collection.from_module(sys.modules[__name__]))"
 )
-_USUAL_CHECKS = {
-    "tox.ini": "tox",
-    "package.json": "npm test",
-    "Cargo.toml": "cargo test",
-    "go.mod": "go test ./...",
-    "Makefile": "make test",
-}
 # SHA-256 of files as earlier releases wrote them. Nobody has edited these, so they can be replaced.
 _OUTDATED = {
     "b212a85f17d6ea98aa991ab62fd64966cd7659079ad3c14b687e220caf5fe490",
@@ -67,11 +60,8 @@ class _Setup(NamedTuple):
         self.report(f"would {verb} " if self.dry else done, path)
 
 
-def set_up(root: Path, tasks_folder: Path, dashes: bool, force: bool, dry: bool, say: Say) -> None:
-    """`force` never applies to tasks.py or the config, which are only ever added to.
-
-    `dashes` is whether Invoke turns the `_` in a task's name into `-`.
-    """
+def set_up(root: Path, tasks_folder: Path, force: bool, dry: bool, say: Say) -> None:
+    """`force` never applies to tasks.py or the config, which are only ever added to."""
     setup = _Setup(root, dry, say)
     for name, text in _agent_files():
         path = root / name
@@ -83,7 +73,8 @@ def set_up(root: Path, tasks_folder: Path, dashes: bool, force: bool, dry: bool,
         else:
             setup.report("kept", path, " (it differs from ours; --force replaces it)")
     tasks = project_tasks.tasks_file(tasks_folder)
-    _set_up_config(setup, tasks_folder, _suggested_check(tasks, tasks_folder, dashes))
+    test = project_tasks.test_task(tasks)
+    _set_up_config(setup, tasks_folder, f"task:{test}" if test else "pytest")
     if not tasks:
         setup.write(tasks_folder / "tasks.py", (_NEW_TASKS + _mounting("ns")).encode())
     elif "mam_invoke" in _read(tasks):
@@ -113,9 +104,8 @@ def _agent_files() -> Iterator[tuple[Path, str]]:
 
 def _scripts_folder() -> Path:
     beside_python = Path(sys.executable).with_name("mam")
-    return (
-        beside_python if beside_python.exists() else Path(shutil.which("mam") or beside_python)
-    ).parent
+    script = beside_python if beside_python.exists() else shutil.which("mam")
+    return Path(script or beside_python).parent
 
 
 def _template(name: str) -> str:
@@ -147,18 +137,6 @@ def _set_up_config(setup: _Setup, folder: Path, check: str) -> None:
     else:
         setup.write(path, appended(path.read_bytes(), "\n" + section), "add to")
     return setup.say("".join(f"\n    {line}" for line in section.splitlines()) + "\n")
-
-
-def _suggested_check(tasks: Path | None, folder: Path, dashes: bool) -> str:
-    tests = [name for name in project_tasks.task_names(tasks) if "test" in name]
-    if tests:
-        old, new = ("_", "-") if dashes else ("-", "_")
-        # As in Invoke, the first and the last character stay as they are.
-        return "task:" + re.sub(f"(?<=.){old}(?=.)", new, min(tests, key=len))
-    for name, check in _USUAL_CHECKS.items():
-        if (folder / name).exists():
-            return check
-    return "pytest"
 
 
 def _mounting(collection: str | None) -> str:

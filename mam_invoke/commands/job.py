@@ -52,11 +52,8 @@ def make_job(
 
 def _plan_for(job: Job, given: object) -> str | None:
     if not job.earlier:
-        if given is None:
-            return None
-        return os.path.relpath(
-            os.path.expanduser(coerce.name(given, "--queue")), job.repository.root
-        )
+        path = None if given is None else os.path.expanduser(coerce.name(given, "--queue"))
+        return path and os.path.relpath(path, job.repository.root)
     if given is not None:
         raise MamError("--queue applies when a run starts. Leave out --run.")
     file = job.earlier.plan.file
@@ -126,16 +123,14 @@ def _creator_joins(earlier: RunState, given: Layer, has_more_to_say: bool) -> bo
 
 
 def _goal_on_resume(earlier: RunState, has_more_to_say: bool) -> Goal:
-    if earlier.review_only:
-        return earlier.goal
-    if earlier.end.outcome in (Outcome.PLANNED, Outcome.BUILT, Outcome.REJECTED, Outcome.STALLED):
-        return Goal.LOOP
-    if has_more_to_say and earlier.round and earlier.round.outcome:
-        return Goal.LOOP
-    # Landing may need its creator, also after `mam.review`.
-    if (earlier.branch and earlier.delivery.commit) or earlier.delivery.is_in_conflict:
-        return Goal.LOOP
-    return earlier.goal
+    goes_on = (
+        earlier.end.outcome in (Outcome.PLANNED, Outcome.BUILT, Outcome.REJECTED, Outcome.STALLED)
+        or (has_more_to_say and earlier.round and earlier.round.outcome)
+        # Landing may need its creator, also after `mam.review`.
+        or (earlier.branch and earlier.delivery.commit)
+        or earlier.delivery.is_in_conflict
+    )
+    return Goal.LOOP if goes_on and not earlier.review_only else earlier.goal
 
 
 def _findings_to_dismiss(earlier: RunState, given: str | Sequence[str] | None) -> list[str]:

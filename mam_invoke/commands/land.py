@@ -108,19 +108,15 @@ def land_branches(
     results = []
     for name, answer in zip(offers, answers, strict=True):
         assert answer
-        results.append(_result(name, answer))
-        _show(out, results[-1], answer.output)
+        results.append(_show_result(out, name, answer))
     if options.json:
         out.json([result._asdict() for result in results])
     return results
 
 
 def exit_code(results: Sequence[BranchResult]) -> int:
-    outcomes = {result.outcome for result in results}
-    for outcome in (Outcome.REJECTED, Outcome.UNLANDED):
-        if outcome in outcomes:
-            return EXIT_CODES[outcome]
-    return 0
+    failures = [Outcome(result.outcome) for result in results if result.outcome != "landed"]
+    return min((EXIT_CODES[outcome] for outcome in failures), default=0)
 
 
 def _refuse_if_latest_is_gone(git: Git, store: Store, found: RunState | None, onto: str) -> None:
@@ -181,22 +177,14 @@ def _offer(git: Git, name: str, onto: str) -> Offer:
     return Offer(f"{name} {os.getpid()}", output.text.strip(), commit)
 
 
-def _result(name: str, answer: Answer) -> BranchResult:
+def _show_result(out: Console, name: str, answer: Answer) -> BranchResult:
     if answer.kind == "landed":
+        out.say(f"{name}: landed as {str(answer.commit)[:7]}")
         return BranchResult(name, "landed", answer.commit, "")
     if answer.kind == "empty":
+        out.say(f"{name}: {answer.reason}")
         return BranchResult(name, "landed", None, answer.reason)
-    if answer.kind == "held":
-        return BranchResult(name, str(Outcome.UNLANDED), None, answer.reason)
-    return BranchResult(name, str(Outcome.REJECTED), None, answer.reason)
-
-
-def _show(out: Console, result: BranchResult, output: str) -> None:
-    if result.landed:
-        out.say(f"{result.branch}: landed as {result.landed[:7]}")
-    elif result.outcome == "landed":
-        out.say(f"{result.branch}: {result.reason}")
-    else:
-        out.say(f"{result.branch}: not landed: {result.reason}")
-        for line in output.splitlines()[-20:]:
-            out.say(f"    {line}")
+    ending = answer.output.splitlines()[-20:]
+    out.say("\n    ".join([f"{name}: not landed: {answer.reason}", *ending]))
+    outcome = Outcome.UNLANDED if answer.kind == "held" else Outcome.REJECTED
+    return BranchResult(name, str(outcome), None, answer.reason)

@@ -28,7 +28,6 @@ from mam_invoke.team.roles import find_team
 from mam_invoke.transports.headless import process
 
 _BAD_NEWS = ("failed", "interrupted", "uncommitted", "unlanded")
-_TEST_TASKS = ("test", "tests")
 _EDITS_COUNT = (
     "  Edits that you make here during the run count as its own, and get committed. "
     "To keep working meanwhile, use headless agents."
@@ -100,7 +99,7 @@ def run_job(
 
 def _no_check(job: Job) -> str:
     tasks = project_tasks.tasks_file(job.repository.tasks_folder or job.repository.root)
-    name = next((name for name in project_tasks.task_names(tasks) if name in _TEST_TASKS), None)
+    name = project_tasks.test_task(tasks)
     offer = f"For your `{name}` task, add --check task:{name}" if name else "Add one with --check."
     return f"  No check is set, so the loop runs no tests. {offer}"
 

@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from mam_invoke.system import files, limits
@@ -13,13 +12,13 @@ def tasks_file(folder: Path) -> Path | None:
     return next(filter(Path.is_file, (folder / "tasks.py", folder / "tasks/__init__.py")), None)
 
 
-def task_names(path: Path | None) -> Iterator[str]:
+def test_task(path: Path | None) -> str | None:
     for node in _statements(path):
-        if isinstance(node, ast.FunctionDef):
-            for decorator in map(ast.unparse, node.decorator_list):
-                if "task" in decorator:
-                    renamed = re.search(r"[(,] ?name='([^']+)'", decorator)
-                    yield renamed[1] if renamed else node.name
+        if isinstance(node, ast.FunctionDef) and node.name in ("test", "tests"):
+            decorators = " ".join(map(ast.unparse, node.decorator_list))
+            if "task" in decorators and "name=" not in decorators:
+                return node.name
+    return None
 
 
 def collection_name(path: Path | None) -> str | None:

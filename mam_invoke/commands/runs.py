@@ -34,7 +34,8 @@ def runs(
     if prune and (stats or limit is not None):
         raise MamError("--prune does not go with --stats or --limit. To keep runs, give --keep N.")
     if prune:
-        return _prune(repository, dry, out, json, keep, older_than)
+        _prune(repository, dry, bool(json), keep, older_than)
+        return
     if keep is not None or older_than is not None:
         raise MamError("--keep and --older-than say what to prune. Add --prune.")
     most = None if limit is None else coerce.count(limit, "--limit", least=1)
@@ -42,28 +43,18 @@ def runs(
         most = RUNS_ON_A_TERMINAL
     store = Store(repository.folder)
     seen = _warning_of_damage(itertools.islice(sight_all(store), most), out)
-    if stats:
-        return _show_stats(Stats(run.state for run in seen), out, bool(json))
-    found = standings(seen, repository.top)
-    if json:
-        return out.json([run_list.run_row(each) for each in found])
-    total = sum(1 for _ in store.newest_first())
-    if not total:
-        return out.say(f"There is no run yet. Start one with `{invocation('loop')}`.")
-    out.show(run_list.run_lines(found))
-    if most and total > most:
-        out.say(f"and {total - most} older: {invocation('runs')} --limit {total}")
-    return None
-
-
-def _show_stats(stats: Stats, out: Console, json: bool) -> None:
-    lines = stats.lines()
-    if json:
-        out.json(stats.reviewer_rows())
-    elif lines:
-        out.show(lines)
+    if stats and json:
+        out.json(Stats(run.state for run in seen).reviewer_rows())
+    elif json:
+        out.json([run_list.run_row(each) for each in standings(seen, repository.top)])
+    elif not (total := sum(1 for _ in store.newest_first())):
+        out.say(f"There is no run yet. Start one with `{invocation('loop')}`.")
+    elif stats:
+        out.show(Stats(run.state for run in seen).lines())
     else:
-        out.say(f"There is no review yet. Start one with `{invocation('loop')}`.")
+        out.show(run_list.run_lines(standings(seen, repository.top)))
+        if most and total > most:
+            out.say(f"and {total - most} older: {invocation('runs')} --limit {total}")
 
 
 def _warning_of_damage(seen: Iterable[Sighting], out: Console) -> Iterator[Sighting]:
@@ -74,43 +65,28 @@ def _warning_of_damage(seen: Iterable[Sighting], out: Console) -> Iterator[Sight
 
 
 def _prune(
-    repository: Repository,
-    dry: bool,
-    out: Console,
-    json: bool | None,
-    keep: str | None,
-    older_than: str | None,
+    repository: Repository, dry: bool, json: bool, keep: str | None, older_than: str | None
 ) -> None:
-    days = 0
+    out, spared, days = Console(json), RUNS_KEPT, 0
     if older_than is not None:
-        days = coerce.count(str(older_than).removesuffix("d"), "--older-than, in days,")
-    spared = RUNS_KEPT if older_than is None else 0
+        spared, days = 0, coerce.count(str(older_than).removesuffix("d"), "--older-than, in days,")
     if keep is not None:
         spared = coerce.count(keep, "--keep")
     doomed = prune.prunable(repository, spared, days, out.warn)
     ids = [stored.id for stored in doomed] if dry else prune.prune(repository, doomed)
-    strays = checkouts.remove_strays(repository, dry, out.warn)
-    strays += checkouts.remove_orphans(repository, dry, out.warn)
-    if strays and not json:
-        done = f"{'Would remove' if dry else 'Removed'} {counted(len(strays), 'checkout')}"
-        out.say("\n  ".join([f"{done} that no run needs:", *strays]))
-    branches = run_branches.prune(repository, ids, dry, out.warn)
-    if branches and not json:
-        out.say(
-            "\n  ".join(
-                [f"{'Would delete' if dry else 'Deleted'} landed or empty branches:", *branches]
-            )
-        )
+    strays = checkouts.remove_strays(repository, dry, out.warn, checkouts.orphans(repository))
+    gone = {
+        f"{counted(len(strays), 'checkout')} that no run needs": strays,
+        "landed or empty branches": run_branches.prune(repository, ids, dry, out.warn),
+        f"{counted(len(ids), 'finished run')}, snapshots included": ids,
+    }
     if json:
         out.json({"pruned": ids, "dry": dry})
-    elif ids:
-        done = f"{'Would delete' if dry else 'Deleted'} {counted(len(ids), 'finished run')}"
-        out.say("\n  ".join([f"{done}, snapshots included:", *ids]))
-    elif not (strays or branches):
-        out.say(f"Nothing to prune: unfinished runs stay, as do {_spared(spared, days)}.")
-
-
-def _spared(keep: int, days: int) -> str:
-    recent = f"those of the last {counted(days, 'day')}"
-    newest = f"the newest {keep} finished ones (--keep)"
-    return f"{newest} and {recent}" if keep and days else recent if days else newest
+        return
+    for what, names in gone.items():
+        if names:
+            out.say("\n  ".join([f"{'Would delete' if dry else 'Deleted'} {what}:", *names]))
+    if not any(gone.values()):
+        rules = [f"the newest {spared} finished ones (--keep)"] if spared or not days else []
+        rules += [f"those of the last {counted(days, 'day')}"] if days else []
+        out.say(f"Nothing to prune: unfinished runs stay, as do {' and '.join(rules)}.")

@@ -41,8 +41,6 @@ class Stats:
         ]
 
     def lines(self) -> list[Line]:
-        if not self._usage:
-            return []
         rows = self.reviewer_rows()
         columns = [c for c in _COLUMNS if c not in _RARE or any(row[c] for row in rows)]
         reviewers = [["Reviewer", *map(str.capitalize, columns), "Time"]]

@@ -1,6 +1,5 @@
 """Invoke's config as layers."""
 
-import contextlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -57,17 +56,6 @@ def tasks_folder(config: Config) -> Path | None:
     """The folder of `tasks.py` and `invoke.yaml`."""
     prefix = project_prefix(config)
     return Path(prefix).absolute() if prefix else None
-
-
-def dashes_in_task_names(config: Config) -> bool:
-    """Invoke's `auto_dash_names`, read from the files: the `mam` script loads no YAML for it."""
-    from mam_invoke.config import coerce
-    from mam_invoke.system import yamltext
-
-    for path in config_files(config):
-        with contextlib.suppress(TypeError, KeyError, MamError):
-            return coerce.switch(yamltext.load_config(path)["tasks"]["auto_dash_names"], "")
-    return bool(config.tasks.auto_dash_names)
 
 
 def repository_of(config: Config) -> "Repository":

@@ -22,7 +22,7 @@ from mam_invoke.tasks import run_loop_flags
 
 SKILL = ".agents/skills/multi-agent-mux-loop"
 SHIM = f"{SKILL}/scripts/run_loop.sh"
-OWN_TASKS = "from invoke import task\n\n@task\ndef unit_test(c):\n    print('mine')\n"
+OWN_TASKS = "from invoke import task\n\n@task\ndef test(c):\n    print('mine')\n"
 
 
 def written(world):
@@ -74,7 +74,7 @@ def test_an_unedited_file_of_the_first_release_is_updated(world):
 
 
 @pytest.mark.parametrize(
-    "tasks", [OWN_TASKS, f"{OWN_TASKS}import invoke\nnamespace = invoke.Collection(unit_test)\n"]
+    "tasks", [OWN_TASKS, f"{OWN_TASKS}import invoke\nnamespace = invoke.Collection(test)\n"]
 )
 def test_the_lines_to_add_and_the_commented_section_work(world, tasks):
     world.write("tasks.py", tasks)
@@ -86,11 +86,11 @@ def test_the_lines_to_add_and_the_commented_section_work(world, tasks):
     lines = shown.split("at its end:\n")[1].split("Next")[0]
     world.write("tasks.py", tasks + textwrap.dedent(lines))
     world.write("invoke.yml", re.sub(r"(?m)^# (?=mam|  )", "", config))
-    assert world.inv("unit-test").stdout == without_plugin(world, "unit-test") + "\n" == "mine\n"
+    assert world.inv("test").stdout == without_plugin(world, "test") + "\n" == "mine\n"
     world.agent("claude", "creator")
     world.agent("codex", "reviewer")
     options = world.inv("--dry", "loop", "--task", "x", "--json").result["options"]
-    assert options["check"] == ["task:unit-test"]
+    assert options["check"] == ["task:test"]
 
 
 def test_every_flag_that_the_agents_files_name_exists(world):

@@ -7,13 +7,11 @@ from typing import NamedTuple
 
 from mam_invoke.agents.catalog import with_user_profiles
 from mam_invoke.commands.doctor.agents import diagnose_agents
-from mam_invoke.commands.doctor.checkouts import diagnose_checkouts
-from mam_invoke.commands.doctor.config import diagnose_files, diagnose_tasks
 from mam_invoke.commands.doctor.diagnosis import FAULT, OK, WARN, Diagnosis
+from mam_invoke.commands.doctor.project import diagnose_files, diagnose_project
 from mam_invoke.config.merge import merge
 from mam_invoke.config.value import Options
 from mam_invoke.display.console import Console
-from mam_invoke.engine.place.beginning import NO_GIT
 from mam_invoke.git.repository import Repository
 from mam_invoke.protocol.requests import Templates
 from mam_invoke.system import programs
@@ -55,24 +53,15 @@ def diagnose(sources: Sources, ping_timeout: float | None) -> Iterator[Diagnosis
         options = merge([])
     try:
         repository = sources.repository()
-        yield from diagnose_tasks(repository.tasks_folder)
-        if repository.top:
-            yield Diagnosis(OK, "project", str(repository.root))
-        else:
-            yield Diagnosis(WARN, "project", f"{NO_GIT}. Run `git init`.")
+        yield from diagnose_project(repository)
         names = Names(repository, options)
     except MamError as error:
         yield Diagnosis(FAULT, "registry", str(error))
         return
-    yield from diagnose_checkouts(repository)
     entries = names.finder.entries
-    if entries:
-        yield Diagnosis(
-            OK, "registry", f"{counted(len(entries), 'session')} in {names.finder.path}"
-        )
-    else:
-        remedy = f"For agents in tmux, run `{invocation('up')}` or `{invocation('adopt')}`."
-        yield Diagnosis(OK, "registry", f"No session yet. {remedy}")
+    found = f"{counted(len(entries), 'session')} in {names.finder.path}"
+    remedy = f"For agents in tmux, run `{invocation('up')}` or `{invocation('adopt')}`."
+    yield Diagnosis(OK, "registry", found if entries else f"No session yet. {remedy}")
     yield from (Diagnosis(WARN, "registry", warning) for warning in names.finder.warnings)
     tmux = _program("tmux", "-V")
     has_sessions = any(entry.listed_as_running for entry in entries.values())

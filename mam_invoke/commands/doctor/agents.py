@@ -1,17 +1,21 @@
 """Whether each agent could take a turn."""
 
+import re
 import shlex
 import shutil
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from mam_invoke.agents import ignore_file
+from mam_invoke.agents.catalog import TESTED
+from mam_invoke.agents.profile import Profile
 from mam_invoke.commands.doctor.diagnosis import FAULT, OK, WARN, Diagnosis
-from mam_invoke.commands.doctor.versions import diagnose_versions
 from mam_invoke.config.value import Options
 from mam_invoke.git.checkout import top_of
 from mam_invoke.git.repository import Repository
 from mam_invoke.journal.words import Role
+from mam_invoke.system import programs
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import duration
@@ -37,7 +41,10 @@ def diagnose_agents(
     if has_tmux:
         yield from _sessions(names.finder, repository, usable)
     in_use = [agent.profile_name for agent in usable] + [member.agent for member in options.team]
-    yield from diagnose_versions(p for p in names.finder.profiles.values() if p.name in in_use)
+    clis = [cli for cli in names.finder.profiles.values() if cli.name in TESTED.keys() & in_use]
+    with ThreadPoolExecutor() as pool:  # some take seconds to start
+        # A command of several words is the user's own, and might do anything with `--version`.
+        yield from pool.map(_version, {c.name: c for c in clis if shutil.which(c.command)}.values())
     if not (ping_timeout and usable):
         return
     for name, outcome in ping(repository, usable, ping_timeout).items():
@@ -45,6 +52,21 @@ def diagnose_agents(
             yield Diagnosis(FAULT, name, f"No answer to a test turn. {outcome}")
         else:
             yield Diagnosis(OK, name, f"answered a test turn in {duration(outcome)}")
+
+
+def _version(cli: Profile) -> Diagnosis:
+    tested = TESTED[cli.name]
+    try:
+        output = programs.run([programs.locate(cli.command), "--version"], timeout=30).text
+    except (MamError, OSError):
+        output = ""
+    problem = f"`{cli.command} --version` gave no version; the one tested is {tested}."
+    if found := re.search(r"\d+\.\d+\.\d+(?:-[\w.]+)?", output):
+        if found[0] == tested:
+            return Diagnosis(OK, cli.name, f"version {tested}, the one tested")
+        problem = f"version {found[0]} is not the one tested ({tested})."
+    remedy = f"Check that it works: `{invocation('doctor')} --ping`"
+    return Diagnosis(WARN, cli.name, f"{problem} {remedy}")
 
 
 def _team(options: Options, finder: SessionFinder, repository: Repository) -> Iterator[Diagnosis]:

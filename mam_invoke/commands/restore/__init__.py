@@ -3,10 +3,9 @@
 import contextlib
 import itertools
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from mam_invoke.commands.restore import messages, names, plans
-from mam_invoke.commands.restore.selection import Selection, find_path
+from mam_invoke.commands.restore import names, plans
 from mam_invoke.engine.opening import own_output_files
 from mam_invoke.git import restoring, trees
 from mam_invoke.git.command import Git
@@ -44,10 +43,8 @@ class Restorer:
         except MamError:
             warn(f"Run {run} has no usable journal here, so the configured ignore applies")
         else:
-            ignore, checkout = (
-                self._state.options.ignore,
-                repository.as_seen_from(stored.root).checkout,
-            )
+            ignore = self._state.options.ignore
+            checkout = repository.as_seen_from(stored.root).checkout
         if checkout.top != repository.top:
             warn(f"Run {run} was not started here. These are the files of {checkout.top}")
         workspace = open_workspace(
@@ -85,9 +82,7 @@ class Restorer:
         label = names.find_label(self._run, self._trees, wanted)
         if merge and label != START:
             raise MamError("--merge brings back your own work from the start. Give --to start.")
-        source = f"{label} of run {self._run}"
-        if merge:
-            source = f"your work before run {self._run}"
+        source = f"your work before run {self._run}" if merge else f"{label} of run {self._run}"
         top = self._workspace.top
         with (
             self._store.in_use(),
@@ -100,8 +95,9 @@ class Restorer:
                 steps = self._merging(label, selection, source)
             else:
                 steps = self._going_back(label, selection)
-            for line in messages.cautions(steps, replaced, dry):
-                say(line)
+            kept = f"The undo {'would keep' if dry else 'keeps'} the files exactly as they are now."
+            for caution in _cautions(steps, replaced):
+                say(f"{caution}. {kept}")
             count = counted(len(steps.written) + len(steps.removed), "file")
             undo = None
             if not (steps.written or steps.removed):
@@ -111,8 +107,13 @@ class Restorer:
             else:
                 undo = self._carry_out(steps, label)
                 say(f"Restored {source}, which changed {count}.")
-        for line in messages.file_lists(steps, dry):
-            say(line)
+        for heading, listing in (
+            ("To write" if dry else "Written", steps.written),
+            ("To delete" if dry else "Deleted", steps.removed),
+            ("Left alone, as submodules or ignored in that snapshot", steps.spared),
+        ):
+            if listing:
+                say(f"  {heading}: {listed(listing, 30)}")
         if undo:
             say(f"Undo it: {undo}")
 
@@ -128,38 +129,39 @@ class Restorer:
         kept = self._store.find(self._run, f"{FROM}/{label}")
         return kept or (state.start.tree if state and state.start else self._trees[START])
 
-    def _going_back(self, label: str, selection: Selection) -> Restoration:
+    def _going_back(self, label: str, selection: list[str]) -> Restoration:
         copies = self._records.copies(self._run, label)
         copied, spared = set(copies.paths()), []
-        if label == START and self._folder and not selection.paths:
+        if label == START and self._folder and not selection:
             # An ignored file that is there may have been edited since; it has to be named.
             ignored = copied.intersection(self._folder.record.left_out.files)
             there = {path for path in ignored if os.path.lexists(self._workspace.top / path)}
             copied -= there
             spared = sorted(path for path in there if not copies.is_same(path))
         tree = self._trees[label]
-        steps = restoring.prepare(self._workspace, tree, selection.holds, copies, copied)
+        steps = restoring.prepare(self._workspace, tree, names.among(selection), copies, copied)
         return steps._replace(spared=[*steps.spared, *spared])
 
-    def _merging(self, label: str, selection: Selection, source: str) -> Restoration:
+    def _merging(self, label: str, selection: list[str], source: str) -> Restoration:
         workspace, ancestor, tree = self._workspace, self._ancestor(label), self._trees[label]
-        wanted = set(filter(selection.holds, workspace.changed(ancestor, tree)))
+        wanted = set(filter(names.among(selection), workspace.changed(ancestor, tree)))
         change = workspace.with_paths_from(ancestor, tree, wanted)
         merged = plans.with_change(workspace, ancestor, change, source)
         return restoring.prepare(workspace, merged)
 
-    def _recovering(self, selection: Selection) -> tuple[Restoration, list[str]]:
+    def _recovering(self, selection: list[str]) -> tuple[Restoration, list[str]]:
         workspace, start = self._workspace, self._state and self._state.start
         head = start.head if start else workspace.snapshots.git.resolve("HEAD")
         folder = self._folder or Folder.infer(workspace, self._run, head, self._trees[START])
-        plan = plans.with_own_work(workspace, folder, selection.holds)
+        is_wanted = names.among(selection)
+        plan = plans.with_own_work(workspace, folder, is_wanted)
         copied = set(filter(folder.copies.has, plan.whole))
-        steps = restoring.prepare(workspace, plan.tree, selection.holds, folder.copies, copied)
+        steps = restoring.prepare(workspace, plan.tree, is_wanted, folder.copies, copied)
         return steps, plan.replaced
 
-    def _select(self, typed: Sequence[str], label: str) -> Selection:
+    def _select(self, typed: Sequence[str], label: str) -> list[str]:
         if not typed:
-            return Selection([])
+            return []
         known = {*self._records.copies(self._run, label).paths()}
         for tree in (self._trees[label], self._workspace.take().tree):
             known.update(trees.paths_of(self._workspace.snapshots.git, tree))
@@ -167,7 +169,7 @@ class Restorer:
             known.update(self._folder.record.user_files, self._folder.record.left_out.files)
         paths = []
         for name in typed:
-            path = find_path(name, self._workspace.top, known)
+            path = names.find_path(name, self._workspace.top, known)
             if not path:
                 raise MamError(
                     f"--path '{one_line(name)}' names no file of the snapshot {label}, and none "
@@ -175,7 +177,7 @@ class Restorer:
                     "files differ."
                 )
             paths.append(path)
-        return Selection(paths)
+        return paths
 
     def _carry_out(self, steps: Restoration, label: str) -> str:
         """The command that undoes it."""
@@ -214,3 +216,13 @@ class Restorer:
 
     def _command(self, label: str) -> str:
         return f"{invocation('restore')} --run {self._run} --to {label}"
+
+
+def _cautions(steps: Restoration, replaced: list[str]) -> Iterator[str]:
+    for words, paths in (
+        ("Your version replaces lines written later in", replaced),
+        ("These come back as git stores them, without what its filter takes out:", steps.filtered),
+        ("These come back with LF line ends, not CRLF:", steps.losing_crlf),
+    ):
+        if paths:
+            yield f"{words} {listed(list(paths))}"

@@ -1,7 +1,9 @@
-"""From what the user typed to a run and one of its snapshots."""
+"""From what the user typed to a run, one of its snapshots, and files."""
 
+import os
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
 
 from mam_invoke.git.command import Git
 from mam_invoke.git.repository import Repository
@@ -13,15 +15,7 @@ from mam_invoke.system.errors import MamError
 from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import listed
 
-_KINDS = (
-    BASE,
-    STAGED,
-    START,
-    "round",
-    END,
-    "discarded",
-    "undo",
-)  # of snapshot, in the order of time
+_KINDS = (BASE, STAGED, START, "round", END, "discarded", "undo")  # in the order of time
 
 
 def find_run(repository: Repository, git: Git, wanted: str | None) -> str:
@@ -60,11 +54,25 @@ def is_of_users_files(label: str) -> bool:
 
 
 def find_label(run: str, labels: Collection[str], wanted: str) -> str:
-    label = re.sub(r"[\s_]+", "-", wanted.strip().lower())
-    if label == "0":
-        label = START
-    elif label[:1].isdigit():
-        label = f"round-{label}"
+    label = f"round-{wanted}" if wanted[:1].isdigit() else wanted
     if label not in labels:
         raise MamError(f"Run {run} has no snapshot '{wanted}'. Use one of: {', '.join(labels)}.")
     return label
+
+
+def find_path(typed: str, top: Path, known: Collection[str]) -> str | None:
+    """From the current folder, as in git; or else from the top, as our messages list files."""
+    for start in (Path.cwd(), top) if typed else ():
+        file = Path(os.path.normpath(start / typed))
+        for spelling in (file, file.parent.resolve() / file.name):  # a folder may be a link by now
+            path = os.path.relpath(spelling, top)
+            if any(map(among([path]), known)):
+                return path
+    return None
+
+
+def among(selection: Sequence[str]) -> Callable[[str], bool]:
+    """The test for a path. `selection` has files and folders; with none, everything passes."""
+    if not selection or "." in selection:
+        return lambda path: True
+    return lambda path: any(path == each or path.startswith(f"{each}/") for each in selection)
