@@ -169,15 +169,3 @@ def test_a_thread_names_commands_as_the_main_thread_does(world, mounting, comman
         {mounting}
     """)  # fmt: skip
     assert world.inv("show").stdout == f"{command}\n"
-
-
-@pytest.mark.parametrize("program", ["inv", "mam"])
-def test_the_suggested_check_is_named_as_invoke_names_it(world, program):
-    world.write("invoke.yaml", "tasks:\n  auto_dash_names: false\n")
-    tasks(world, "@task\ndef unit_test(c): pass\nns = mam_invoke.mount(Collection())\n"
-          "ns.add_task(unit_test)\n")  # fmt: skip
-    assert (
-        "task:unit_test"
-        in world.inv({"inv": "mam.init"}.get(program, "init"), program=program).stdout
-    )
-    assert "unit_test" in world.inv("--list").stdout

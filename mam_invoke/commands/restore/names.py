@@ -54,7 +54,9 @@ def is_of_users_files(label: str) -> bool:
 
 
 def find_label(run: str, labels: Collection[str], wanted: str) -> str:
-    label = f"round-{wanted}" if wanted[:1].isdigit() else wanted
+    label = "-".join(wanted.lower().split())
+    if label[:1].isdigit():
+        label = f"round-{label}"
     if label not in labels:
         raise MamError(f"Run {run} has no snapshot '{wanted}'. Use one of: {', '.join(labels)}.")
     return label
