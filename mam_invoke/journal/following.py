@@ -16,10 +16,6 @@ from mam_invoke.system.text import one_line
 PAUSE = 0.1
 
 
-class SeveralLive(MamError):
-    """Its text lists them."""
-
-
 class Sighting(NamedTuple):
     """A run as it was at one look."""
 
@@ -73,9 +69,9 @@ def live_runs(store: Store) -> list[StoredRun]:
     return [stored for stored in live if store.is_local(stored)] or live
 
 
-def several_live(runs: list[StoredRun]) -> SeveralLive:
+def several_live(runs: list[StoredRun]) -> MamError:
     choices = "".join(f"\n  --run {stored.id}  {_title(stored)}" for stored in runs)
-    return SeveralLive(f"{len(runs)} runs are live. Which one? Add one of these:{choices}")
+    return MamError(f"{len(runs)} runs are live. Which one? Add one of these:{choices}")
 
 
 def _title(stored: StoredRun) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.display.terminal import Terminal
+from tests.harness import small_venv
 from tests.harness.fatal_git import killed_after
 from tests.harness.world import PASS, failing
 
@@ -69,7 +70,12 @@ def test_a_task_check_runs_in_the_checkout(world, tasks):
     if tasks == "committed":
         world.commit()
     world.configure(check=["task:built"], worktree=True, baseline=False)
-    result = world.loop("--branch", "feature").result
+    # The run copies the virtualenv of the Python that it runs in.
+    result = world.inv(
+        "-m", "invoke", "loop", "--json", "--creator", "creator", "--reviewer", "reviewer",
+        "--task", "Do the work", "--branch", "feature",
+        program=str(small_venv.programs() / "python"),
+    ).result  # fmt: skip
     assert (result["rounds"], result["worktree"]) == (1, None)
     assert changed_on(world, "feature") == ["work.txt"]
 

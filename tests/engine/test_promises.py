@@ -10,6 +10,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
@@ -31,6 +32,12 @@ OPTIONS = st.fixed_dictionaries(
         "max_rebut": st.sampled_from([1, 2, 0]),
     }
 )
+
+
+@pytest.fixture(autouse=True)
+def no_waiting_for_the_disk(monkeypatch):
+    """No fault here is a power cut."""
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
 
 
 class Life(RuleBasedStateMachine):

@@ -2,12 +2,12 @@
 
 from mam_invoke.checks.command import NO_OUTPUT
 from mam_invoke.checks.gate import Candidate
-from mam_invoke.engine.checking.gate_runs import run_as_baseline, terms
+from mam_invoke.engine.checking import passed_trees
+from mam_invoke.engine.checking.gate_runs import run_as_baseline
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.stops import CannotWork
 from mam_invoke.engine.user_work import ownership
 from mam_invoke.in_place.records import Hands
-from mam_invoke.journal import passed_trees
 from mam_invoke.journal.events.checks import (
     BaselineTaken,
 )
@@ -26,11 +26,11 @@ def take_once(run: Run) -> None:
     """In a checkout it waits for a failure, once the checks are known to work in one."""
     if not _is_due(run) or run.state.open_turns:
         return
-    if run.in_checkout and passed_trees.has(run.stored, "", terms(run)):
+    if run.in_checkout and passed_trees.has(run, ""):
         return
     first = run.snapshot()
     before = first.tree if first else None
-    if before and passed_trees.has(run.stored, before, terms(run)):
+    if before and passed_trees.has(run, before):
         run.record(BaselineTaken(checks=0))
         return
     ownership.hand_to(run, Hands.CHECKS, first)
@@ -52,7 +52,7 @@ def take_after_failure(run: Run) -> None:
     if not run.in_checkout or run.state.review_only:
         return
     start = run.start.tree
-    if passed_trees.has(run.stored, start, terms(run)):
+    if passed_trees.has(run, start):
         run.record(BaselineTaken(checks=0, has_waited=True))
         return
     run.enter("baseline")
@@ -112,7 +112,7 @@ def _judge(run: Run, tree: str | None, touched: list[str]) -> None:
             advice += f". {_REMEDIES}"
         run.warn(_already_fails(last), advice, Until.APPROVAL if run.in_checkout else Until.END)
     elif tree and not touched:
-        passed_trees.add(run.stored, tree, terms(run))
+        passed_trees.add(run, tree)
 
 
 def _run_checks(run: Run, tree: str | None, label: str) -> int:

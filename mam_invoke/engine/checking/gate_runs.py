@@ -14,12 +14,6 @@ from mam_invoke.journal.events.checks import (
 )
 
 
-def terms(run: Run) -> list[str]:
-    """What a pass on a tree is good for. One in the user's folder says nothing of a checkout."""
-    where = ["in a checkout", *run.options.setup] if run.in_checkout else []
-    return [*run.options.check, *where]
-
-
 def run_in_round(run: Run, gates: Sequence[Gate], tree: str | None, position: int = 0) -> list[str]:
     """Their evidence."""
     if gates:

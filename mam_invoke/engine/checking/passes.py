@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mam_invoke.checks.gate import GateResult
-from mam_invoke.engine.checking import check_outputs
-from mam_invoke.engine.checking.gate_runs import fail_round, run_in_round, terms
+from mam_invoke.engine.checking import check_outputs, passed_trees
+from mam_invoke.engine.checking.gate_runs import fail_round, run_in_round
 from mam_invoke.engine.run import Run
 from mam_invoke.git.snapshots import Change, Snapshot
-from mam_invoke.journal import passed_trees
 from mam_invoke.journal.events.checks import OutputsLeftOut
 from mam_invoke.system.text import listed
 
@@ -39,7 +38,7 @@ def run_until_settled(run: Run, built: Snapshot | None) -> LastPass:
             after = after._replace(tree=run.without_outputs(after.tree))
         changed = [change.path for change in passes[-1] if change.path not in outputs]
         if not changed:
-            passed_trees.add(run.stored, after.tree, terms(run))
+            passed_trees.add(run, after.tree)
             return LastPass(after, [*evidence, *check_outputs.tell(run)])
         before = after
     _fail_as_unsettled(run, changed)

@@ -37,7 +37,7 @@ def try_tests(run: Run, judgement: Judged) -> None:
 
 
 def with_result(run: Run, reviewer: str, tree: str, test: FindingTest) -> FindingTest:
-    trial = trials.of_test(run, reviewer, tree, test)
+    trial = trials.once(run, reviewer, tree, test)
     if trial.passed:
         return dataclasses.replace(test, fails=False)
     return dataclasses.replace(test, fails=True, status=trial.status, output=trial.excerpt)
@@ -45,13 +45,13 @@ def with_result(run: Run, reviewer: str, tree: str, test: FindingTest) -> Findin
 
 def _tried(run: Run, reviewer: str, test: FindingTest, taken: dict[str, str]) -> FindingTest:
     tree = str(run.round.tree)
-    trial = trials.of_test(run, reviewer, tree, test)
+    trial = trials.once(run, reviewer, tree, test)
     doubt = ""
     if trial.passed:
         doubt = "it passes"
     elif not trial.has_run:
         doubt = "it could not be started"
-    elif not trials.of_checks(run, reviewer, tree).passed:
+    elif not trials.once(run, reviewer, tree, None).passed:
         doubt = "the checks fail without it too"
     elif not test.replaces:
         test = dataclasses.replace(test, path=_free_path(run, test, taken))

@@ -23,50 +23,35 @@ def command_of(run: Run, test: FindingTest) -> str:
     return f"{as_typed(test.check).strip()} {_argument(run, test.path, test.selector)}"
 
 
-def of_test(run: Run, reviewer: str, tree: str, test: FindingTest) -> Trial:
-    key = _key(run, tree, test.written_as, test.blob, test.check, test.selector)
-    if key not in run.state.tests.trials:
-        log = _begin(run, command_of(run, test))
-        copy = copies.fresh(run, reviewer, _without_twin(run, tree, test))
-        gates = run.gates.commands
-        earlier: Sequence[Gate] = ()
-        if test.check in run.options.check:  # the checks before it may build what it needs
-            earlier, gates = gates[: run.options.check.index(test.check)], [_gate(run, test)]
+def once(run: Run, reviewer: str, tree: str, test: FindingTest | None) -> Trial:
+    """With no test, the checks alone. Every fresh copy is the same, so one serves all reviewers."""
+    trials, label = run.state.tests.trials, run.round.label
+    about = (test.written_as, test.blob, test.check, test.selector) if test else ()
+    key = " ".join([label, tree, *about])
+    if key not in trials:
+        log = f"{label}-test-{len(trials) + 1}.log"
+        command = command_of(run, test) if test else "the checks, without the reviewers' tests"
+        run.record(TrialStarted(command=command, log=log))
+        copy = copies.fresh(run, reviewer, _without_twin(run, tree, test) if test else tree)
         with run.checkouts.only_snapshot(copy, run.options.ignore):
-            result = _first_failure(run, copy, earlier, log)
-            has_run = result.passed
-            if has_run:
-                _put_into(run, copy, test)
-                result = _first_failure(run, copy, gates, log)
-        _finish(run, key, result, has_run and result.exit_code not in NEVER_STARTED)
-    return run.state.tests.trials[key]
+            trial = _in_copy(run, copy, test, log)
+        run.record(TrialFinished(key=key, trial=trial))
+    return trials[key]
 
 
-def of_checks(run: Run, reviewer: str, tree: str) -> Trial:
-    """With no test. Every fresh copy is the same, so one run serves all reviewers."""
-    key = _key(run, tree)
-    if key not in run.state.tests.trials:
-        log = _begin(run, "the checks, without the reviewers' tests")
-        copy = copies.fresh(run, reviewer, tree)
-        with run.checkouts.only_snapshot(copy, run.options.ignore):
-            result = _first_failure(run, copy, run.gates.commands, log)
-        _finish(run, key, result, has_run=True)
-    return run.state.tests.trials[key]
-
-
-def _key(run: Run, *parts: str) -> str:
-    return " ".join([run.round.label, *parts])
-
-
-def _begin(run: Run, command: str) -> str:
-    log = f"{run.round.label}-test-{len(run.state.tests.trials) + 1}.log"
-    run.record(TrialStarted(command=command, log=log))
-    return log
-
-
-def _finish(run: Run, key: str, result: GateResult, has_run: bool) -> None:
-    trial = Trial(result.passed, has_run, result.status, result.excerpt)
-    run.record(TrialFinished(key=key, trial=trial))
+def _in_copy(run: Run, copy: Checkout, test: FindingTest | None, log: str) -> Trial:
+    gates = run.gates.commands
+    if test and test.check in run.options.check:  # the checks before it may build what it needs
+        earlier = _first_failure(run, copy, gates[: run.options.check.index(test.check)], log)
+        if not earlier.passed:
+            return Trial(False, False, earlier.status, earlier.excerpt)
+        gates = [_gate(run, test)]
+    if test:
+        _put_into(run, copy, test)
+    result = _first_failure(run, copy, gates, log)
+    return Trial(
+        result.passed, result.exit_code not in NEVER_STARTED, result.status, result.excerpt
+    )
 
 
 def _first_failure(run: Run, copy: Checkout, gates: Sequence[Gate], log: str) -> GateResult:
