@@ -52,13 +52,14 @@ def _open_conversation(
             f"`{invocation('watch')}`, or first run `{invocation('stop')}`."
         )
     seat, conversation = _conversation(seen, name, role)
-    in_copy = any(t.copy for t in state.turns.values() if (t.session, t.role) == (name, seat))
+    had_copy = any(turn.copy for turn in state.turns.values() if turn.session == name)
+    reviewer = name if had_copy and seat is Role.REVIEWER else None
     options = dataclasses.replace(options, worktree=state.options.worktree)
     agent = Names(repository, options, state).headless_agent(name, Role.CREATOR)
     mode = agent.program.profile.headless_mode if agent else None
     if not (agent and mode):
         raise MamError(f"'{name}' is no longer a headless CLI in invoke.yaml. Put it back.")
-    with _place_of(seen, repository, mode, name if in_copy else None) as checkout:
+    with _place_of(seen, repository, mode, reviewer) as checkout:
         argv, environment = agent.program.reopening(checkout, conversation)
         if not os.isatty(0):
             folder = shlex.quote(str(checkout.root))

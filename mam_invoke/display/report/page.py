@@ -1,6 +1,7 @@
 """The report as one HTML file, with no script, and nothing to fetch."""
 
 import time
+from functools import cache
 from pathlib import Path
 
 import jinja2
@@ -64,6 +65,7 @@ def as_html(run: Sighting) -> str:
     )
 
 
+@cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),

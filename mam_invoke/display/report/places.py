@@ -1,16 +1,17 @@
-"""From the path that a reviewer wrote to the file that it means."""
+"""The paths in what agents wrote: which file one means, and what others may read of it."""
 
 import os
+import re
 from pathlib import Path
 
+from mam_invoke.checkouts import places
 from mam_invoke.git import folders
 from mam_invoke.journal.following import Sighting
+from mam_invoke.landing.commit_text import without_local_paths
 from mam_invoke.protocol.finding import Finding
 
 
 class Places:
-    """Reviewers write `./a.py`, `b/a.py` from a diff, a whole path, or only the file's name."""
-
     def __init__(self, run: Sighting) -> None:
         root, worktree = run.stored.root, run.state.worktree
         self._home = folders.nearest_top(root) or root
@@ -20,9 +21,16 @@ class Places:
         self._by_name: dict[str, list[str]] = {}
         for path in self._changed:
             self._by_name.setdefault(os.path.basename(path), []).append(path)
+        homes = "|".join(re.escape(str(folder.resolve())) for folder in places.candidates())
+        self._checkout = re.compile(rf"(?:{homes})/[\w-]+/{re.escape(self._home.name)}")
+
+    def made_relative(self, text: str) -> str:
+        """Without the folders of this machine: the project's, and those of its checkouts."""
+        text = self._checkout.sub(lambda _: str(self._home), text)
+        return without_local_paths(text, [self._home])
 
     def path_of(self, finding: Finding) -> str | None:
-        """From the top of the checkout, as diffs name it."""
+        """As diffs name it. Reviewers also write `./a.py`, `b/a.py`, a whole path or a name."""
         if not finding.path:
             return None
         written = os.path.normpath(finding.path)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from mam_invoke.display import facts
 from mam_invoke.display.report import markdown_text
-from mam_invoke.display.report.local_paths import LocalPaths
 from mam_invoke.display.report.markdown_text import cell, code_in_a_table
+from mam_invoke.display.report.places import Places
 from mam_invoke.engine import approval
 from mam_invoke.journal.following import Sighting
 from mam_invoke.journal.round import Round
@@ -48,21 +48,18 @@ class _Description:
     def __init__(self, run: Sighting, share: int = 1) -> None:
         """`share` runs divide the room among them."""
         self._run, self._state, self._share = run, run.state, share
-        self._local = LocalPaths(run.stored.root).removed
+        self._local = Places(run).made_relative
 
     def blocks(self) -> list[str]:
         state = self._state
         is_approved = state.round and state.round.outcome is RoundOutcome.APPROVED
         mark = "" if is_approved else f"{self._run.status.capitalize()}: "
-        verdict = (
-            f"**Approved:** {self._inline(approval.why_approved(state))}" if is_approved else ""
-        )
         return [
             f"## {mark}{self._inline(facts.title(state))}",
             *self._what_and_why(),
             *_section("Question", self._text(state.question or "")),
             "### Checks and reviews",
-            verdict or self._why_not_approved(),
+            self._why_approved() if is_approved else self._why_not_approved(),
             self._rounds(),
             _items(map(self._inline, self._remarks_on_checks())),
             *_section("Findings", self._findings()),
@@ -76,6 +73,9 @@ class _Description:
         if not (first or texts[-1]) and self._state.rounds:
             texts = [without_commit_message(self._state.rounds[0].report or "")]
         return [self._text(text) for text in texts]
+
+    def _why_approved(self) -> str:
+        return f"**Approved:** {self._inline(approval.why_approved(self._state))}"
 
     def _why_not_approved(self) -> str:
         state = self._state

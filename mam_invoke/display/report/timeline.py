@@ -46,13 +46,11 @@ class Timeline:
         turns: dict[str, list[Turn]] = {name: [] for name in team}
         for turn in self._state.turns.values():
             turns.setdefault(turn.session, []).append(turn)
-        lanes = [
-            Lane(
-                name, team.get(name, "replaced"), sum(map(self._clock.seconds, own)),
-                [bar for turn in own for bar in self._turn_bars(turn)],
-            )
-            for name, own in turns.items()
-        ]  # fmt: skip
+        lanes = []
+        for name, own in turns.items():
+            seconds = sum(map(self._clock.seconds, own))
+            bars = [bar for turn in own for bar in self._turn_bars(turn)]
+            lanes.append(Lane(name, team.get(name, "replaced"), seconds, bars))
         return lanes + self._check_lanes()
 
     @property
@@ -84,14 +82,11 @@ class Timeline:
         return bars
 
     def _check_lanes(self) -> list[Lane]:
-        checks = [(r.number, check) for r in self._state.rounds for check in r.checks]
-        bars = [
-            self._bar(
-                max(self._clock.at(check.ended_at) - check.seconds, 0), check.seconds,
-                "pass" if check.passed else "fail", "", one_line(check.command), f"round-{number}",
-            )
-            for number, check in checks
-        ]  # fmt: skip
+        checks, bars = [(r.number, check) for r in self._state.rounds for check in r.checks], []
+        for number, check in checks:
+            start = max(self._clock.at(check.ended_at) - check.seconds, 0)
+            look, what = "pass" if check.passed else "fail", one_line(check.command)
+            bars.append(self._bar(start, check.seconds, look, "", what, f"round-{number}"))
         return [Lane("checks", "", sum(check.seconds for _, check in checks), bars)] if bars else []
 
     def _bar(
