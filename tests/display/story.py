@@ -70,12 +70,12 @@ class Story:
     def reply(self, turn, verdict="PASS", text="Fine."):
         return self.add("turn_replied", turn=turn, text=text, problem="", verdict=verdict, gist=[])
 
-    def judge(self, new=(), standing=(), **closed):
+    def judge(self, new=(), standing=(), verdicts=(), **closed):
         """`new` holds an id, a reviewer, a text and a fate for each finding."""
         findings = [dict(zip(("id", "reviewer", "text", "fate"), f, strict=True)) for f in new]
         return self.add(
-            "judged", verdicts={}, findings=findings, standing=dict(standing), closed=closed,
-            seen="tree", unreviewed=[], changed=False,
+            "judged", verdicts=dict(verdicts), findings=findings, standing=dict(standing),
+            closed=closed, seen="tree", unreviewed=[], changed=False,
         )  # fmt: skip
 
     def sight(self):

@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from mam_invoke.display.report import markdown_text
+from mam_invoke.display.report import FORMATS, markdown_text
+from tests.display.story import Story
 from tests.harness.world import FAIL, World
 
 CODE = "def f(a):\n\tif a < 1 and '```':  # @team <b>\n\n        return a | 2\n"
@@ -30,7 +31,7 @@ REVIEW = f"""[FINDING ./src/한 글.py:2] {LONG}
 def reviewed(tmp_path_factory):
     world = World(tmp_path_factory.mktemp("exports"))
     try:
-        world.agent("reviewer", review=[REVIEW])
+        world.headless_agent("reviewer", review=[REVIEW])
         world.write("src/한 글.py", "one\ntwo\nthree\n")
         world.write("src/calc.py", "x\n")
         world.inv("mam.review", "--reviewer", "reviewer", code=2)
@@ -52,6 +53,13 @@ def test_sarif(reviewed):
     assert [each["level"] for each in scan["results"]] == ["error", "error", "error", "note"]
     assert scan["results"][0]["message"]["text"] == LONG
     assert "named no file" in scan["results"][2]["message"]["text"]
+
+
+@pytest.mark.parametrize("outcome", ["discarded", "failed", "interrupted"])
+def test_the_sarif_of_a_run_that_broke_off_is_no_clean_review(tmp_path, outcome):
+    story = Story(tmp_path).round().judge(verdicts={"reviewer": "PASS"}).end(outcome)
+    (scan,) = json.loads(FORMATS["sarif"](story.sight()))["runs"]
+    assert story.sight().state.last_judged and not scan["invocations"][0]["executionSuccessful"]
 
 
 @pytest.mark.skipif(not shutil.which("vim"), reason="vim is not installed")

@@ -2,10 +2,14 @@
 
 import json
 import re
+import shlex
 import signal
 
 import pytest
 
+from mam_invoke.display.status import status_lines
+from mam_invoke.journal.following import sight
+from mam_invoke.journal.store import Store
 from tests.harness.world import PASS, failing
 
 pytestmark = pytest.mark.headless
@@ -15,10 +19,11 @@ NOTHING = [["reply", "I changed nothing."]]
 
 
 def follow(world, ended, label="Next", code=0):
-    """Run the line's command through a shell."""
+    """Run the line's command, which the run's status has to show too."""
     command = re.search(rf"^  {label}: (?:.*: )?(inv .*)$", ended.output, re.MULTILINE)[1]
-    assert command + "\n" in world.inv("mam.status").stdout
-    return world.inv("-c", command, program="sh", code=code)
+    shown = status_lines(sight(Store(world.repo / ".mam").latest()))
+    assert any(each.plain.endswith(command.replace("inv mam.", "mam ")) for each in shown)
+    return world.inv(*shlex.split(command)[1:], code=code)
 
 
 def costing(tokens, reply="Done."):
@@ -29,8 +34,8 @@ def costing(tokens, reply="Done."):
 
 def test_planned_then_built_then_approved_then_the_report(world):
     for name in ("planner", "creator", "reviewer"):
-        world.agent(name, name)
-    built = follow(world, world.inv("mam.plan", *TEAM))
+        world.agent(name)
+    built = follow(world, world.inv("mam.plan", "--planner", "planner", *TEAM))
     assert "Before approval: no verdict on these files from reviewer" in built.stdout
     approved = follow(world, built)
     assert "APPROVED" in approved.stdout

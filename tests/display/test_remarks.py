@@ -6,6 +6,10 @@ import re
 
 import pytest
 
+from mam_invoke.display import status
+from mam_invoke.display.report import FORMATS
+from mam_invoke.journal.following import sight
+from mam_invoke.journal.store import Store
 from tests.display.terminal import Terminal
 from tests.harness.world import FAIL, PASS
 
@@ -16,12 +20,13 @@ def views(world, *flags, code=0, resume=None):
     ended = world.loop("--notify", f"cat > {told}", *flags, code=code)
     if resume:
         ended = world.resume(*resume)
+    run = sight(Store(world.repo / ".mam").latest())
     return {
         "summary": ended.stderr.rpartition("\n\n")[2],
-        "status": world.inv("mam.status").stdout,
-        "json": world.inv("mam.status", "--json").stdout,
-        "md": world.inv("mam.report", "--format", "md").stdout,
-        "html": html.unescape(world.inv("mam.report", "--out", "-").stdout),
+        "status": "\n".join(each.plain for each in status.status_lines(run)),
+        "json": json.dumps(status.as_json(run)),
+        "md": FORMATS["md"](run),
+        "html": html.unescape(FORMATS["html"](run)),
         "notice": json.loads(told.read_text())["message"],
     }
 
