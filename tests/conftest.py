@@ -1,6 +1,7 @@
 import os
 import signal
 import sys
+import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -12,6 +13,7 @@ pytest.register_assert_rewrite("tests.harness")
 from mam_invoke.git.snapshots import Snapshots  # noqa: E402
 from mam_invoke.git.store import SnapshotStore  # noqa: E402
 from tests.harness.clock import Clock  # noqa: E402
+from tests.harness.memory import folder_in_memory  # noqa: E402
 from tests.harness.world import World  # noqa: E402
 
 # These run when they are named, as tox's `soak` does.
@@ -35,9 +37,12 @@ for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
 
 def pytest_addoption(parser):
     parser.addoption("--fresh-python", action="store_true", help="start no command as a fork")
+    parser.addoption("--in-memory", action="store_true", help="keep test files in /dev/shm")
 
 
 def pytest_configure(config):
+    if config.option.in_memory and (memory := folder_in_memory()):
+        tempfile.tempdir = memory
     config.addinivalue_line("markers", "fresh_python: start no command as a fork")
     config.addinivalue_line("markers", "headless: tmux is not the subject, so agents do without")
 

@@ -151,7 +151,7 @@ class World:
         self.env = {
             "PATH": small_venv.search_path(), "HOME": str(self.home), "LANG": "C.UTF-8",
             "TMUX_TMPDIR": self._sockets, "SHELL": "/bin/sh", "TERM": "xterm-256color",
-            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_CONFIG_NOSYSTEM": "1", "TMPDIR": tempfile.gettempdir(),
         }  # fmt: skip
         self.sessions, self._commands, self._agents = [], [], 0
         (self.home / ".gitconfig").write_text(

@@ -1,7 +1,6 @@
 """What both soaks share: playing seeds side by side, each in a world of its own, and the tally."""
 
 import argparse
-import os
 import shutil
 import tempfile
 import time
@@ -10,6 +9,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from multiprocessing import get_context
 
+from tests.harness.memory import folder_in_memory
 from tests.harness.world import World
 
 PROGRESS_LINES = 20
@@ -52,15 +52,8 @@ class Soak:
         return any(total[promise] for promise in self._promises)
 
 
-def _in_memory():
-    """Git's many small files are much cheaper there. Hooks must be able to run."""
-    memory = "/dev/shm"
-    is_fit = os.path.isdir(memory) and not os.statvfs(memory).f_flag & os.ST_NOEXEC
-    return memory if is_fit and shutil.disk_usage(memory).free > 2**30 else None
-
-
 def _play(make_day, seed, promises):
-    world = World(tempfile.mkdtemp(prefix=f"mam-soak-{seed}-", dir=_in_memory()))
+    world = World(tempfile.mkdtemp(prefix=f"mam-soak-{seed}-", dir=folder_in_memory()))
     day = make_day(world, seed)
     try:
         broken = day.play()
