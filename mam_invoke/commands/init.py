@@ -33,6 +33,13 @@ _MOUNT_BESIDE_PLAIN_TASKS = (
     "import sys\n\n    from invoke import Collection\n\n"
     "    ns = mam_invoke.mount(Collection.from_module(sys.modules[__name__]))"
 )
+_USUAL_CHECKS = {
+    "tox.ini": "tox",
+    "package.json": "npm test",
+    "Cargo.toml": "cargo test",
+    "go.mod": "go test ./...",
+    "Makefile": "make test",
+}
 # SHA-256 of files as earlier releases wrote them. Nobody has edited these, so they can be replaced.
 _OUTDATED = {
     "b212a85f17d6ea98aa991ab62fd64966cd7659079ad3c14b687e220caf5fe490",
@@ -74,7 +81,8 @@ def set_up(root: Path, tasks_folder: Path, force: bool, dry: bool, say: Say) -> 
             setup.report("kept", path, " (it differs from ours; --force replaces it)")
     tasks = project_tasks.tasks_file(tasks_folder)
     test = project_tasks.test_task(tasks)
-    _set_up_config(setup, tasks_folder, f"task:{test}" if test else "pytest")
+    usual = (check for name, check in _USUAL_CHECKS.items() if (tasks_folder / name).exists())
+    _set_up_config(setup, tasks_folder, f"task:{test}" if test else next(usual, "pytest"))
     if not tasks:
         setup.write(tasks_folder / "tasks.py", (_NEW_TASKS + _mounting("ns")).encode())
     elif "mam_invoke" in _read(tasks):

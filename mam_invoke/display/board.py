@@ -8,8 +8,10 @@ from mam_invoke.display.facts import AgentState, Clock, whole_seconds
 from mam_invoke.display.lines import Line, Part, aligned, fact, line
 from mam_invoke.display.styles import ACTIVE, ALARM, BAD, GOOD, QUIET, STRONG, WAITING, tone
 from mam_invoke.journal.state import RunState
+from mam_invoke.journal.turn import Turn
 from mam_invoke.system.text import one_line
 
+_MOST_GISTS = 3
 _LONGEST_NAME = 28
 _INDENT = " " * 6
 _URGENCY = ("needs_user", "waiting", "working", "idle")
@@ -54,8 +56,20 @@ def _team_lines(state: RunState, clock: Clock, most: int | None) -> Iterator[Lin
         elif turn and agent.state == "needs_user":
             attach = Part(one_line(turn.attach, 1000), f"{STRONG} {WAITING}")
             yield line(_INDENT, attach, fit="whole")
+        # Findings get their numbers when all have replied. Until then they show here.
+        if turn and most is None and _awaits_other_reviews(state, turn):
+            yield from (
+                line(_INDENT, one_line(gist), fit="cut") for gist in turn.gist[:_MOST_GISTS]
+            )
+            if (more := len(turn.gist) - _MOST_GISTS) > 0:
+                yield line(_INDENT, Part(f"and {more} more", QUIET), fit="cut")
     if len(shown) < len(team):
         yield line(Part(f"  and {len(team) - len(shown)} more", QUIET), fit="cut")
+
+
+def _awaits_other_reviews(state: RunState, turn: Turn) -> bool:
+    round_ = state.round
+    return bool(round_ and (turn.round, turn.kind) == (round_.number, round_.awaiting))
 
 
 def _cells(agent: AgentState, clock: Clock) -> list[Part]:

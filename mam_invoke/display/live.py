@@ -99,7 +99,7 @@ def _fitted(state: RunState, folder: Path, columns: int, rows: int) -> list[Line
 
     if state.end.outcome:
         return []
-    for most_agents in range(rows, -1, -1):
+    for most_agents in (None, *range(rows, -1, -1)):
         board = [line(""), *board_lines(state, folder, time.time(), most_agents)]
         if sum(height(each, columns) for each in board) <= rows:
             return board

@@ -1,4 +1,4 @@
-"""One tile of `mam.watch`: shows an agent's state and its pane, and only ever reads."""
+"""One tile of `mam.watch`: shows a pane or a headless agent's steps, and only ever reads."""
 
 import contextlib
 import itertools
@@ -9,6 +9,7 @@ import select
 import sys
 import time
 import tty
+from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -16,12 +17,14 @@ from typing import NamedTuple
 from mam_invoke.display import facts
 from mam_invoke.display.console import size_of, write
 from mam_invoke.journal import event_file
+from mam_invoke.journal.events.turns import TurnActivity, TurnOpened
 from mam_invoke.system import locks
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import one_line, printable, width
 from mam_invoke.transports.tmux.server import PLAIN, Pane, Tmux, quote
 
 QUICK, SLOW = 0.2, 1.0  # between two looks, after a change and when all is still
+_MOST_STEPS = 200
 _CLOSING_KEYS = (b"q", b"Q", b"\x03", b"\x04", b"")
 _COLOUR = re.compile(r"(\x1b\[[0-9;:]*m)")
 _RESET, _TITLE, _ALARM = "\x1b[0m", "\x1b[0;1;7m", "\x1b[0;1;30;43m"
@@ -41,6 +44,7 @@ class Mirror:
         self._subject, self._tmux = subject, Tmux(subject.socket, subject.server)
         self._reader = event_file.Reader(Path(subject.journal)) if subject.journal else None
         self._pane: Pane | None = None
+        self._steps: deque[str] = deque(maxlen=_MOST_STEPS)
 
     def frame(self, columns: int, rows: int) -> list[str]:
         agent = self._agent_state()
@@ -50,22 +54,36 @@ class Mirror:
         if agent and agent.turn and agent.state == "needs_user":
             style, title = _ALARM, [*title, " " + one_line(agent.turn.attach, 1000)]
         head = [style + _cut(text + " " * columns, columns) + _RESET for text in title]
-        return [*head, *cropped(self._screen(), columns, rows - len(head))][:rows]
+        if self._reader and self._subject.session in self._reader.state.team.headless:
+            screen: Sequence[str] = ["", " Headless: these are its steps.", *self._steps]
+        else:
+            screen = self._screen()
+        return [*head, *cropped(screen, columns, rows - len(head))][:rows]
 
     def _agent_state(self) -> facts.AgentState | None:
         """Its part in the run, while that is live."""
         if not self._reader:
             return None
         with contextlib.suppress(MamError, OSError):
-            state = self._reader.catch_up()
+            self._catch_up(self._reader)
             if locks.is_held(self._reader.path):
-                team = facts.agent_states(state, live=True)
+                team = facts.agent_states(self._reader.state, live=True)
                 return next((each for each in team if each.session == self._subject.session), None)
         return None
 
+    def _catch_up(self, reader: event_file.Reader) -> None:
+        for event in reader.new_events():
+            if not isinstance(event, TurnOpened | TurnActivity):
+                continue
+            turn = reader.state.turns[event.turn]
+            if turn.session != self._subject.session:
+                continue
+            if isinstance(event, TurnOpened):
+                self._steps.append(f" Round {turn.round}: {turn.kind}")
+            else:
+                self._steps.append(f"   {one_line(event.activity)}")
+
     def _screen(self) -> Sequence[str]:
-        if self._reader and self._subject.session in self._reader.state.team.headless:
-            return ["", " It is headless, so it has no screen."]
         try:
             pane = self._pane = self._pane or self._find_pane()
             screen = self._tmux.step([], [pane]).get(pane.id) if pane else None

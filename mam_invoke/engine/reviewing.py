@@ -9,6 +9,7 @@ from mam_invoke.engine.asking import evidence
 from mam_invoke.engine.asking.turns import ask, ask_all
 from mam_invoke.engine.checking import round_gates
 from mam_invoke.engine.judging import weigh
+from mam_invoke.engine.review_watch import Watch
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.showing import copies, shown
 from mam_invoke.engine.under_way import Step
@@ -131,7 +132,7 @@ def _rejudge(run: Run) -> None:
 
 def _judge(run: Run, steps: Sequence[Step]) -> None:
     try:
-        turns = ask_all(run, steps)
+        turns = ask_all(run, steps, None if run.state.self_review else Watch(run))
     except MamError:
         if not run.state.self_review:
             file_changes.verify(run)  # lost work is the more urgent news

@@ -1,5 +1,6 @@
 """What the engine needs to know of a checkout's files."""
 
+import os
 from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
@@ -29,6 +30,7 @@ class Workspace:
         self.withheld: set[str] = set()  # files, and folders with a slash, that no snapshot gets
         self._git = snapshots.git
         self._differences = partial(trees.differences, self._git)
+        self._watched: tuple[str, list[str]] | None = None
 
     @property
     def git_folder(self) -> Path:
@@ -124,6 +126,21 @@ class Workspace:
         changes = self._differences(tree, source) if wanted else {}
         entries = {path: change.new for path, change in changes.items() if path in wanted}
         return trees.edited(self._git, tree, entries)
+
+    def was_touched(self, tree: str, since: float) -> bool:
+        """Whether a file of `tree` may have changed since then. Far cheaper than a snapshot."""
+        if not self._watched or self._watched[0] != tree:
+            names = self._git("ls-tree", "-r", "-z", "--name-only", tree).split("\0")[:-1]
+            self._watched = (tree, [os.path.join(self._git.top, name) for name in names])
+        present, touched = [], False
+        for path in self._watched[1]:
+            try:
+                touched |= os.lstat(path).st_ctime >= since
+                present.append(path)
+            except OSError:
+                touched = True  # only once, since a sparse checkout lacks files for good
+        self._watched = (tree, present)
+        return touched
 
 
 def open_workspace(

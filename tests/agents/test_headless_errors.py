@@ -1,6 +1,7 @@
-"""What a CLI's error means, and what is made of its output."""
+"""What a CLI's error means, and when the limit that it states ends."""
 
 import json
+from datetime import datetime, timezone
 
 import pytest
 
@@ -11,7 +12,10 @@ from mam_invoke.agents.errors import Cause, cause_of
 from mam_invoke.agents.gemini import headless as gemini
 from mam_invoke.agents.hermes import headless as hermes
 from mam_invoke.agents.opencode import headless as opencode
+from mam_invoke.agents.reset_times import reset_time
 from mam_invoke.transports.headless.conversation import Conversation
+
+NOW = datetime(2030, 12, 30, 22, 0, 30, tzinfo=timezone.utc).timestamp()
 
 
 @pytest.mark.parametrize(
@@ -41,6 +45,26 @@ from mam_invoke.transports.headless.conversation import Conversation
 )
 def test_the_cause(error, cause):
     assert cause_of(error) is cause
+
+
+@pytest.mark.parametrize(
+    ("error", "seconds"),
+    [
+        ("resets 4am (Etc/UTC)", 6 * 3600 - 30),
+        ("limit resets 7:30am (Asia/Seoul)", 1800 - 30),
+        ("resets 10pm (UTC)", -30),
+        ("resets Jan 1, 10pm (UTC)", 2 * 86400 - 30),
+        ("Try again at Dec 31st, 2030 10:00 PM (UTC).", 86400 - 30),
+        ("Try again in 1 day 2 hours 5 minutes.", 86400 + 7200 + 300),
+        ("Your quota will reset after 1h2m3s.", 3723),
+        ("Please retry in 12.5s", 12.5),
+        ("resets 4am (Mars/Olympus)", None),
+        ("resets Feb 30, 4am", None),
+        ("Try again later.", None),
+    ],
+)
+def test_the_reset_time(error, seconds):
+    assert reset_time(error, NOW) == (None if seconds is None else NOW + seconds)
 
 
 @pytest.mark.parametrize(("version", "cost"), [("2.1.99", 5), ("2.1.276", 5), ("2.1.277", 3)])

@@ -46,7 +46,8 @@ def test_a_run_is_shown_as_it_goes_at_80_columns_with_korean(world):
     terminal.wait_for("── Round 1 of 1: check", "▸ check running: until test")
     world.open_gate("check")
 
-    screen = terminal.wait_for("✗ 검토자", "▸ slow", "✓ check passed")
+    # The quick reviewer's findings show while the slow one is still at work.
+    screen = terminal.wait_for("✗ 검토자", "▸ slow", "✓ check passed", "빈 목록이")
     rows = [row_with(screen, text) for text in ("✗ 검토자", "▸ slow")]
     assert len({cell_len(row.partition("reviewer")[0]) for row in rows}) == 1
     assert "NEEDS YOU" not in screen

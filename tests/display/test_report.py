@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from mam_invoke.display.report import FORMATS, diffs, markdown_text
+from mam_invoke.display.report.code import Highlighter
 from tests.display.browser import CHROMIUM, Browser
 from tests.display.story import Story
 from tests.harness.world import FAIL, PASS, World, failing
@@ -139,7 +140,7 @@ def test_it_tells_the_whole_story_with_the_outcome_first(browser, page):
     assert browser.each("h2 .chip") == ["check failed", "rejected", "rejected"]
     assert browser.each(".check .chip") == ["exited with 1", "passed", "passed"]
     assert browser.each("#round-2 .turn .chip") == ["FAIL", "PASS", "FAIL"]
-    assert browser.each("#round-1 .add code")[0] == "def f():"
+    assert browser.each("#round-1 .add .k") == ["def", "return"]
     assert browser.each("#round-3 .patch h3")[0].startswith("Changes since round 2")
 
 
@@ -226,10 +227,10 @@ def test_a_patch_is_read_as_git_writes_it(world):
     world.write("image.bin", b"\0\1")
     world.commit()
     patch = world.write("../patch", world.git("diff-tree", "-r", "-p", "-M", "HEAD^", "HEAD"))
-    image, renamed, query = diffs.read_patch(patch).files
+    image, renamed, query = diffs.read_patch(patch, Highlighter()).files
     assert (image.name, image.remark) == ("image.bin", "new, binary")
     assert (renamed.name, renamed.remark) == ("new name.txt", "renamed from old name.txt")
-    assert [(row.kind, row.number, row.code) for row in query.rows[1:]] == [
+    assert [(row.kind, row.number, row.code.striptags()) for row in query.rows[1:]] == [
         ("del", 1, "-- one"), ("same", 1, "@@ two"), ("del", 3, "three"),
         ("hunk", None, "\\ No newline at end of file"), ("add", 2, "++ diff --git a/x b/x"),
     ]  # fmt: skip

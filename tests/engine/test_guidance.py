@@ -58,13 +58,14 @@ def test_an_empty_word_is_refused_and_changes_nothing(world):
     assert world.events() == before
 
 
-def test_a_change_voids_a_review_and_the_findings_are_kept(world):
+def test_a_change_during_a_review_is_told_at_once_and_the_findings_are_kept(world):
     world.headless_agent("creator")
     slow = [["gate", "go"], ["reply", failing("work.txt:1 It is wrong.")]]
     reviewer = world.headless_agent("reviewer", review=[slow])
     loop = world.start_loop("--in-place")
     reviewer.wait_for("gate")
     world.write("work.txt", "mine\n")
+    loop.wait_for("Files changed during the review of round 1: work.txt")
     world.open_gate("go")
     result = loop.finish(3).result
     assert "It is wrong." in result["findings"][0]["text"]

@@ -240,7 +240,7 @@ def test_a_report_that_checks_wrote_in_an_earlier_run_is_not_the_users(world):
 
 def test_the_count_of_git_processes_does_not_grow_with_the_files(make_world):
     counts = []
-    for size in (3, 300):
+    for size in (200, 600):
         world = make_world()
         for number in range(size):
             world.write(f"moved/{number}.txt", f"{number}\n")

@@ -107,7 +107,7 @@ def test_max_tokens_is_for_each_item(team, world):
     team.on("item-b", build=spend % 400)
     done = team.queue("--jobs", "1", "--max-tokens", "500", "--json", code=4)
     assert [result["outcome"] for result in done.result] == ["paused", "approved"]
-    assert "1,300 tokens" in done.stderr
+    assert "1,300+ tokens" in done.stderr
 
 
 @pytest.mark.parametrize("flags", [["--jobs", "1", "--cleanup"], ["--keep-going"]])

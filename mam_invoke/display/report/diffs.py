@@ -1,14 +1,16 @@
-"""A stored patch, as files of numbered rows.
+"""A stored patch, as files of numbered and coloured rows.
 
 Not read with unidiff, which refuses a patch that was cut short, and some whole ones that git
 writes, such as one with " b/" in a path.
 """
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from markupsafe import Markup, escape
+
+from mam_invoke.display.report.code import Highlighter
 from mam_invoke.system.text import printable
 
 MOST_BYTES, MOST_ROWS, MOST_FILES = 500_000, 5000, 300  # of each patch; a browser slows beyond
@@ -22,7 +24,7 @@ _KINDS = {"+": "add", "-": "del", " ": "same"}
 class DiffRow(NamedTuple):
     kind: str  # add, del, same, or hunk for git's own remarks
     number: int | None  # in the new file; for a deleted row, in the old one
-    code: str
+    code: Markup
 
 
 class File(NamedTuple):
@@ -39,7 +41,7 @@ class Patch(NamedTuple):
     cut_from: str  # the name of the file that holds all of it, when this is only its start
 
 
-def read_patch(path: Path) -> Patch | None:
+def read_patch(path: Path, highlighter: Highlighter) -> Patch | None:
     if path.is_symlink() or not path.is_file():
         return None
     with path.open("rb") as file:
@@ -48,7 +50,8 @@ def read_patch(path: Path) -> Patch | None:
     rows = _NOT_ASCII_TEXT.sub(_visible, text).removesuffix("\n").split("\n")
     sections = _split(rows[:MOST_ROWS], "diff --git ")[1:]
     is_cut = len(data) > MOST_BYTES or len(rows) > MOST_ROWS or len(sections) > MOST_FILES
-    return Patch([_file(section) for section in sections[:MOST_FILES]], path.name if is_cut else "")
+    files = [_file(section, highlighter) for section in sections[:MOST_FILES]]
+    return Patch(files, path.name if is_cut else "")
 
 
 def _visible(match: re.Match[str]) -> str:
@@ -66,7 +69,7 @@ def _split(rows: list[str], start: str) -> list[list[str]]:
     return groups
 
 
-def _file(section: list[str]) -> File:
+def _file(section: list[str], highlighter: Highlighter) -> File:
     header, *hunks = _split(section, "@@ ")
     same_name = _NAMES.match(header[0])
     renamed = (row.removeprefix("rename to ") for row in header if row.startswith("rename to "))
@@ -74,7 +77,8 @@ def _file(section: list[str]) -> File:
     if name.endswith('"'):  # git quoted it
         name = re.sub(r'\\(["\\])', r"\1", name.removeprefix('"').removesuffix('"'))
     remarks = (_remark(row) for row in header if row.startswith(_WORTH_SAYING))
-    return File(name, ", ".join(remarks), [row for hunk in hunks for row in _rows(hunk)])
+    rows = [row for hunk in hunks for row in _rows(hunk, name.rpartition("/")[2], highlighter)]
+    return File(name, ", ".join(remarks), rows)
 
 
 def _remark(row: str) -> str:
@@ -83,12 +87,25 @@ def _remark(row: str) -> str:
     return row.partition(" file mode")[0].replace("rename from", "renamed from", 1)
 
 
-def _rows(hunk: list[str]) -> Iterator[DiffRow]:
-    start = _HUNK.match(hunk[0])
+def _rows(hunk: list[str], file_name: str, highlighter: Highlighter) -> list[DiffRow]:
+    title, *body = hunk
+    start = _HUNK.match(title)
     old, new = (int(start[1]), int(start[2])) if start else (0, 0)
-    for row in hunk:
-        if kind := _KINDS.get(row[:1]):
-            yield DiffRow(kind, old if kind == "del" else new, row[1:])
-            old, new = old + (kind != "add"), new + (kind != "del")
+    # Each side is coloured as the code that it is, so that a changed quote cannot spoil the other.
+    before, after = (
+        iter(highlighter.lines(code, file_name=file_name) if code else ())
+        for code in ([row[1:] for row in body if row[:1] in (" ", sign)] for sign in "-+")
+    )
+    rows = [DiffRow("hunk", None, escape(title))]
+    for row in body:
+        kind = _KINDS.get(row[:1])
+        if kind == "del":
+            rows.append(DiffRow(kind, old, next(before)))
+        elif kind:
+            rows.append(DiffRow(kind, new, next(after)))
         else:
-            yield DiffRow("hunk", None, row)
+            rows.append(DiffRow("hunk", None, escape(row)))
+        if kind == "same":
+            next(before)
+        old, new = old + (kind in ("del", "same")), new + (kind in ("add", "same"))
+    return rows

@@ -9,9 +9,10 @@ from markupsafe import Markup
 
 from mam_invoke.display import cost, facts
 from mam_invoke.display.next_steps import awaits_landing, next_steps
+from mam_invoke.display.report.code import Highlighter
 from mam_invoke.display.report.diffs import Patch, read_patch
 from mam_invoke.display.report.places import Places
-from mam_invoke.display.report.prose import prose
+from mam_invoke.display.report.prose import Prose
 from mam_invoke.display.report.timeline import Timeline
 from mam_invoke.display.styles import tone
 from mam_invoke.journal.following import Sighting
@@ -31,7 +32,9 @@ def as_html(run: Sighting) -> str:
     for turn in state.turns.values():
         # The key of a round's step starts with its number; planning before any is "round" 0.
         turns[turn.round if turn.key[:1].isdigit() else 0].append(turn)
-    patches = {round_.number: _patches(run, round_) for round_ in state.rounds}
+    highlighter = Highlighter()
+    # The last round first, since the colouring may run out.
+    patches = {r.number: _patches(run, r, highlighter) for r in reversed(state.rounds)}
     unread = facts.unread_guidance(run)
     is_settled = run.live or (run.status == "approved" and not awaits_landing(state))
     in_diffs = _findings_in_diffs(run, patches)
@@ -75,13 +78,13 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = [prose, duration, counted, mood, cost.tokens, cost.money]
+    filters = [duration, counted, mood, cost.tokens, cost.money]
     filters += [facts.fate, facts.fate_words, facts.test_words, facts.round_result]
-    environment.filters.update({each.__name__: each for each in filters})
+    environment.filters.update({each.__name__: each for each in filters}, prose=Prose())
     return environment
 
 
-def _patches(run: Sighting, round_: Round) -> list[tuple[str, Patch]]:
+def _patches(run: Sighting, round_: Round, highlighter: Highlighter) -> list[tuple[str, Patch]]:
     """The diffs that the reviewers were given, each with its title."""
     folder, earlier = run.stored.folder, run.state.rounds[: round_.number - 1]
     names = [(_WHOLE, round_.diff)]
@@ -89,7 +92,7 @@ def _patches(run: Sighting, round_: Round) -> list[tuple[str, Patch]]:
     if reviewed:
         name = f"{round_.snapshot}-since-{reviewed.snapshot}.diff"
         names.insert(0, (f"Changes since round {reviewed.number}", name))
-    found = ((title, read_patch(folder / Path(name).name)) for title, name in names)
+    found = ((title, read_patch(folder / Path(name).name, highlighter)) for title, name in names)
     return [(title, patch) for title, patch in found if patch]
 
 

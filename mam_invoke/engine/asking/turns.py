@@ -1,7 +1,7 @@
 """Asking agents, each thing once: a step that the journal shows as answered is not asked again."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from mam_invoke.checkouts import old_code
@@ -29,7 +29,9 @@ def ask(run: Run, step: Step) -> str:
     return str(ask_all(run, [step])[0].reply)
 
 
-def ask_all(run: Run, steps: Sequence[Step]) -> list[Turn]:
+def ask_all(
+    run: Run, steps: Sequence[Step], meanwhile: Callable[[], None] | None = None
+) -> list[Turn]:
     """The answered turn for each step; the agents work at the same time."""
     _cancel_ended_turns(run)
     ownership.before_turns(run, [(step.kind, step.session) for step in steps])
@@ -49,6 +51,8 @@ def ask_all(run: Run, steps: Sequence[Step]) -> list[Turn]:
                 each.exchange.finish_delivery()
             raise
         _hand_to_fallback(run)
+        if meanwhile:
+            meanwhile()
     return [run.state.turns_by_key[step.key][-1] for step in steps]
 
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 
 from mam_invoke.agents.errors import Cause
+from mam_invoke.agents.reset_times import reset_time
 from mam_invoke.system import clock, limits
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import one_line
@@ -151,8 +152,9 @@ class HeadlessExchange(Exchange):
         if self._reply.has_end_mark or (self._reply.started and ended_well):
             self._finish()
         elif cause is Cause.PASSING:
-            self._back_off(output.resets_at)
-            self._set_hold(Hold("limit", _until(output.resets_at) + output.error, stopped=True))
+            resets_at = output.resets_at or reset_time(output.error, time.time()) or 0
+            self._back_off(resets_at)
+            self._set_hold(Hold("limit", _until(resets_at) + output.error, stopped=True))
         elif cause is Cause.UNKNOWN and attempt.resumed and not output.activity:
             self._listener.warn(
                 f"'{self._program.name}' could not go on with its conversation, "

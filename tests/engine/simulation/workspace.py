@@ -59,6 +59,9 @@ class Workspace:
         files = {path: text for path, text in self.trees[tree].items() if path not in paths}
         return self._store(files | {p: t for p, t in self.trees[source].items() if p in paths})
 
+    def was_touched(self, tree, since):
+        return True
+
     def changed(self, old, new):
         return {change.path for change in self.changes(old, new)}
 
