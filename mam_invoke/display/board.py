@@ -58,9 +58,8 @@ def _team_lines(state: RunState, clock: Clock, most: int | None) -> Iterator[Lin
             yield line(_INDENT, attach, fit="whole")
         # Findings get their numbers when all have replied. Until then they show here.
         if turn and most is None and _awaits_other_reviews(state, turn):
-            yield from (
-                line(_INDENT, one_line(gist), fit="cut") for gist in turn.gist[:_MOST_GISTS]
-            )
+            for gist in turn.gist[:_MOST_GISTS]:
+                yield line(_INDENT, one_line(gist), fit="cut")
             if (more := len(turn.gist) - _MOST_GISTS) > 0:
                 yield line(_INDENT, Part(f"and {more} more", QUIET), fit="cut")
     if len(shown) < len(team):

@@ -117,12 +117,24 @@ def edited(git: Git, tree: str, entries: Mapping[str, Entry | None]) -> str:
     """`tree` with these files in place of its own. None deletes a file."""
     if not entries:
         return tree
-    deleted = [f"0 {'0' * len(tree)}\t{path}\0" for path, new in entries.items() if not new]
-    written = [f"{new.mode} {new.blob}\t{path}\0" for path, new in entries.items() if new]
     with index_of(git, tree) as index:
-        script = os.fsencode("".join(deleted + written))
-        git("update-index", "--replace", "-z", "--index-info", index=index, stdin=script)
+        put(git, index, entries, len(tree))
         return git.write_tree(index)
+
+
+def holding(git: Git, entries: Mapping[str, Entry]) -> str:
+    """A tree of only these files."""
+    with scratch_index() as index:
+        put(git, index, entries)
+        return git.write_tree(index)
+
+
+def put(git: Git, index: Path, entries: Mapping[str, Entry | None], id_length: int = 0) -> None:
+    """Set these files in an index. None deletes one, which takes the length of an object's id."""
+    deleted = [f"0 {'0' * id_length}\t{path}\0" for path, new in entries.items() if not new]
+    written = [f"{new.mode} {new.blob}\t{path}\0" for path, new in entries.items() if new]
+    script = os.fsencode("".join(deleted + written))
+    git("update-index", "--replace", "-z", "--index-info", index=index, stdin=script)
 
 
 def check_out(git: Git, tree: str, paths: Sequence[str], *options: str) -> None:

@@ -1,20 +1,24 @@
 """What the engine needs to know of a checkout's files."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from mam_invoke.git import copies, trees
 from mam_invoke.git.checkout import Checkout
+from mam_invoke.git.command import Git
+from mam_invoke.git.memory import Memory
 from mam_invoke.git.repository import Repository
 from mam_invoke.git.snapshots import Change, Snapshot, Snapshots
 from mam_invoke.git.store import SnapshotStore
+from mam_invoke.git.trees import Difference
 from mam_invoke.system import limits
 from mam_invoke.system.text import Say
 
 Hunk = list[str]  # its lines, each with its sign
+_HUNKS = Memory[dict[str, list[Hunk]]](4)
 
 
 class LineChanges(NamedTuple):
@@ -73,23 +77,7 @@ class Workspace:
         }
         if not changes:
             return {}
-        # Trees of only these files, since writing a whole one takes as long as a snapshot.
-        empty = self._git.tree_of(None)
-        first = trees.edited(self._git, empty, {path: each.old for path, each in changes.items()})
-        second = trees.edited(self._git, empty, {path: each.new for path, each in changes.items()})
-        patch = trees.patch(self._git, "-U0", "--text", "--full-index", first, second)
-        if patch is None:
-            return {}
-        # The ids of its two blobs name a file's part, and need no unquoting.
-        by_blobs = {}
-        for part in patch.split("\nindex ")[1:]:
-            header, *hunks = part.partition("\ndiff --git ")[0].split("\n@@")
-            by_blobs[header.split()[0]] = [hunk.split("\n")[1:] for hunk in hunks]
-        absent = "0" * len(first)
-        return {
-            path: by_blobs.get("..".join(side.blob if side else absent for side in each[1:]), [])
-            for path, each in changes.items()
-        }
+        return _HUNKS.get(tuple(changes.items()), lambda: _hunks(self._git, changes))
 
     def line_changes(self, old: str, new: str, path: str) -> LineChanges:
         patch = trees.patch(self._git, "--text", old, new, "--", f":(literal){path}")
@@ -141,6 +129,25 @@ class Workspace:
                 touched = True  # only once, since a sparse checkout lacks files for good
         self._watched = (tree, present)
         return touched
+
+
+def _hunks(git: Git, changes: Mapping[str, Difference]) -> dict[str, list[Hunk]]:
+    # Trees of only these files, since writing a whole one takes as long as a snapshot.
+    first = trees.holding(git, {path: each.old for path, each in changes.items() if each.old})
+    second = trees.holding(git, {path: each.new for path, each in changes.items() if each.new})
+    patch = trees.patch(git, "-U0", "--text", "--full-index", first, second)
+    if patch is None:
+        return {}
+    # The ids of its two blobs name a file's part, and need no unquoting.
+    by_blobs = {}
+    for part in patch.split("\nindex ")[1:]:
+        header, *hunks = part.partition("\ndiff --git ")[0].split("\n@@")
+        by_blobs[header.split()[0]] = [hunk.split("\n")[1:] for hunk in hunks]
+    absent = "0" * len(first)
+    return {
+        path: by_blobs.get("..".join(side.blob if side else absent for side in each[1:]), [])
+        for path, each in changes.items()
+    }
 
 
 def open_workspace(

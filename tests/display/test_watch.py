@@ -100,6 +100,7 @@ def test_a_mixed_run_has_a_tile_for_what_its_headless_agent_does(world):
     until(lambda: activity in shown()[0] and "ready to judge" in shown()[1], shown)
     world.open_gate("go")
     run.finish()
+    assert "Round 1: build" in shown()[0]
 
 
 def test_with_no_tmux_it_says_what_each_agent_is_doing(world):
