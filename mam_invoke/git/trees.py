@@ -118,20 +118,21 @@ def edited(git: Git, tree: str, entries: Mapping[str, Entry | None]) -> str:
     if not entries:
         return tree
     with index_of(git, tree) as index:
-        put(git, index, entries, len(tree))
+        stage(git, entries, index)
         return git.write_tree(index)
 
 
 def holding(git: Git, entries: Mapping[str, Entry]) -> str:
     """A tree of only these files."""
     with scratch_index() as index:
-        put(git, index, entries)
+        stage(git, entries, index)
         return git.write_tree(index)
 
 
-def put(git: Git, index: Path, entries: Mapping[str, Entry | None], id_length: int = 0) -> None:
-    """Set these files in an index. None deletes one, which takes the length of an object's id."""
-    deleted = [f"0 {'0' * id_length}\t{path}\0" for path, new in entries.items() if not new]
+def stage(git: Git, entries: Mapping[str, Entry | None], index: Path) -> None:
+    """Put these files into an index. None deletes one."""
+    no_blob = "0" * len(git.tree_of(None)) if None in entries.values() else ""
+    deleted = [f"0 {no_blob}\t{path}\0" for path, new in entries.items() if not new]
     written = [f"{new.mode} {new.blob}\t{path}\0" for path, new in entries.items() if new]
     script = os.fsencode("".join(deleted + written))
     git("update-index", "--replace", "-z", "--index-info", index=index, stdin=script)

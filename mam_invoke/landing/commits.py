@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
+from mam_invoke.git import trees
 from mam_invoke.git.command import Git
 from mam_invoke.git.snapshots import Snapshot, Snapshots
 from mam_invoke.landing import commit_refusals, staging
@@ -67,7 +68,7 @@ def commit(
         head_tree = git.tree_of(now.head)
         attempt.begin()
         git("read-tree", "--no-sparse-checkout", head_tree, index=attempt.index)
-        staging.stage(git, work.entries, attempt.index)
+        trees.stage(git, work.entries, attempt.index)
         intent = Intent(work.approved, now.head, git("write-tree", index=attempt.index), now.tree)
         if intent.expected == head_tree and now.head == work.head:
             return None

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from mam_invoke.git import trees
 from mam_invoke.git.command import Git, nul_separated
 from mam_invoke.git.trees import DIFF_TREE, SUBMODULE, Entry, scratch_index
-from mam_invoke.landing import merges, staging
+from mam_invoke.landing import merges
 from mam_invoke.landing.swaps import Stamp, Swap, stamp
 
 
@@ -60,7 +60,7 @@ def write_index(git: Git, old: str, new: str, sparse: Collection[str], index: Pa
     if merge.conflicts:
         return merge.conflicts
     entries = {update.path: update.new for update in _updates(git, staged, merge.tree)}
-    staging.stage(git, entries, index)
+    trees.stage(git, entries, index)
     hidden = [path for path, entry in entries.items() if entry and path in sparse]
     if hidden:
         mark = ("update-index", "--skip-worktree", "-z", "--stdin")
@@ -145,7 +145,7 @@ def _on_disk(git: Git, entries: Mapping[str, Entry]) -> tuple[set[str], set[str]
     if not entries:
         return set(), set()
     with scratch_index() as index:
-        staging.stage(git, entries, index)
+        trees.stage(git, entries, index)
         git.attempt("update-index", "-q", "--refresh", index=index)
         differ = git("diff-files", "-z", "--name-only", index=index).split("\0")
         listing = git("ls-files", "-z", "--eol", index=index).split("\0")[:-1]

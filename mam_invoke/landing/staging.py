@@ -1,12 +1,11 @@
-"""Putting a change into an index. The commit has its own, so the user's has to follow."""
+"""The user's index. A commit is made in an index of its own, so theirs has to follow."""
 
 import os
 import time
 from collections.abc import Mapping
-from pathlib import Path
 
-from mam_invoke.git.command import Git, nul_separated
-from mam_invoke.git.trees import Entry, differences
+from mam_invoke.git.command import Git
+from mam_invoke.git.trees import Entry, differences, stage
 
 Entries = Mapping[str, Entry | None]  # None deletes a file
 
@@ -15,13 +14,6 @@ _SECONDS_FOR_LOCK = 5.0
 
 def entries_between(git: Git, old: str | None, new: str | None) -> dict[str, Entry | None]:
     return {path: each.new for path, each in differences(git, old, new).items()}
-
-
-def stage(git: Git, entries: Entries, index: Path) -> None:
-    no_blob = "0" * len(git.tree_of(None)) if None in entries.values() else ""
-    lines = [f"0 {no_blob}\t{path}" for path, entry in entries.items() if not entry]
-    lines += [f"{entry.mode} {entry.blob}\t{path}" for path, entry in entries.items() if entry]
-    git("update-index", "--replace", "-z", "--index-info", index=index, stdin=nul_separated(lines))
 
 
 def stage_for_user(git: Git, entries: Entries) -> None:
