@@ -24,6 +24,7 @@ from mam_invoke.system import locks
 from mam_invoke.system.text import Say
 
 _PAUSE = 2 * locks.POLL_SECONDS
+_SECONDS_FOR_LATECOMERS = 1.0  # at the most, since a commit's hooks may take long
 
 
 class _Ticket(NamedTuple):
@@ -39,13 +40,21 @@ class WaitingLine:
 
     def __init__(self, git: Git, branch: str, terms: str) -> None:
         self._git = git
-        self._branch = branch
+        self.branch = branch
         self._terms = _digest(terms)
         self._folder = git.common / "mam" / "landing" / _digest(branch)
         self._tickets: dict[Offer, _Ticket] = {}
         self._read: dict[Path, _Ticket] = {}
         self._ours: list[Offer] = []
         self._is_wanted: Callable[[], bool] = lambda: True
+        self._on_the_way = contextlib.ExitStack()
+
+    @contextlib.contextmanager
+    def on_the_way(self) -> Iterator[None]:
+        """An offer is being committed. Until it comes, a new batch waits, which spares a check."""
+        with self._on_the_way:
+            self._on_the_way.enter_context(locks.hold(self._folder / "on-the-way", shared=True))
+            yield
 
     def land(
         self,
@@ -65,6 +74,7 @@ class WaitingLine:
             tickets = [
                 stack.enter_context(self._ticket(each, claim is not None)) for each in offers
             ]
+            self._on_the_way.close()
             while is_wanted() and (unanswered := [t for t in tickets if not _answer_to(t)]):
                 if not (self._unclaimed(unanswered) and self._lead(check, warn)):
                     time.sleep(_PAUSE)
@@ -92,7 +102,9 @@ class WaitingLine:
         with (self._folder / "lock").open("ab") as lock:
             leads = locks.try_to_take(lock)
             if leads:
-                Batch(self._git, self._branch, check, self, warn).land(self._waiting())
+                with (self._folder / "on-the-way").open("ab") as latecomers:
+                    locks.try_to_take(latecomers, _SECONDS_FOR_LATECOMERS)
+                Batch(self._git, self.branch, check, self, warn).land(self._waiting())
             return leads
 
     def _unclaimed(self, tickets: Sequence[_Ticket]) -> list[_Ticket]:

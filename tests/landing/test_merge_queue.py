@@ -1,13 +1,15 @@
 """Combining, checking and moving the branch, with real git and a check that reads the tree."""
 
 import contextlib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from mam_invoke.git.command import Git
-from mam_invoke.landing import branch_moves
+from mam_invoke.landing import branch_moves, tickets
 from mam_invoke.landing.merge_queue import Failure, Offer
 from mam_invoke.landing.tickets import WaitingLine
+from tests.harness.waiting import until
 
 LINES = "".join(f"line {number}\n" for number in range(20))
 TODO = "- [ ] one\n- [ ] two\n- [ ] three\n"
@@ -222,3 +224,21 @@ def test_a_branch_of_several_commits_lands_as_one_and_later_only_its_rest(projec
 def test_a_change_that_is_no_longer_wanted_does_not_land(project):
     assert project.land(project.offer("a"), is_wanted=lambda: not project.checked) == [None]
     assert project.subjects == []
+
+
+def test_one_that_is_being_committed_joins_the_next_check(project, monkeypatch):
+    monkeypatch.setattr(tickets, "_SECONDS_FOR_LATECOMERS", 60)
+    first, second = project.offer("a"), project.offer("b")
+    line = WaitingLine(project.git, "main", "terms")
+    with ThreadPoolExecutor() as pool, line.on_the_way():
+        landed = pool.submit(project.land, first)
+        until(lambda: list(project.world.repo.glob(".git/mam/landing/*/lock")))
+        (answer,) = line.land([second], project.check, project.warnings.append)
+    assert (landed.result(), answer.kind) == (["landed"], "landed")
+    assert (project.checked, project.subjects) == ([project.tip], ["a", "b"])
+
+
+def test_one_whose_commit_takes_long_holds_nobody_up(project, monkeypatch):
+    monkeypatch.setattr(tickets, "_SECONDS_FOR_LATECOMERS", 0)
+    with WaitingLine(project.git, "main", "terms").on_the_way():
+        assert project.land(project.offer("a")) == ["landed"]

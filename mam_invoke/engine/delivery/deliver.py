@@ -1,5 +1,7 @@
 """All that follows an approval."""
 
+import contextlib
+
 from mam_invoke.engine.delivery import (
     committing,
     in_checkout,
@@ -15,6 +17,18 @@ from mam_invoke.landing.commit_refusals import CannotCommit, MarkersLeft
 
 def deliver(run: Run) -> None:
     """It returns, or sends the work back by starting a round, or raises `Stopped`."""
+    line = landing.line_of(run)
+    with line.on_the_way() if line else contextlib.nullcontext():
+        _commit(run)
+        if run.round.outcome is not RoundOutcome.APPROVED:
+            return
+        if run.state.place is Place.COPY:
+            merging.merge(run)
+        elif run.state.place is Place.BRANCH:
+            landing.land(run, line)
+
+
+def _commit(run: Run) -> None:
     state = run.state
     try:
         if run.commits and not state.delivery.commit:
@@ -24,12 +38,6 @@ def deliver(run: Run) -> None:
             committing.refuse_markers(run)
     except CannotCommit as refusal:
         _after_refusal(run, refusal)
-    if run.round.outcome is not RoundOutcome.APPROVED:
-        return
-    if state.place is Place.COPY:
-        merging.merge(run)
-    elif state.place is Place.BRANCH:
-        landing.land(run)
 
 
 def _after_refusal(run: Run, refusal: CannotCommit) -> None:

@@ -10,22 +10,30 @@ from mam_invoke.journal.events.commits import Landed, LandingSkipped, LandingSta
 from mam_invoke.journal.words import LANDING_CAUSES, Outcome, RoundCause
 from mam_invoke.landing import commits, merges
 from mam_invoke.landing.merge_queue import Answer, Offer
+from mam_invoke.landing.tickets import WaitingLine
 
 MOST_ROUNDS = 5
 
 
-def land(run: Run) -> None:
+def line_of(run: Run) -> WaitingLine | None:
+    """Where its change is to wait. None if it is not to land, or has no branch to land on."""
+    branch = run.job.land_on or run.state.delivery.branch or run.state.target
+    if not (branch and run.options.land):
+        return None
+    return landing_checks.line_for(run.repository, branch, run.options)
+
+
+def land(run: Run, line: WaitingLine | None) -> None:
     state = run.state
     commit = state.delivery.commit or next(reversed(state.delivery.earlier_commits), None)
     if not (run.options.land and commit) or _has_landed(run):
         return
-    branch = run.job.land_on or state.delivery.branch or state.target
-    if not branch:
+    if not line:
         _give_up(run, "the run did not start from a branch. Switch to the one to land it on")
+    branch = line.branch
     run.enter("land")
     if branch != state.delivery.branch or state.delivery.landed:
         run.record(LandingStarted(branch=branch))
-    line = landing_checks.line_for(run.repository, branch, run.options)
     check = landing_checks.Checker(
         run.repository, run.options, run.job.task_commands, run.stored.folder, run.warn
     )
