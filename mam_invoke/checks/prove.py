@@ -48,9 +48,10 @@ class ProveGate:
         assert workspace and start and tree
         changes = workspace.changes(start, tree)
         of_tests = [change for change in changes if self._is_test(change.path)]
-        renamed = {
-            path for pair in moves(workspace, start, tree, of_tests).items() for path in pair
-        }
+        moved = moves(workspace, start, tree, of_tests)
+        added = {change.path: change.blob for change in of_tests if change.status == "A"}
+        blobs = {added[path] for path in moved.values()}  # several files may have the same text
+        renamed = {*moved, *(path for path, blob in added.items() if blob in blobs)}
         if all(change.status == "D" or change.path in renamed for change in of_tests):
             return self._without_tests([change.path for change in changes])
         tests = [change.path for change in of_tests if change.path not in renamed]

@@ -131,3 +131,12 @@ def test_a_renamed_or_deleted_test_is_no_changed_test(project, prove, move):
     check = "for test in $(cat list); do test -f $test || exit 1; done"
     result = prove(move, "ls tests/* > list; true", checks=[check])
     assert not result.passed and "no test did" in result.status
+
+
+def test_moved_tests_with_the_same_text_prove_nothing(project, prove):
+    project.write("tests/twin.sh", project.read("tests/old.sh"))
+    project.write("list", "old.sh\ntwin.sh\n")
+    project.commit()
+    moves = ("mv tests/old.sh tests/a.sh", "mv tests/twin.sh tests/b.sh")
+    result = prove(*moves, "ls tests > list", checks=["ls tests | cmp - list"])
+    assert not result.passed and "no test did" in result.status
