@@ -38,7 +38,7 @@ def board_lines(name: str, rows: Sequence[Row], seconds: float, height: int) -> 
     """Cut down to `height`, keeping first those that need the user, then those at work."""
     chosen = sorted(rows, key=lambda row: (not row.needs_user, not row.live, row.status == LANDED))
     room = max(height - 4, 0)
-    notes = min(sum(row.needs_user for row in rows), room // 2)
+    notes = min(sum(row.needs_user for row in rows), (room + 1) // 2)
     shown = sorted(chosen[: room - notes], key=lambda row: row.number)
     titles, *cells = _table(shown)
     lines = [line(""), _heading(name, rows, seconds), titles]

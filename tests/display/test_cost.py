@@ -61,3 +61,10 @@ def test_the_board_shows_what_a_headless_agent_does(tmp_path):
     story.add("turn_activity", turn=story.ask("reviewer"), activity="Read \x1b[2Japp.py").crash()
     rows = [each.plain for each in board_lines(story.sight().state, tmp_path, story.now)]
     assert rows[-1].endswith("review: Read app.py")
+
+
+@pytest.mark.parametrize("height", [9, 10])
+def test_a_full_queue_board_says_how_many_items_it_leaves_out(height):
+    rows = [queue_rows.Row(n, "Task", queue_rows.NEEDS_YOU, needs_user=True) for n in range(9)]
+    lines = queue_rows.board_lines("todo.md", rows, 60, height)
+    assert len(lines) <= height and lines[-1].plain.endswith(" more")

@@ -123,3 +123,10 @@ def test_no_text_becomes_more_than_paragraphs_lists_and_code(pieces):
     assert {child.type for child in children} <= {"text", "code_inline", "softbreak"}
     prose = " ".join(child.content for child in children if child.type == "text")
     assert not re.search(r"(?<![\w`])@\w|\bhttp://", prose)
+
+
+def test_each_page_of_a_process_gets_its_own_colouring(tmp_path):
+    code = ("# " + "x" * 400 + "\n") * 220
+    story = Story(tmp_path, task=f"Do it\n\n```python\n{code}```\n").end()
+    pages = [FORMATS["html"](story.sight()) for _ in range(5)]
+    assert all('<i class="c">' in page for page in pages)

@@ -1,7 +1,6 @@
 """The report as one HTML file, with no script, and nothing to fetch."""
 
 import time
-from functools import cache
 from pathlib import Path
 
 import jinja2
@@ -68,8 +67,8 @@ def as_html(run: Sighting) -> str:
     )
 
 
-@cache
 def _environment() -> jinja2.Environment:
+    """One for each page, since `Prose` colours only so much in all."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),
         autoescape=True,
