@@ -60,7 +60,7 @@ def bare_turns(stage, cli):
         seconds.append(time.perf_counter() - start)
         assignment.reply.refresh()
         assert assignment.reply.complete, printed
-        output = program.new_output()
+        output = program.profile.headless_mode.output()
         output.read_stdout(printed.splitlines()[0])
         conversations[role] = output.conversation
     return seconds[1:]
