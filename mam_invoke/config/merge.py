@@ -43,7 +43,12 @@ def merge(layers: Sequence[Layer], read_files: bool = True) -> Options:
     ignored = tuple(warning for layer in layers for warning in layer.warnings)
     warnings = ignored + _deprecations(layers)
     return Options(
-        **values, origins=origins, warnings=warnings, ignored_config=ignored, configured=configured
+        **values,
+        origins=origins,
+        sources=tuple(layer.name for layer in layers),
+        warnings=warnings,
+        ignored_config=ignored,
+        configured=configured,
     )
 
 

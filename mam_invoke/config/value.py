@@ -56,6 +56,7 @@ class Options:
 
     plan_text: str | None  # what `plan_file` holds
     origins: Mapping[str, str]  # the layer that each value came from
+    sources: tuple[str, ...]  # the names of all layers; that of a config file is its path
     warnings: tuple[str, ...]
     ignored_config: tuple[str, ...]  # those of the warnings that say a config line has no effect
     configured: Mapping[str, str]  # `layers.digests` of all but the flags

@@ -27,6 +27,9 @@ def missing(
     for path, hunks in wanted.items():
         lines = {_plain(line) for hunk in present[path] for line in hunk}
         shares[path] = [len(own - lines) / len(own) for own in map(_essence, hunks) if own]
+        if any(line.startswith("+<<<<<<< ") for hunk in hunks for line in hunk):
+            # To resolve a conflict drops its markers, and often one of its sides.
+            shares[path] = [min(share, MOST_REWORKED) for share in shares[path]]
     return shares
 
 

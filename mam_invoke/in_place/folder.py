@@ -40,7 +40,6 @@ class Folder:
         self.run, self.record = run, record
         self._workspace, self._records = workspace, FolderRecords(workspace)
         self.copies = self._records.copies(run, START)
-        self.reworked: set[str] = set()  # the user's files that lack any part of their edit
         entry = self._records.entry(run)
         self.is_open = bool(entry and entry.is_open)
         self._opened_at = entry.opened_at if entry else time.time()
@@ -274,7 +273,7 @@ class Folder:
         undone = {path for path, share in shares.items() if share > edits.MOST_REWORKED}
         lost = undone - rewritten | self.missing_ignored()
         record.lost = lost if self.is_open else lost & record.lost
-        self.reworked = set(shares)
+        record.reworked = set(shares)
 
     def _keep(self, *kept: str) -> None:
         for tree in set(kept):

@@ -66,6 +66,7 @@ class FolderRecord(msgspec.Struct):
     outputs: set[str] = set()  # written by the checks
     lost: set[str] = set()  # the run holds the last copy of the user's work in these
     unstaged: set[str] = set()  # and of these staged versions
+    reworked: set[str] = set()  # and of these, which lack any part of the user's edit
     told: set[str] = set()  # what the user has been warned of
 
 

@@ -114,3 +114,17 @@ def test_work_that_is_away_cannot_be_accepted_until_it_is_back(world, away, back
     assert remedy.startswith(back) and world.events() == before
     world.sh("sh", "-c", remedy)
     assert world.resume("--dismiss", "F1").result["files"] == ["app.py", "new.py"]
+
+
+@pytest.mark.parametrize("file", ["conf/linked.yaml", "given.yaml", "tasks/checks.py"])
+def test_nor_can_it_configure_its_rerun_from_another_file(world, file):
+    (world.repo / "tasks.py").unlink()
+    world.write("tasks/__init__.py", "from mam_invoke import ns\n")
+    world.write("tasks/checks.py", "")
+    for name in ("conf/linked.yaml", "given.yaml"):
+        world.write(name, "mam: {max_loop: 1}\n")
+    (world.repo / "invoke.yaml").symlink_to("conf/linked.yaml")
+    world.commit()
+    rejected(world, f"echo '# weaker' >> {file}")
+    again = world.inv("-f", "given.yaml", "loop", "--creator", "creator", "--task", "Do", code=1)
+    assert f"unapproved changes in {file}" in again.stderr

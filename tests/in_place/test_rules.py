@@ -75,7 +75,7 @@ def test_each_file_is_judged_by_its_own_diff_whatever_its_name(world, workspace)
 def test_a_draft_that_is_reworked_is_not_lost_but_keeps_its_copy(world, workspace):
     world.write("draft.py", "def add(a, b):\n    pass\n")
     folder = run(world, workspace, "printf 'def add(a, b):\\n    return a + b\\n' > draft.py")
-    assert (folder.harm().undone, folder.reworked) == ([], {"draft.py"})
+    assert (folder.harm().undone, folder.record.reworked) == ([], {"draft.py"})
 
 
 def test_what_others_change_is_the_users_unless_the_run_has_changed_that_file(world, workspace):

@@ -15,6 +15,8 @@ def test_a_session_started_by_hand(stage, model, cli):
     pane.wait_for(Activity.IDLE)
     stage.register(**{cli: "creator"})
     (stage.project / ".geminiignore").write_text("!.mam/**\n")
+    # Or its next version would count as the work of a run that ended with its turn open.
+    (stage.project / ".gitignore").write_text("invoke.yaml\n")
 
     def build(*flags):
         model.turns.clear()

@@ -57,7 +57,7 @@ def from_files(
     earlier_runs.end_agents(job.repository, users, end_turn, but=job.stored.id)
     found = earlier_runs.find(job.repository, users)
     first, split, _ = found
-    earlier_runs.refuse_unapproved_config(job.repository, users, split)
+    earlier_runs.refuse_unapproved_config(job, users, split)
     base, branch, leftovers = split.base, first.branch, split.leftovers
     warnings = [*first.blind_spots, *users.hidden_from_git()]
     findings = _open_findings(job, users, leftovers, first.tree)
@@ -92,7 +92,7 @@ def from_files(
 def _from_commit(job: Job, users: Workspace) -> Beginning:
     git = job.repository.git
     files, split, _ = earlier_runs.find(job.repository, users)
-    earlier_runs.refuse_unapproved_config(job.repository, users, split)
+    earlier_runs.refuse_unapproved_config(job, users, split)
     users.keep(job.stored.id, START, files.tree)
     if job.head is not None:
         head, fork = start_commit.to_review(git, job.head, job.base)

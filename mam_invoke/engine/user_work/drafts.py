@@ -5,11 +5,11 @@ That is a part of the change like any other, and would be merged into their file
 
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import notes
-from mam_invoke.git.workspace import Workspace
-from mam_invoke.in_place import edits
+from mam_invoke.git.snapshots import Snapshot
+from mam_invoke.in_place import edits, leftovers
 from mam_invoke.in_place.edits import Edit
 from mam_invoke.in_place.folder import Folder, Harm
-from mam_invoke.in_place.records import BASE, START
+from mam_invoke.in_place.records import FolderRecords
 from mam_invoke.journal.events.places import OwnWorkSeen
 from mam_invoke.journal.words import Place
 
@@ -31,15 +31,18 @@ def tell_agents(run: Run, built: str, checked: str) -> None:
 def keep_last_copy(run: Run) -> None:
     """Just before the merge, so that no kill lets it go untold."""
     state, undone = run.state, set(run.state.undone)
-    if not (undone and state.start and (users := run.users_workspace())):
+    reworked = undone.union(_missing(run, str(run.round.tree)))
+    if not (reworked and (users := run.users_workspace())):
         return
-    tree, lost = state.start.tree, set[str]()
-    if earlier := Folder.recall(users, state.id):  # a follow-up
-        lost = earlier.record.lost
-        tree = users.with_paths_from(tree, earlier.record.tree, lost - undone)
+    earlier = Folder.recall(users, state.id)  # of a follow-up
+    tree, lost = run.start.tree, earlier.record.lost if earlier else set()
+    if earlier:
+        kept = (lost - undone) | (earlier.record.reworked - reworked)
+        tree = users.with_paths_from(tree, earlier.record.tree, kept)
+        reworked |= kept
     users.keep(state.id, f"base/{tree}", tree)
-    folder = Folder.infer(users, state.id, state.start.head, tree)
-    folder.record.lost = lost | undone
+    folder = Folder.infer(users, state.id, run.start.head, tree)
+    folder.record.lost, folder.record.reworked = lost | undone, reworked
     folder.save()
     harm = Harm(sorted(undone), [], [], [], [])
     for warning in notes.for_user(harm, state.id, users.top, "by the approved change"):
@@ -47,30 +50,43 @@ def keep_last_copy(run: Run) -> None:
 
 
 def _undone(run: Run, tree: str) -> set[str]:
-    start, workspace = run.state.start, run.workspace
-    if not start or run.state.review_only:
-        return set()
-    if run.state.began_as_review:  # to rework them is the task, so only a whole file counts
+    start, workspace = run.start, run.workspace
+    if run.state.began_as_review and not run.state.review_only:
+        # To rework them is the task, so only a whole file counts.
         return workspace.changed(start.head, start.tree) - workspace.changed(start.head, tree)
+    return {path for path, share in _missing(run, tree).items() if share > edits.MOST_REWORKED}
+
+
+def _missing(run: Run, tree: str) -> dict[str, float]:
+    """The user's files that lack some of their edit, with the share of the worst hunk."""
+    if run.state.review_only:
+        return {}
+    start, workspace = run.start, run.workspace
     users, later = Edit(start.head, start.tree), Edit(start.head, tree)
-    shares = edits.missing(workspace, users, later, workspace.changed(*users))
-    undone = {path for path, each in shares.items() if max(each, default=0) > edits.MOST_REWORKED}
-    return undone and undone - _leftovers(run, workspace)
+    drafts = workspace.changed(*users)
+    shares = edits.missing(workspace, users, later, drafts)
+    worst = {path: max(each) for path, each in shares.items() if any(each)}
+    unapproved = _leftovers(run, drafts) if worst else set()
+    return {path: share for path, share in worst.items() if path not in unapproved}
 
 
 def _only_reformatted(run: Run, built: str, checked: str) -> set[str]:
     """The files that still have an edit, and lost none in a turn of the creator's."""
-    state, workspace = run.state, run.workspace
-    assert state.start
-    head = workspace.snapshots.git.tree_of(state.start.head)
+    state = run.state
+    head = run.git.tree_of(run.start.head)
     edited = {change.path for change in run.changes(head, checked) if change.status != "D"}
-    before = state.rounds[-2].tree if len(state.rounds) > 1 else None
-    by_creator = {*state.undone, *run.changed_paths(before or state.start.tree, built)}
+    last_round = state.rounds[-2].tree if len(state.rounds) > 1 else None
+    by_creator = set(state.undone)
+    # The user's newer files may have come in since that round, before the turn or after it.
+    for before in (last_round or run.start.tree, state.files):
+        by_creator.update(run.changed_paths(before, built))
     return edited - (by_creator & _undone(run, built))
 
 
-def _leftovers(run: Run, workspace: Workspace) -> set[str]:
-    """The files that hold only what an earlier run left unapproved."""
-    kept = workspace.snapshots.store.kept(run.state.id)
-    paths = workspace.changed(kept[BASE], kept[START]) if BASE in kept else set()
-    return paths.difference(run.state.user_files)
+def _leftovers(run: Run, drafts: set[str]) -> set[str]:
+    """The files that hold only what a run left unapproved, or what was restored from one."""
+    users, start = run.users_workspace(), run.start
+    assert users
+    files = Snapshot(start.tree, start.head, start.branch, [], [], sorted(drafts))
+    split = leftovers.split(users, FolderRecords(users).ledger(), files)
+    return split.paths - split.doubtful

@@ -3,8 +3,10 @@
 import contextlib
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from mam_invoke.engine.job import Job
 from mam_invoke.engine.user_work import notes
 from mam_invoke.git.repository import Repository
 from mam_invoke.git.snapshots import Snapshot
@@ -75,10 +77,9 @@ def settle(workspace: Workspace, found: Found) -> list[str]:
     return warnings
 
 
-def refuse_unapproved_config(repository: Repository, workspace: Workspace, split: Split) -> None:
+def refuse_unapproved_config(job: Job, workspace: Workspace, split: Split) -> None:
     """The checks and reviewers of the new run may come from it."""
-    folders = {workspace.top, repository.root, repository.tasks_folder or workspace.top}
-    config = {os.path.relpath(each / name, workspace.top) for each in folders for name in _CONFIG}
+    config = _config_files(job, workspace.top) if split.leftovers else set()
     for source, paths, _ in split.leftovers:
         if changed := sorted(paths & config):
             label = source.stop[1:] if source.stop.startswith("-undo") else START
@@ -87,6 +88,17 @@ def refuse_unapproved_config(repository: Repository, workspace: Workspace, split
                 "a run is checked. To accept them, commit them. To put them back: "
                 f"{notes.restore_command(source.run, label, workspace.top, changed)}"
             )
+
+
+def _config_files(job: Job, top: Path) -> set[str]:
+    """Those that are read, or would be if they were there, and what they link to."""
+    files = [Path(name) for name in job.options.sources if os.path.isabs(name)]
+    for folder in {top, job.repository.root, job.repository.tasks_folder or top}:
+        files += [folder / name for name in _CONFIG]
+        if (folder / "tasks/__init__.py").exists():
+            files += folder.glob("tasks/**/*.py")
+    ends = (end for file in files for end in (file.parent.resolve() / file.name, file.resolve()))
+    return {os.path.relpath(end, top) for end in ends}
 
 
 class _Journaled(NamedTuple):

@@ -160,7 +160,8 @@ def _note_approved(run: Run) -> None:
 def _holds_last_copy(run: Run) -> bool:
     users = run.users_workspace()
     folder = run.folder or (users and Folder.recall(users, run.state.id))
-    return bool(folder and (folder.record.lost or folder.record.unstaged or folder.reworked))
+    record = folder and folder.record
+    return bool(record and (record.lost or record.unstaged or record.reworked))
 
 
 def _is_creators(state: RunState, kind: TurnKind, session: str) -> bool:
