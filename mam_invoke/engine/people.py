@@ -20,8 +20,12 @@ def get_answer(run: Run) -> bool:
     """Whether the blocked agents can go on, with what the user has said or says now."""
     read_inbox(run)
     if run.state.blocked_turns and run.services.person:
+        phase = run.state.phase
+        run.enter("waiting")
         run.record(QuestionShown())
         if answer := run.services.person.answer(run.state, run.stored, run.options.wait_timeout):
             say(run, answer)
         read_inbox(run)
+        if not run.state.blocked_turns:
+            run.enter(phase)
     return not run.state.blocked_turns

@@ -121,9 +121,12 @@ def test_a_pasted_answer_reaches_the_agent_whole_and_stray_keys_do_not(world, as
 def test_the_answer_may_come_from_another_terminal(world, asked):
     creator, start = asked
     terminal = start()
-    assert world.inv("mam.status", "--json").result["needs_user"]
+    status = world.inv("mam.status", "--json").result
+    assert status["needs_user"] and status["phase"] == "waiting"
     world.inv("mam.say", "Port 81")
     terminal.finish()
+    spent = world.inv("mam.status", "--json").result["phase_seconds"]
+    assert spent["waiting"] >= status["phase_seconds"]["waiting"] > 0
     assert "Port 81" in creator.requests("build")[1]
 
 
