@@ -4,13 +4,14 @@ from mam_invoke.display.report import pull_request
 from mam_invoke.git.command import Git
 from mam_invoke.git.fork_points import fork_point
 from mam_invoke.git.repository import Repository
-from mam_invoke.journal.following import sight
+from mam_invoke.journal.following import sight, sight_all
 from mam_invoke.journal.store import Store
+from mam_invoke.journal.words import RoundOutcome
 from mam_invoke.landing.commits import RUN_TRAILER
 from mam_invoke.system import limits
 from mam_invoke.system.errors import MamError
 
-_FIELDS = f"%H%x01%(trailers:key={RUN_TRAILER},valueonly,separator=%x20)%x01%s"
+_FIELDS = f"%H%x01%T%x01%(trailers:key={RUN_TRAILER},valueonly,separator=%x20)%x01%s"
 
 
 def as_markdown(repository: Repository, base: str) -> str:
@@ -18,15 +19,21 @@ def as_markdown(repository: Repository, base: str) -> str:
         raise MamError("--base needs a git repository. Run `git init` first.")
     git, store = Git(repository.top), Store(repository.folder)
     options = ("--reverse", "--no-merges", "--no-show-signature", "--encoding=UTF-8", "-z")
-    command = ("log", *options, f"--format={_FIELDS}", f"{fork_point(git, base)}..HEAD", "--")
+    fork = fork_point(git, base)
+    command = ("log", *options, f"--format={_FIELDS}", f"{fork}..HEAD", "--")
+    approvers = _approvers(store)
+    approvers.pop(git.tree_of(fork), None)  # only the commit that brings a tree counts for it
     commits_of: dict[str, set[str]] = {}
     others = []
     for entry in git.text(*command, most_output=limits.DIFF_BYTES).split("\0")[:-1]:
-        commit, trailers, subject = entry.split("\1", 2)
+        commit, tree, trailers, subject = entry.split("\1", 3)
         ids = [id_ for id_ in trailers.split() if store.get(id_)]
         for id_ in ids:
             commits_of.setdefault(id_, set()).add(commit)
-        if not ids:
+        approver = approvers.pop(tree, None)
+        if approver and not ids:
+            commits_of.setdefault(approver, set())  # the very files, so nothing was rewritten
+        elif not ids:
             others.append(subject)
     if not commits_of:
         raise MamError(
@@ -37,3 +44,13 @@ def as_markdown(repository: Repository, base: str) -> str:
     return pull_request.of_branch(
         [(run, not commits_of[run.state.id] <= run.state.delivery.made) for run in runs], others
     )
+
+
+def _approvers(store: Store) -> dict[str, str]:
+    """By tree, the newest run that approved it. The user may have committed that by hand."""
+    found: dict[str, str] = {}
+    for run in sight_all(store):
+        round_ = run.state.round
+        if round_ and round_.outcome is RoundOutcome.APPROVED and round_.tree and round_.changes:
+            found.setdefault(round_.tree, run.state.id)
+    return found

@@ -3,7 +3,7 @@
 from mam_invoke.display import facts
 from mam_invoke.display.report.pull_request import as_markdown
 from tests.display.story import Story
-from tests.harness.world import PASS
+from tests.harness.world import PASS, failing
 
 ISSUE = "### Checklist\n\n- [x] I searched the issues\n\nUploads hang."
 
@@ -54,3 +54,23 @@ def test_a_branch_is_described_by_all_its_runs_and_nothing_of_this_machine(world
     assert two.startswith("Add two\n") and "amended after this review" in two
     assert others.endswith("- `By hand`\n")
     assert world.folder.name not in text and "token" not in text
+
+
+def test_an_approved_tree_that_the_user_commits_is_described(world):
+    world.headless_agent("creator", fix=[writing("two")])
+    world.headless_agent("reviewer", review=[failing("Two is missing."), PASS])
+    report = ("mam.report", "--format", "md", "--base", "main")
+    world.git("switch", "-qc", "topic")
+    world.write("one", "x")
+    world.commit()
+    world.inv("mam.review", "--base", "main", "--reviewer", "reviewer", code=2)
+    assert "No stored run" in world.inv(*report, code=1).stderr
+    world.resume("--creator", "creator")
+    world.write("three", "unreviewed")
+    world.commit()
+    assert "No stored run" in world.inv(*report, code=1).stderr
+    world.git("rm", "-q", "three")
+    world.git("commit", "-q", "--amend", "-m", "My fix")
+    text = world.inv(*report).stdout
+    assert "**Approved:**" in text and "Two is missing." in text
+    assert "My fix" not in text and "amended" not in text
