@@ -32,19 +32,23 @@ class Standing(NamedTuple):
 def standings(newest_first: Iterable[Sighting], top: Path | None) -> Iterator[Standing]:
     users = _UsersRepository(top)
     is_taken_over = False  # a later run has started from the files that this one left
+    queued: set[str] = set()  # the checklists that later runs are items of
     for run in newest_first:
         state = run.state
         work = where_work_is(state)
         if work == _ON_OWN_BRANCH and users.has_commit_of(state):
             work = "landed"
+        is_queued = state.end.outcome is Outcome.PLANNED and state.plan.file in queued
         if run.live:
             need = _need_while_live(state)
-        elif run.problem or _is_settled(state, work, users, is_taken_over):
+        elif run.problem or is_queued or _is_settled(state, work, users, is_taken_over):
             need = None
         else:
             need = _need_after_stop(run)
         yield Standing(run, work, need)
         is_taken_over |= state.place is not Place.BRANCH and bool(state.rounds)
+        if state.item:
+            queued.add(state.item["checklist"])
 
 
 def where_work_is(state: RunState) -> str:

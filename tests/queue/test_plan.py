@@ -23,6 +23,7 @@ def test_the_creator_plans_a_checklist_that_the_queue_runs_and_nothing_overwrite
     world.agent("reviewer")
     world.inv("mam.queue", "TODO.md", "--creator", "creator", "--reviewer", "reviewer", "--jobs", 2)
     assert world.read("TODO.md").count("[x]") == 2
+    assert "Also waiting" not in world.inv("mam.status").stdout
 
 
 def test_a_plan_that_is_no_checklist_fails_and_a_resume_asks_again(world):
