@@ -45,6 +45,7 @@ class Job:
     land_on: str | None = None  # the branch to land on, and for a new run to start from
     left_out: tuple[str, ...] = ()  # for a new run: paths that are no part of its change
     item: Mapping[str, Any] | None = None  # for a new run: what a queue knows it by
+    told: set[str] = field(default_factory=set)  # warnings; a queue's items share the one set
     plan_for: str | None = None  # the file that the plan becomes, from the work folder
     plan_form: PlanForm | None = None
     spent_by_others: Callable[[], float] = float  # dollars, of the runs that share its budget

@@ -105,6 +105,7 @@ def open_run(job: Job, services: Services) -> Iterator[Run]:
         own_checkout.attach(run)
         if begun:
             guarding.note_new_checkout(run)
+            own_checkout.warn_of_left_behind(run, begun)
         _warn_of_options(run)
         for warning in warnings:
             run.warn(warning)

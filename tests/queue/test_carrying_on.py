@@ -91,3 +91,12 @@ def test_an_item_that_is_landed_by_hand_is_done(team, world, loses_its_tick):
     assert [each["item"] for each in team.queue("--dry", "--json").result["items"]] == [2]
     assert "Item 2 (" in team.queue(code=2).stdout
     assert "[x] item-b" in world.read("todo.md")
+
+
+def test_uncommitted_files_are_named_once_and_in_no_summary(team, world):
+    team.checklist("- [ ] item-a\n- [ ] item-b\n")
+    world.write("wish.md", "mine")
+    done = team.queue("--land")
+    assert (done.stdout + done.stderr).count("uncommitted changes in wish.md") == 1
+    for run in world.inv("mam.runs", "--json").result:
+        assert "wish.md" not in world.inv("mam.status", "--run", run["run"]).stdout

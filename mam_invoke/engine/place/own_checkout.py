@@ -48,13 +48,20 @@ def opened(job: Job, beginning: Beginning | None, warn: Say, say: Say) -> Iterat
 def _make(checkouts: Checkouts, name: str, beginning: Beginning, recipe: Recipe) -> Checkout:
     start = beginning.start
     assert start and start.head
-    checkout = checkouts.make(name, Source(start.head, start.branch, start.tree), recipe)
-    copied = local_files_of(checkout.tree)
-    if left := [path for path in beginning.left_behind if path not in copied]:
-        recipe.warn(
-            f"Each worktree starts from HEAD, without your uncommitted changes in {listed(left)}"
-        )
-    return checkout
+    return checkouts.make(name, Source(start.head, start.branch, start.tree), recipe)
+
+
+def warn_of_left_behind(run: Run, beginning: Beginning) -> None:
+    copied = local_files_of(run.checkout.tree) if beginning.left_behind else ()
+    left = [path for path in beginning.left_behind if path not in copied]
+    text = f"Each worktree starts from HEAD, without your uncommitted changes in {listed(left)}"
+    if not left or text in run.job.told:
+        return
+    if run.job.item:
+        run.job.told.add(text)
+        run.warn("", advice=text)  # so that it stays out of the item's summary
+    else:
+        run.warn(text)
 
 
 def _reopen(job: Job, checkouts: Checkouts, state: RunState, recipe: Recipe, say: Say) -> Checkout:
