@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mam_invoke.commands import project_tasks
+from mam_invoke.config.value import Options
 from mam_invoke.system import files, limits
 from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import Say, appended, decode
@@ -67,7 +68,9 @@ class _Setup(NamedTuple):
         self.report(f"would {verb} " if self.dry else done, path)
 
 
-def set_up(root: Path, tasks_folder: Path, force: bool, dry: bool, say: Say) -> None:
+def set_up(
+    root: Path, tasks_folder: Path, options: Options, force: bool, dry: bool, say: Say
+) -> None:
     """`force` never applies to tasks.py or the config, which are only ever added to."""
     setup = _Setup(root, dry, say)
     for name, text in _agent_files():
@@ -90,7 +93,7 @@ def set_up(root: Path, tasks_folder: Path, force: bool, dry: bool, say: Say) -> 
     else:
         setup.report("kept", tasks, ". For `inv loop`, add these lines at its end:")
         say("\n" + textwrap.indent(_mounting(project_tasks.collection_name(tasks)), "    "))
-    say(f"Next: {invocation('loop')} {example_arguments()}")
+    say(f"Next: {invocation('loop')} {example_arguments(options)}")
     say(f"Or, for agents in tmux: {invocation('up')}")
 
 

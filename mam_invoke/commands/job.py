@@ -210,7 +210,7 @@ def _complete(job: Job) -> Options:
             options, task=task, commit=False, branch=None, worktree=False, land=False
         )
     if not (options.creator or job.goal is Goal.PLAN):
-        raise MamError(f"{MISSING}\n  For example: {line_to_copy(options)}")
+        raise MamError(f"{MISSING}\n{line_to_copy(options)}")
     if not options.task:
         raise MamError(MISSING)
     has_plan = options.plan or options.plan_text or (job.earlier and job.earlier.plan.text)

@@ -2,7 +2,7 @@
 
 from invoke.context import Context
 
-from mam_invoke.tasks.config import repository_of, tasks_folder
+from mam_invoke.tasks.config import repository_of, settings_of, tasks_folder
 from mam_invoke.tasks.flags import Switch
 from mam_invoke.tasks.task import console, mam_task
 
@@ -14,4 +14,4 @@ def init(c: Context, force: bool | None = None) -> None:
 
     root = repository_of(c.config).root
     folder = tasks_folder(c.config) or root
-    set_up(root, folder, bool(force), c.config.run.dry, console().say)
+    set_up(root, folder, settings_of(c.config), bool(force), c.config.run.dry, console().say)

@@ -12,6 +12,7 @@ from mam_invoke.system.text import one_line
 from mam_invoke.team.members import has_role, installed_pair
 
 _ROLE_OPTIONS = ("creator", "target_agent", "reviewer", "all_reviewer")
+_ONLY_CREATOR = "  Only the creator is missing. Name it, or set mam.creator in invoke.yaml.\n"
 
 
 def with_team_roles(options: Options) -> Options:
@@ -32,16 +33,14 @@ def with_team_roles(options: Options) -> Options:
 
 
 def line_to_copy(options: Options) -> str:
-    """A command that would work here, to follow "Missing required arguments"."""
-    return f"{invocation('loop')} {_arguments(options)}"
+    """What is missing and a command that would work here, to follow "Missing required arguments"."""
+    lead_in = _ONLY_CREATOR if options.task else ""
+    return f"{lead_in}  For example: {invocation('loop')} {example_arguments(options)}"
 
 
-def example_arguments() -> str:
-    """Those of a first run, with the agent CLIs that are on PATH."""
-    return _arguments(merge([]))
-
-
-def _arguments(options: Options) -> str:
+def example_arguments(options: Options | None = None) -> str:
+    """Those of a first run, with the agent CLIs that are on PATH unless a creator is set."""
+    options = with_team_roles(options or merge([]))
     profiles = with_user_profiles(options.profiles).values()
     pair = installed_pair(each for each in profiles if each.headless_mode and each.command)
     creator, reviewer = [each.name for each in pair] if pair else ["claude", "codex"]
@@ -49,4 +48,4 @@ def _arguments(options: Options) -> str:
     task = options.task
     if not task or task != one_line(task):
         task = "Say what to do"
-    return shlex.join([*roles, "--task", task])
+    return shlex.join([*([] if options.creator else roles), "--task", task])

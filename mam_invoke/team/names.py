@@ -16,6 +16,8 @@ from mam_invoke.transports.interface import Agent
 from mam_invoke.transports.tmux.agent import TmuxAgent
 from mam_invoke.transports.tmux.sessions import Session, SessionFinder
 
+_OWN_PROGRAM = " To run a program of your own by that name, add it to mam.profiles."
+
 
 class Names:
     """A session is one agent in all of its roles."""
@@ -107,7 +109,7 @@ class Names:
             choices = [*self._members, *self._headless_profiles()]
             raise MamError(
                 f"Session '{name}' is not running: it is not in {self.finder.path}, and no "
-                f"headless agent has that name. {did_you_mean(name, choices)}"
+                f"headless agent has that name. {did_you_mean(name, choices)}{_OWN_PROGRAM}"
             )
         try:
             return self.finder.require(name, role)
@@ -127,8 +129,8 @@ class Names:
         headless = [each.name for each in self._members.values() if each.headless]
         known = [*headless, *self._headless_profiles()]
         if name not in self.finder.entries and difflib.get_close_matches(name, known):
-            return f"\n  {did_you_mean(name, known)}"
-        return ""
+            return f"\n  {did_you_mean(name, known)}{_OWN_PROGRAM}"
+        return "" if name in self._members or self._is_session(name) else _OWN_PROGRAM
 
     def _not_in_a_worktree(self, name: str) -> str:
         entry = self.finder.entries.get(name, Entry(name))

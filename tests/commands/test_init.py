@@ -150,3 +150,8 @@ def test_help_anywhere_prints_the_usage(capsys):
         run_loop_flags.parse(["--task", "-h", "--help", "--bogus"])
     assert ended.value.code == 0
     assert capsys.readouterr().out.startswith("Usage: run_loop.sh")
+
+
+def test_the_next_step_leaves_out_the_agents_that_the_config_names(world):
+    world.write("invoke.yaml", "mam: {creator: mine, reviewer: yours}\n")
+    assert "Next: inv loop --task 'Say what to do'\n" in world.inv("mam.init").stdout

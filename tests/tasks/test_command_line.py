@@ -11,13 +11,15 @@ MISSING = (
     "ERROR: Missing required arguments: --creator (or --target-agent) and --task must be "
     "provided.\n"
 )
+ONLY_CREATOR = "  Only the creator is missing. Name it, or set mam.creator in invoke.yaml.\n"
 TEAM = ("--creator", "creator", "--task", "x")
 
 
 @pytest.mark.parametrize(
     ("args", "message"),
     [
-        (("--task", "x"), MISSING),
+        (("--task", "x"), MISSING + ONLY_CREATOR),
+        ((), MISSING + "  For example"),
         (("--creator", "creator", "--task", " "), MISSING),
         ((*TEAM, "--max-loop", "abc"), "--max-loop must be a whole number, 1 or more, not 'abc'"),
         ((*TEAM, "--max-loop", "0"), "--max-loop must be a whole number, 1 or more"),
@@ -41,7 +43,8 @@ def test_bad_flags_get_one_line_and_nothing_is_sent(world, args, message):
     creator = world.agent("creator")
     done = world.inv("loop", *args, code=1)
     assert message in done.stderr
-    problem, _, example = done.stderr.partition("  For example: inv loop --creator ")
+    said = done.stderr.replace(ONLY_CREATOR, "") if ONLY_CREATOR in message else done.stderr
+    problem, _, example = said.partition("  For example: inv loop --creator ")
     assert (done.stdout, problem.count("\n"), creator.lines) == ("", 1, [])
     assert bool(example) == ("--creator" not in args)
 

@@ -68,3 +68,13 @@ def test_a_self_review_mentions_an_idle_reviewer(world):
 
     assert "--reviewer critic" in done.output
     assert "--reviewer critic" in done.result["warnings"][0]
+
+
+@pytest.mark.parametrize("has_tmux", [True, False])
+def test_an_unknown_name_is_pointed_to_the_profiles(world, has_tmux):
+    if not has_tmux:
+        keep_only_git(world)
+
+    refusal = world.inv("loop", "--task", "Do the work", "--creator", "mine", code=1).stderr
+
+    assert "Session 'mine' is not running" in refusal and "mam.profiles" in refusal
