@@ -33,7 +33,7 @@ def with_team_roles(options: Options) -> Options:
 
 
 def line_to_copy(options: Options) -> str:
-    """What is missing and a command that would work here, to follow "Missing required arguments"."""
+    """What is missing and a command that would work, after "Missing required arguments"."""
     lead_in = _ONLY_CREATOR if options.task else ""
     return f"{lead_in}  For example: {invocation('loop')} {example_arguments(options)}"
 

@@ -125,8 +125,6 @@ def test_the_answer_may_come_from_another_terminal(world, asked):
     assert status["needs_user"] and status["phase"] == "waiting"
     world.inv("mam.say", "Port 81")
     terminal.finish()
-    spent = world.inv("mam.status", "--json").result["phase_seconds"]
-    assert spent["waiting"] >= status["phase_seconds"]["waiting"] > 0
     assert "Port 81" in creator.requests("build")[1]
 
 
@@ -136,6 +134,11 @@ def test_with_no_answer_the_run_ends_as_blocked(asked, keys):
     terminal.press(*keys)
     screen = terminal.finish(4)
     assert '--say "YOUR ANSWER"' in screen and screen.rstrip().endswith("$")
+
+
+def test_the_wait_for_an_answer_is_timed_apart(world, asked):
+    asked[1]("--wait-timeout", "1s").finish(4)
+    assert world.inv("mam.status", "--json").result["phase_seconds"]["waiting"] >= 1
 
 
 def test_advice_is_dropped_once_it_no_longer_applies(world):
