@@ -19,6 +19,8 @@ _TAG = re.compile(
 )
 _ITEM = re.compile(r"(?P<indent>\s*)(?:(?P<bullet>[-+*•])|\d{1,9}[.)])\s")
 _STARTS_ANOTHER_BLOCK = re.compile(r" {0,3}(?:#{1,6}\s|>)")
+_BLOCKING_TAG = re.compile(r"[\[［【][\s*]{0,4}(?:FINDING|BLOCKED)(?![a-z0-9_])", re.IGNORECASE)
+_CODE_SPAN = re.compile(r"`{1,3}[^`]+`{1,3}")
 _NONE = ("none", "nothing", "n/a", "-")
 
 
@@ -58,6 +60,16 @@ def paragraphs_of(reply: str, echoed: Container[int] = ()) -> list[Paragraph]:
             rest = found[-1].end
         if text := "\n".join(line.text for line in lines[rest:end]).strip():
             found.append(Paragraph("", "", text, rest, end))
+    return found
+
+
+def buried_tags(reply: str, paragraph: Paragraph) -> list[str]:
+    """Each [FINDING] or [BLOCKED] that stands within its lines, with the words after it."""
+    found = []
+    for line in lines_of(reply)[paragraph.start : paragraph.end]:
+        words = _CODE_SPAN.sub(lambda code: "`" * len(code[0]), line.text)
+        if line.voice is not Voice.QUOTED and (tag := _BLOCKING_TAG.search(words)):
+            found.append(line.text[tag.start() :].rstrip())
     return found
 
 

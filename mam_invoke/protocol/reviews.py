@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mam_invoke.protocol.flaw import Flaw
 from mam_invoke.protocol.lines import echo_of, is_rule
-from mam_invoke.protocol.paragraphs import is_exactly, paragraphs_of
+from mam_invoke.protocol.paragraphs import buried_tags, is_exactly, paragraphs_of
 from mam_invoke.protocol.tags import Tagged, as_named_test, as_tagged
 from mam_invoke.protocol.verdicts import FAIL, HEADING, OTHER, PASS, REPLAN, verdict_rows
 
@@ -37,6 +37,8 @@ def read_review(reply: str) -> Review:
     for paragraph in paragraphs_of(reply):
         if paragraph.says_none:
             continue
+        if paragraph.tag in ("NOTE", "CHECKED"):  # they must not hide an objection
+            untagged += buried_tags(reply, paragraph)
         if paragraph.tag == "FINDING":
             findings.append(as_tagged(paragraph))
             awaits_test = True

@@ -126,3 +126,19 @@ def test_a_test_belongs_to_the_finding_before_it(text, tests):
 
 def test_a_test_beside_a_pass_is_asked_about():
     assert judge_reply("[TEST a.py] It fails.\n\n[VERDICT: PASS]").flaw is Flaw.UNTAGGED
+
+
+@pytest.mark.parametrize("tag", ["[FINDING a.py:1]", "[blocked]", "【FINDING】", "[**FINDING**]"])
+@pytest.mark.parametrize(
+    "start", ["[CHECKED] Read `a.py`. ", "[NOTE] One.\nAlso ", "[CHECKED] Ran:\n\n- the tests, "]
+)
+def test_a_blocking_tag_within_a_line_is_asked_about(start, tag):
+    reply = f"{start}{tag} `save` loses data\n\n{PASS}"
+    assert outcome(reply) == Flaw.UNTAGGED
+    assert read_review(reply).untagged == f"{tag} `save` loses data"
+    assert outcome(f"{start}`{tag}` and ``{tag}`` are parsed\n\n{PASS}") == "PASS"
+
+
+@pytest.mark.parametrize("line", [f"{PASS} [FINDING a.py:1] x", f"[FINDING a.py:1] x {PASS}"])
+def test_a_finding_on_the_line_of_a_pass_is_no_pass(line):
+    assert outcome(line) != "PASS"
