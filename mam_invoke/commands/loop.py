@@ -18,6 +18,7 @@ from mam_invoke.engine import ending, opening
 from mam_invoke.engine.driver import Phases
 from mam_invoke.engine.ending import Ending
 from mam_invoke.engine.job import Job, Listener, Services
+from mam_invoke.engine.masking import Masking
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.signals import signals_interrupt
 from mam_invoke.journal.result import Result
@@ -56,6 +57,7 @@ def run_job(
     for warning in options.warnings:
         out.warn(warning)
     if dry:
+        Masking(job.repository, job.earlier)
         team, _ = opening.validate(job, Services(find_team, process.end, out.warn), [])
         options = team.options
         out.say("\n".join(dry_run.as_lines(options, team.agents)))

@@ -1,18 +1,21 @@
 """What `--dry` shows: the team, and each option with the layer that it came from."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
 from mam_invoke.config.table import OPTIONS
 from mam_invoke.config.value import Options
 from mam_invoke.journal.words import Role
+from mam_invoke.system import keys
 from mam_invoke.system.text import duration, one_line
 from mam_invoke.transports.interface import Agent
 
 
 def as_json(options: Options) -> dict[str, Any]:
     team = {"creator": options.creator, "planner": options.planner, "reviewers": options.reviewer}
-    return {"dry": True, **team, "options": options.stored(), "origins": dict(options.origins)}
+    stored = json.loads(keys.masked(json.dumps(options.stored())))
+    return {"dry": True, **team, "options": stored, "origins": dict(options.origins)}
 
 
 def as_lines(options: Options, agents: Mapping[tuple[Role, str], Agent]) -> list[str]:

@@ -16,6 +16,7 @@ from mam_invoke.config.value import Options
 from mam_invoke.display.console import Console
 from mam_invoke.display.notifier import Notifier
 from mam_invoke.display.queue_board import QueueBoard
+from mam_invoke.engine.masking import Masking
 from mam_invoke.journal import locks
 from mam_invoke.journal.result import Result
 from mam_invoke.queue import dry_run
@@ -70,6 +71,7 @@ def work_through(
     host: Host, path: Path, choices: Choices, flags: dict[str, Any]
 ) -> tuple[list[Result], int]:
     """The results, and the exit code."""
+    Masking(host.repository)
     options, out = host.options, Console(host.options.json)
     needs: Need = "landing" if options.land else "commit" if options.commit else "approval"
     backlog = Backlog(host.repository, path, choices.by_heading, needs)

@@ -8,7 +8,7 @@ from mam_invoke.engine import opening
 from mam_invoke.engine.job import Job, Services, Team
 from mam_invoke.queue.checklist import Checklist, Item
 from mam_invoke.queue.jobs import Jobs
-from mam_invoke.system.text import Say
+from mam_invoke.system.text import Say, printable
 from mam_invoke.team.default_roles import with_team_roles
 from mam_invoke.team.roles import find_team
 from mam_invoke.transports.headless import process
@@ -37,7 +37,7 @@ def _as_json(checklist: Checklist, items: list[Item]) -> list[dict[str, Any]]:
             "item": item.number,
             "title": item.title,
             "line": item.line,
-            "heading": item.section.title or None,
+            "heading": printable(item.section.title) or None,
             "stage": stages[item.section.start],
         }
         for item in items

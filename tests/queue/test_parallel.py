@@ -207,3 +207,16 @@ def test_the_json_has_the_items_that_crashed_were_stopped_or_never_started(team,
     assert outcomes == [(1, "crashed"), (2, "interrupted"), (3, "approved"), (4, "not_started")]
     assert "under 'One'" in done.result[3]["reason"]
     assert len({tuple(each) for each in done.result}) == 1
+
+
+def test_a_key_in_the_checklist_is_neither_printed_nor_stored(world):
+    key = "k7Qw2Er9Ty4Ui1Op6As3"
+    world.write("TODO.md", f"# Retire {key}\n- [ ] Replace {key}\n")
+    world.headless_agent("writer")
+    queue = ("mam.queue", "TODO.md", "--creator", "writer", "--json")
+    loop = ("loop", "--creator", "writer", "--json", "--task", f"Replace\n{key}")
+    for command in (("--dry", *loop), ("--dry", *queue), (*queue, "--jobs", "2")):
+        output = world.inv(*command, env={"API_TOKEN": key}).output
+        assert "(masked:" in output and key not in output
+    assert world.sh("grep", "-rl", key, ".mam", check=False) == ""
+    assert f"[x] Replace {key}" in world.read("TODO.md")
