@@ -6,10 +6,11 @@ from mam_invoke.commands.choosing import chosen_run
 from mam_invoke.config import coerce
 from mam_invoke.display.console import Console
 from mam_invoke.engine.masking import Masking
+from mam_invoke.git.command import Git
 from mam_invoke.git.repository import Repository
 from mam_invoke.git.snapshots import Snapshots
 from mam_invoke.git.store import SnapshotStore
-from mam_invoke.git.trees import DIFF_TREE
+from mam_invoke.git.trees import DIFF_TREE, differences
 from mam_invoke.git.workspace import Workspace
 from mam_invoke.in_place.folder import Folder
 from mam_invoke.journal.round import Round
@@ -17,6 +18,7 @@ from mam_invoke.journal.state import RunState
 from mam_invoke.journal.words import Outcome, Place
 from mam_invoke.system import keys
 from mam_invoke.system.errors import MamError
+from mam_invoke.system.text import listed
 
 
 def diff(
@@ -36,11 +38,15 @@ def diff(
         else:
             old, new = _trees_of(store, state, _round_named(state, round))
         form = ["--stat", "--summary"] if stat else ["--patch", "--binary"]
-        patch = store.git().data(*DIFF_TREE, "-M", *form, old, new, "--")
-    Masking(repository, state)
+        Masking(repository, state)
+        withheld = [] if stat else _binaries_with_keys(store.git(), old, new)
+        others = [f":(exclude,literal){path}" for path in withheld]
+        patch = store.git().data(*DIFF_TREE, "-M", *form, old, new, "--", *others)
     text = patch.decode(errors="surrogateescape")
     shown = keys.masked(text)
-    if not patch:
+    if withheld:
+        out.warn(f"Binary files that hold a key of yours are left out: {listed(withheld)}")
+    if not (patch or withheld):
         out.complain(f"Run {state.id} has no change to show.")
     elif shown != text:
         out.warn("The change holds a key of yours, which is masked in this patch")
@@ -52,6 +58,21 @@ def files_in_checkout(store: SnapshotStore, top: Path, state: RunState) -> tuple
     workspace = Workspace(Snapshots(store, top, state.options.ignore))
     now = workspace.take()
     return workspace.with_paths_from(now.tree, state.base, state.checks.outputs), [*now.unseen]
+
+
+def _binaries_with_keys(git: Git, old: str, new: str) -> list[str]:
+    """A patch holds both sides of such a file in an encoding, where no key can be masked."""
+    if not keys.current():
+        return []
+    counts = git(*DIFF_TREE, "-z", "--numstat", "--no-renames", old, new).split("\0")
+    changes, found = differences(git, old, new), []
+    for path in (each[4:] for each in counts if each.startswith("-\t-\t")):
+        change = changes.get(path)
+        sides = (change.old, change.new) if change else ()
+        blobs = "".join(f"{side.blob}\n" for side in sides if side).encode()
+        if keys.current().found_in(git.data("cat-file", "--batch=", stdin=blobs)):
+            found.append(path)
+    return found
 
 
 def _latest(store: SnapshotStore, state: RunState) -> tuple[str, str]:

@@ -88,3 +88,15 @@ def test_a_live_run_and_a_delivered_one_are_refused(world):
     assert "nothing to give up" in world.inv("mam.discard", "--run", done.id, code=1).stderr
     assert "still live" in world.inv("mam.discard", "--run", live.id, code=1).stderr
     live.crash()
+
+
+def test_a_binary_file_with_a_key_is_named_and_left_out(world):
+    world.write(".env", f"KEY={KEY}\n")
+    world.write("old.bin", f"\0{KEY}")
+    script = rf"printf '\0 {KEY}' > '*.bin'; printf '\0' | tee old.bin > clean.bin"
+    world.headless_agent("creator", build=[does(script, "[BLOCKED] Which port?")])
+    world.loop(code=4)
+    shown = world.inv("mam.diff")
+    assert re.findall(r"diff --git a/(\S+)", shown.stdout) == ["clean.bin"]
+    assert "GIT binary patch" in shown.stdout
+    assert "left out: *.bin" in shown.stderr and "old.bin" in shown.stderr
