@@ -50,7 +50,7 @@ class Environment:
                 self._copies[real] = own
             elif not os.path.lexists(own):  # tools that walk the project do not follow a link
                 own.parent.mkdir(parents=True, exist_ok=True)
-                own.symlink_to(self._stand_in(real))
+                own.symlink_to(self._behind_link(real))
         return paths
 
     def provide(self) -> dict[str, str]:
@@ -116,6 +116,14 @@ class Environment:
         own = self._place_outside(original)
         if dependencies.are_in(original):
             self._folders[original] = self._copies[original] = own
+        return own
+
+    def _behind_link(self, original: Path) -> Path:
+        """What a link such as `node_modules` leads to is a dependency, whatever its own name."""
+        own = self._stand_in(original)
+        is_provided = own.exists() or dependencies.are_in(original)
+        if not is_provided and original.exists() and not self._source.is_relative_to(original):
+            own = self._folders[original] = self._copies[original] = self._place_outside(original)
         return own
 
     def _place_outside(self, original: Path) -> Path:

@@ -16,6 +16,7 @@ _COPIED = re.compile(
     | core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|whitespace
              |excludesfile|attributesfile|sparsecheckout|sparsecheckoutcone)"""
 )
+_ADDRESS = re.compile(r"(?P<remote>remote\..+)\.(url|pushurl)")
 _FIXED = {
     "core.repositoryformatversion": "0",
     "core.bare": "false",
@@ -38,13 +39,20 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
 
 
 def lasting(users: Git, head: str) -> bytes:
-    theirs = dict(_settings(users))
+    scoped = _scoped_settings(users)
+    theirs = {key: value for _, key, value in scoped}
+    settings = {key: theirs[key] for key in theirs if _COPIED.fullmatch(key)}
+    # A remote of the global config is the checkout's too, and its addresses cannot be unset.
+    for scope, key, _ in scoped:
+        if scope not in ("local", "worktree") and (address := _ADDRESS.fullmatch(key)):
+            settings[f"{address['remote']}.vcs"] = "not-from-a-checkout"  # git has no such helper
     # A partial clone fetches what it lacks from such a remote.
-    promisors = [key.removesuffix(".promisor") for key in theirs if key.endswith(".promisor")]
-    wanted = {
-        f"{r}.{name}" for r in promisors for name in ("url", "promisor", "partialclonefilter")
-    }
-    settings = {key: theirs[key] for key in theirs if key in wanted or _COPIED.fullmatch(key)}
+    for remote in (key.removesuffix(".promisor") for key in theirs if key.endswith(".promisor")):
+        own = f"{remote}-objects" if f"{remote}.vcs" in settings else remote
+        settings[f"{own}.pushurl"] = "/dev/null"
+        for name in ("url", "promisor", "partialclonefilter"):
+            if f"{remote}.{name}" in theirs:
+                settings[f"{own}.{name}"] = theirs[f"{remote}.{name}"]
     settings |= {**_FIXED, "lfs.storage": str(users.common / theirs.get("lfs.storage", "lfs"))}
     if len(head) > 40:
         settings |= {"core.repositoryformatversion": "1", "extensions.objectformat": "sha256"}
@@ -75,9 +83,14 @@ def _hooks_folder(users: Git) -> Path:
 
 
 def _settings(users: Git) -> list[tuple[str, str]]:
-    listing = os.fsdecode(users.attempt("config", "--list", "-z", as_user=True).stdout)
-    records = (record.partition("\n") for record in listing.split("\0")[:-1])
-    return [(key, value if has_value else "true") for key, has_value, value in records]
+    return [(key, value) for _, key, value in _scoped_settings(users)]
+
+
+def _scoped_settings(users: Git) -> list[tuple[str, str, str]]:
+    output = users.attempt("config", "--list", "--show-scope", "-z", as_user=True)
+    fields = os.fsdecode(output.stdout).split("\0")
+    records = zip(fields[:-1:2], (each.partition("\n") for each in fields[1::2]), strict=True)
+    return [(scope, key, value if has else "true") for scope, (key, has, value) in records]
 
 
 def _text(settings: Iterable[tuple[str, str]]) -> bytes:

@@ -4,6 +4,7 @@ No snapshot holds them, so they are never committed and never shown to a reviewe
 """
 
 import json
+import math
 import os
 import re
 import shutil
@@ -14,6 +15,8 @@ from pathlib import Path
 
 from mam_invoke.checkouts import dependencies
 from mam_invoke.checkouts.extra_files import files_in
+from mam_invoke.checkouts.places import delete, short_hash
+from mam_invoke.checkouts.relocation import Moves
 from mam_invoke.git.command import Git
 from mam_invoke.git.folders import LOCAL_FILES, Stamps, local_files_of, owner_in, support_of
 from mam_invoke.system import files, limits
@@ -91,8 +94,8 @@ def copy_within_limits(origin: Path, top: Path, paths: Iterable[str]) -> list[st
     """Copy these files and folders, the smallest first, but for those that are too large."""
     groups = [list(islice(files_in(origin, path), _MOST_IN_FOLDER + 1)) for path in paths]
     groups = sorted((group for group in groups if len(group) <= _MOST_IN_FOLDER), key=len)
-    sizes = {path: sum(_stamp(origin / path)[:1]) for path in islice(chain(*groups), _MOST_FILES)}
-    copied, room = [], limits.COPIED_BYTES
+    sizes = {path: _size(origin, path) for path in islice(chain(*groups), _MOST_FILES)}
+    copied, room = [], float(limits.COPIED_BYTES)
     for path in sorted(sizes, key=sizes.__getitem__):
         room -= sizes[path]
         if room < 0 or sizes[path] > limits.COPIED_FILE_BYTES:
@@ -152,6 +155,13 @@ def _copy(origin: Path, original: str, top: Path, path: str) -> bool:
     if is_folder:
         target.mkdir()
         return True
+    if outside := _folder_outside(source, origin):
+        copy = support_of(top) / "linked" / short_hash(Path(path)) / outside.name
+        delete(copy)
+        dependencies.copy({outside: copy}, Moves({origin: top, outside: copy}))
+        # Relative, so that a reviewer's copy of this checkout gets its own in turn.
+        target.symlink_to(os.path.relpath(copy, target.parent))
+        return True
     if source.is_symlink():
         target.symlink_to(_moved_link(source, origin, top))
         # A link to a file must lead into the checkout, or an edit would reach the user's file.
@@ -160,6 +170,26 @@ def _copy(origin: Path, original: str, top: Path, path: str) -> bool:
         target.unlink()
     shutil.copy2(source, target)
     return True
+
+
+def _folder_outside(link: Path, origin: Path) -> Path | None:
+    """Where a relative link leads out of the project. From a checkout, it would lead nowhere."""
+    if not (link.is_symlink() and os.path.isdir(link)) or link.readlink().is_absolute():
+        return None
+    stays_inside = Path(os.path.normpath(link.parent / link.readlink())).is_relative_to(origin)
+    return None if stays_inside or origin.is_relative_to(link.resolve()) else link.resolve()
+
+
+def _size(origin: Path, path: str) -> float:
+    """Of what `_copy` would copy. A linked folder goes whole or not at all."""
+    outside = _folder_outside(origin / path, origin)
+    if not outside:
+        return sum(_stamp(origin / path)[:1])
+    inside = list(islice(outside.rglob("*"), _MOST_IN_FOLDER + 1))
+    is_readable = all(os.path.islink(each) or os.access(each, os.R_OK) for each in inside)
+    if len(inside) > _MOST_IN_FOLDER or not is_readable:
+        return math.inf
+    return sum(sum(_stamp(each)[:1]) for each in inside)
 
 
 def _moved_link(link: Path, origin: Path, top: Path) -> str:

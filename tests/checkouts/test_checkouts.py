@@ -327,3 +327,33 @@ def test_a_checkout_follows_its_repository_and_not_a_copy(world, ours, make):
     moved = Checkouts(repository.find(world.repo.rename(world.folder / "moved")))
     assert moved.reopen("one", Recipe()).top == checkout.top
     assert world.git("log", "--format=%s", cwd=checkout.top) == "Commit"
+
+
+@pytest.mark.parametrize("name", ["node_modules", "included", "ignored"])
+def test_a_link_out_of_the_project_leads_to_a_copy(world, ours, make, tree_of, name):
+    original = world.write("../shared/file", "the user's")
+    world.write(".gitignore", f"{name}\n")
+    world.write(".worktreeinclude", "included\n")
+    (world.repo / name).symlink_to("../shared")
+    checkout = make()
+    source = Source(world.git("rev-parse", "HEAD"), None, tree_of(checkout))
+    with ours.scratch(source, Recipe(), checkout, with_ignored=True) as scratch:
+        tops = [scratch.top]
+        if name != "ignored":
+            tops += [checkout.top, ours.copy("two", checkout, source, Recipe(), False).top]
+        for top in tops:
+            assert (top / name / "file").read_text() == "the user's"
+            (top / name / "file").write_text("changed")
+    assert original.read_text() == "the user's"
+    assert ours.ignored_work(checkout, ()) == []
+
+
+@pytest.mark.parametrize("setting", ["pushurl", "url"])
+def test_a_remote_of_the_global_config_takes_no_push(world, make, setting):
+    remote = str(world.folder / "remote.git")
+    world.git("init", "--bare", remote)
+    world.git("config", "--global", f"remote.origin.{setting}", remote)
+    world.git("config", "--global", f"url.{remote}.pushInsteadOf", remote)
+    world.git("push", "origin", "HEAD:refs/heads/users")
+    world.sh("git", "push", "origin", "HEAD:refs/heads/agents", cwd=make().top, check=False)
+    assert world.git("branch", "--format=%(refname:short)", cwd=remote) == "users"
