@@ -61,7 +61,7 @@ def warn_of_drift(run: Run, tree: str | None) -> None:
     if paths:  # the user's work on other files is not judged, and going back would overwrite it
         judged = {path for _, path in run.round.changes}
         judged.update(run.changed_paths(run.state.base, tree))
-        judged.difference_update(test.path for test in holding.contested(run.state))
+        judged.difference_update(holding.taken_out(run.state))
         paths = [path for path in paths if path in judged]
     if paths:
         run.warn(

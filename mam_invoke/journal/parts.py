@@ -103,6 +103,7 @@ class ReviewerTests(msgspec.Struct):
     taken: dict[str, dict[str, FindingTest]] = {}  # by turn, and by the words that name each
     trials: dict[str, Trial] = {}
     in_change: dict[str, str] = {}  # the blob that the loop put at each path
+    moved_to: set[str] = set()  # by the creator, and then taken out
 
 
 class End(msgspec.Struct):

@@ -214,3 +214,12 @@ def test_a_copy_runs_its_own_code_and_has_what_setup_made(world):
     world.loop(*CHECK, "--setup", "echo made > made.tmp; echo setup >> ~/seen")
     seen = (world.home / "seen").read_text().split()
     assert seen == ["setup", *["made", "new", "old", "own"] * 2]
+
+
+def test_a_dismissed_test_leaves_from_where_the_creator_moved_it(world):
+    move = "mv tests/fix.sh tests/moved.sh; echo true > tests/own.sh"
+    world.agent("creator", fix=[[["sh", move], ["reply", "Moved."]]])
+    world.agent("reviewer", review=[SHOWS, PASS])
+    world.loop(*CHECK, "--max-loop", 2, code=2)
+    assert world.resume("--dismiss", "F1").result["warnings"] == []
+    assert sorted(path.name for path in world.repo.glob("tests/*")) == ["old.sh", "own.sh"]

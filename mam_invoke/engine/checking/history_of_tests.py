@@ -30,7 +30,7 @@ def warnings(run: Run, tree: str) -> list[str]:
         for failure in reversed(failures)
     ]
     checks = [as_typed(check) for check in run.options.check]
-    lines, named = [], {test.path for test in holding.contested(state)}  # the loop took them out
+    lines, named = [], holding.taken_out(state)  # the loop took them out
     for old, output, ending in [*starts, (state.base, None, "")]:
         if not old:
             continue

@@ -26,6 +26,11 @@ def contested(state: RunState) -> list[FindingTest]:
     ]
 
 
+def taken_out(state: RunState) -> set[str]:
+    """The paths of the contested tests, also those to which the creator had moved them."""
+    return {test.path for test in contested(state)} | state.tests.moved_to
+
+
 def held(state: RunState) -> list[tuple[Finding, FindingTest]]:
     """The open findings whose test must pass. One that would also run a contested test need not."""
     others = contested(state)
@@ -68,8 +73,18 @@ def remove_contested(run: Run) -> None:
         return
     now = run.workspace.take().tree
     run.workspace.keep(state.id, f"{run.round.label}-with-tests", now)  # they may hold its edits
-    _write(run, now, {t.path: Entry(t.mode, t.replaces) if t.replaces else None for t in tests})
-    run.record(TestsMoved(removed=tuple(dict.fromkeys(test.path for test in tests))))
+    entries = {t.path: Entry(t.mode, t.replaces) if t.replaces else None for t in tests}
+    # A moved one is known by its content. A file that is only like it may be the creator's own.
+    blobs = {test.blob for test in tests}
+    for change in run.changes(state.base, now):
+        if (
+            change.status == "A"
+            and change.blob in blobs
+            and change.path not in state.tests.in_change
+        ):
+            entries[change.path] = None
+    _write(run, now, entries)
+    run.record(TestsMoved(removed=tuple(entries)))
 
 
 def _write(run: Run, now: str, entries: dict[str, Entry | None]) -> None:

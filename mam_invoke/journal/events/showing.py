@@ -53,4 +53,5 @@ class TestsMoved(Event, kw_only=True):
     def apply(self, state: RunState) -> None:
         state.tests.in_change.update(self.added)
         for path in self.removed:
-            state.tests.in_change.pop(path, None)
+            if not state.tests.in_change.pop(path, None):
+                state.tests.moved_to.add(path)
