@@ -38,6 +38,25 @@ def no_key(
     return failed(f"found one in {listed(list(new), 3)}", advice, lines)
 
 
+def keys_in_history(git: Git, since: str | None, head: str, sources: Mapping[str, str]) -> set[str]:
+    """The sources of the keys in the messages and files of the commits after `since`."""
+    history = git.attempt(
+        *("log", "--format=%B", "--encoding=UTF-8", "--no-show-signature", "--root", "-m", "-U0"),
+        *(
+            "--text",
+            "--no-textconv",
+            "--no-ext-diff",
+            head,
+            *([f"^{since}"] if since else []),
+            "--",
+        ),
+    )
+    if history.status:
+        raise MamError(f"git log failed in {git.top}: {history.complaint}")
+    found = map(keys.fingerprint, keys.current().found_in(history.stdout))
+    return {sources[each] for each in found if each in sources}
+
+
 def no_nested_work(unseen: Sequence[str], at_start: Collection[str]) -> GateResult | None:
     """Work in a repository within the project would be neither reviewed nor committed."""
     known = set(at_start)

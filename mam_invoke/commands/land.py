@@ -68,6 +68,11 @@ def run_to_land(repository: Repository, wanted: str | None) -> RunState:
         raise MamError(
             f"Run {state.id} is not approved. First: {invocation('resume')} --run {state.id}"
         )
+    if state.head:
+        raise MamError(
+            f"Run {state.id} has fixed {state.head[:7]} on {state.branch}. To land that commit "
+            f"with its fix: {invocation('land')} --branch {shlex.quote(str(state.branch))}"
+        )
     return state
 
 

@@ -28,3 +28,11 @@ def scratch_commit(git: Git, tree: str, parent: str | None = None) -> str:
     identity = ("-c", "user.name=mam", "-c", "user.email=mam@localhost")
     parents = ("-p", parent) if parent else ()
     return git(*identity, "commit-tree", "--no-gpg-sign", *parents, "-m", "Scratch", tree)
+
+
+def is_same(git: Git, then: str | None, now: str | None) -> bool:
+    """Whether the branch `now` is the one that was called `then`. A reflog records a rename."""
+    if then == now or not (then and now) or git.resolve(f"refs/heads/{then}"):
+        return then == now
+    log = git("log", "--walk-reflogs", "--format=%gs", f"refs/heads/{now}", "--")
+    return f"Branch: renamed refs/heads/{then} to " in log

@@ -87,6 +87,8 @@ class Attempt:
             self._wait(process, during_post_commit)
         except BaseException:
             self._stop(process)
+            if self._has_committed():
+                during_post_commit()
             raise
 
     def made(self) -> str | None:
@@ -125,18 +127,20 @@ class Attempt:
                     if event["sid"] == ours:
                         yield event
 
+    def _has_committed(self) -> bool:
+        return any(event.get("hook_name") == "post-commit" for event in self._events())
+
     def _wait(
         self, process: "subprocess.Popen[bytes]", during_post_commit: Callable[[], None]
     ) -> None:
         deadline = clock.now() + TIMEOUT
-        has_committed = False
+        has_told = False
         while clock.now() < deadline:
             if programs.ends_within(process, _POLL_SECONDS):
                 return
-            if not has_committed:
-                has_committed = any(e.get("hook_name") == "post-commit" for e in self._events())
-                if has_committed:
-                    during_post_commit()
+            if not has_told and self._has_committed():
+                has_told = True
+                during_post_commit()
         raise MamError(
             f"git commit did not end within {TIMEOUT:g}s. Check that your hooks work by hand."
         )

@@ -47,7 +47,7 @@ def recover(snapshots: Snapshots, approved: str, run: str) -> str | None:
     intent = attempt.wait_for_earlier()
     if not intent or intent.approved != approved:
         return None
-    made = attempt.made()
+    made = attempt.made() or _commit_as_intended(snapshots.git, intent)
     if not made or not snapshots.git.is_ancestor(made, "HEAD"):
         return None
     return _accept(snapshots, attempt, intent, made)
@@ -101,6 +101,13 @@ def check_can_commit(snapshots: Snapshots, work: Work, now: Snapshot) -> None:
     others = [path for path in others if path not in work.left_out]
     if others:
         raise MixedWithUsers(f"commits made during the run also change {listed(others)}")
+
+
+def _commit_as_intended(git: Git, intent: Intent) -> str | None:
+    """Git names its commit only after the post-commit hook, where Ctrl-C may have ended it."""
+    since = [f"^{intent.parent}"] if intent.parent else []
+    made = git.attempt("rev-list", "--first-parent", "HEAD", *since, "--").text.split()
+    return made[-1] if made and git.tree_of(made[-1]) == intent.expected else None
 
 
 def _check_can_try_again(

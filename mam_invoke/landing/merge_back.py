@@ -1,9 +1,10 @@
 """Merging a change into the user's files as they are: three-way, and all or nothing."""
 
 import os
+import shlex
 from pathlib import Path
 
-from mam_invoke.git import trees
+from mam_invoke.git import branches, trees
 from mam_invoke.git.command import Git
 from mam_invoke.git.ignore_rules import ignored_in
 from mam_invoke.git.snapshots import Snapshots
@@ -38,11 +39,15 @@ class MergeBack:
         if operation:
             raise Busy(f"a {operation} is in progress in your folder. Finish it, or abort it")
         branch = git.branch()
-        if branch != self._branch:
+        if not branches.is_same(git, self._branch, branch):
+            advice = "Switch back"
+            if self._branch and not git.resolve(f"refs/heads/{self._branch}"):
+                advice = f"That is gone. Make it again: git switch -c {shlex.quote(self._branch)}"
             raise Busy(
                 f"your folder is on {branch or 'a detached HEAD'}, and the run started on "
-                f"{self._branch or 'a detached HEAD'}. Switch back"
+                f"{self._branch or 'a detached HEAD'}. {advice}"
             )
+        self._branch = branch
         if self._change.old == self._change.new:
             return
         with folder_update.lock(git):  # or it might see half of another run's change

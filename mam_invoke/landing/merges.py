@@ -2,18 +2,19 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from mam_invoke.git.command import Git, nul_separated
-from mam_invoke.git.trees import scratch_index
+from mam_invoke.git.trees import SUBMODULE, Entry, scratch_index, stage
 from mam_invoke.landing.commit_text import split_trailers
 from mam_invoke.landing.commits import RUN_TRAILER
 from mam_invoke.system.errors import MamError
 
-SOURCE_TRAILER = "Mam-Source"  # the commit that a landed commit was made from
+SOURCE_TRAILER = "Mam-Source"  # each commit that a landed commit was made from
 BRANCH_LABEL, CHANGE_LABEL = "already-landed", "this-change"  # beside conflict markers
+BESIDE = f"~{CHANGE_LABEL}"  # ends the name of the change's side of a file that takes no markers
 _LOG = ("log", "-z", "--no-show-signature", "--encoding=UTF-8")
 _WHOLE = ("-c", "core.sparseCheckout=false", "-c", "submodule.recurse=false")
 _SOURCE = re.compile(rf"^{SOURCE_TRAILER}: ([0-9a-f]+)$", re.MULTILINE)
@@ -53,8 +54,13 @@ def progress(git: Git, base: str, commit: str, tip: str) -> Progress:
     return Progress(next((each for each in ours if each in landed), base), None)
 
 
-def merge(git: Git, base: str, onto: str, commit: str, *options: str) -> Merge:
-    """Apply `base..commit` to `onto`. Each is a commit or a tree."""
+def merge(
+    git: Git, base: str, onto: str, commit: str, *options: str, to_resolve: bool = False
+) -> Merge:
+    """Apply `base..commit` to `onto`. Each is a commit or a tree.
+
+    With `to_resolve`, the tree holds both sides of every conflict, for a creator to work on.
+    """
     if base == onto:
         return Merge(git.tree_of(commit), [], "")
     if commit in (base, onto):
@@ -76,8 +82,11 @@ def merge(git: Git, base: str, onto: str, commit: str, *options: str) -> Merge:
         if output.status > 1 or (output.status == 1 and not unmerged and not output.stdout):
             raise MamError(f"git cannot merge {commit[:12]} in {git.top}: {output.complaint}")
         if unmerged:
+            sides = _entries(apart)
             add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
             apart(*_WHOLE, *add, stdin=nul_separated(unmerged))
+            if to_resolve:
+                stage(apart, _dropped(sides, _entries(apart)), index)
         tree = apart("write-tree")
     account = [line for line in output.text.splitlines() if line.startswith("CONFLICT")]
     conflicts = unmerged
@@ -96,6 +105,7 @@ def one_commit(git: Git, base: str, commit: str, tree: str, parent: str) -> str:
     commits = _log(git, "--reverse", commit, f"^{base}")
     if len(commits) == 1 and commits[0].parents == parent:
         return commit
+    sources = [f"{SOURCE_TRAILER}: {each.id}" for each in commits]
     commits = [each for each in commits if " " not in each.parents] or commits
     # Beside a run's own commit, those that its creator made on the way are of no interest.
     commits = [each for each in commits if f"\n{RUN_TRAILER}: " in each.message] or commits
@@ -108,16 +118,18 @@ def one_commit(git: Git, base: str, commit: str, tree: str, parent: str) -> str:
     command = ["-c", "i18n.commitEncoding=UTF-8", "commit-tree", tree, "-p", parent]
     if git.attempt("config", "--type=bool", "commit.gpgSign").text.strip() == "true":
         command.append("-S")
-    message = _one_message(commits, f"{SOURCE_TRAILER}: {commit}")
+    message = _one_message(commits, sources)
     return git(*command, stdin=os.fsencode(message), variables=author)
 
 
 def with_markers(git: Git, tree: str, paths: Sequence[str]) -> list[str]:
-    """Those of `paths` that still hold a conflict marker of ours."""
+    """Those of `paths` that still hold a conflict marker of ours, and the files beside them."""
     marker = f"^(<{{7,}} {BRANCH_LABEL}|>{{7,}} {CHANGE_LABEL})"
     command = ("--literal-pathspecs", "grep", "--no-color", "-lzE", marker, tree, "--", *paths)
     names = os.fsdecode(git.attempt(*command).stdout).split("\0")[:-1]
-    return [name.removeprefix(f"{tree}:") for name in names]
+    beside = [path + BESIDE for path in paths]
+    listing = git("--literal-pathspecs", "ls-tree", "-z", "--name-only", tree, "--", *beside)
+    return [name.removeprefix(f"{tree}:") for name in names] + listing.split("\0")[:-1]
 
 
 def overlap(ours: set[str], theirs: set[str]) -> list[str]:
@@ -130,12 +142,36 @@ def overlap(ours: set[str], theirs: set[str]) -> list[str]:
     )
 
 
+def _entries(git: Git) -> dict[tuple[str, int], Entry]:
+    """The index, by path and stage: 0 is merged, 2 is the branch's side and 3 the change's."""
+    entries = {}
+    for record in git("ls-files", "-z", "--stage").split("\0")[:-1]:
+        details, path = record.split("\t", 1)
+        mode, blob, number = details.split()
+        entries[path, int(number)] = Entry(mode, blob)
+    return entries
+
+
+def _dropped(
+    sides: Mapping[tuple[str, int], Entry], merged: Mapping[tuple[str, int], Entry]
+) -> dict[str, Entry]:
+    """The change's side of each file of which git kept only the branch's, as of a binary one."""
+    dropped = {}
+    for (path, number), entry in sides.items():
+        if number != 3 or entry.mode == SUBMODULE:
+            continue
+        branchs, kept = sides.get((path, 2)), merged.get((path, 0))
+        if branchs and kept and entry.blob != kept.blob == branchs.blob:
+            dropped[path + BESIDE] = entry
+    return dropped
+
+
 def _log(git: Git, *revisions: str) -> list[_Commit]:
     text = git(*_LOG, "--date=raw", "--format=%H%n%P%n%an%n%ae%n%ad%n%B", *revisions, "--")
     return [_Commit(*record.split("\n", 5)) for record in text.split("\0")[:-1]]
 
 
-def _one_message(commits: Sequence[_Commit], source: str) -> str:
+def _one_message(commits: Sequence[_Commit], sources: Sequence[str]) -> str:
     texts = []
     trailers: list[str] = []
     for commit in commits:
@@ -145,6 +181,5 @@ def _one_message(commits: Sequence[_Commit], source: str) -> str:
         trailers = [line for line in trailers if not line.startswith("Reviewed-by:")] + lines
         if commit.email != commits[0].email:
             trailers.append(f"Co-authored-by: {commit.name} <{commit.email}>")
-    return (
-        "\n\n".join([*dict.fromkeys(texts), "\n".join(dict.fromkeys([*trailers, source]))]) + "\n"
-    )
+    trailers += sources
+    return "\n\n".join([*dict.fromkeys(texts), "\n".join(dict.fromkeys(trailers))]) + "\n"

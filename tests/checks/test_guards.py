@@ -77,6 +77,34 @@ def test_a_change_with_a_key_goes_back_to_the_creator_unseen(project, leak):
     assert files_with(project, KEY) == []
 
 
+@pytest.mark.parametrize(
+    "leak",
+    [
+        "cp .env a; git add a; git commit -qm A; git rm -q a; git commit -qm B",
+        f"git commit -q --allow-empty -m 'Tried with {KEY}'",
+    ],
+)
+def test_nothing_is_committed_on_top_of_a_commit_with_a_key(project, leak):
+    team(project, f"{leak}; {WORK}")
+    project.loop("--in-place", "--commit", code=4)
+    reason = project.resume(code=4).result["reason"]
+    assert "holds a key from .env" in reason
+    project.sh("sh", "-c", reason.split("`")[1])
+    assert project.resume().result["commit"] == project.git("rev-parse", "HEAD")
+    assert KEY not in project.git("log", "-p")
+
+
+def test_a_run_that_commits_nothing_tells_of_a_commit_with_a_key(project):
+    team(project, f"git commit -q --allow-empty -m {KEY}; {WORK}")
+    assert "holds a key from .env" in project.loop("--in-place").result["warnings"][-1]
+
+
+def test_a_session_in_both_roles_cannot_approve_its_own_empty_change(world):
+    creator = world.agent("creator", build=does("true"), fix=does("true"))
+    assert world.loop("--commit", "--reviewer", "creator", code=2).result["outcome"] == "stalled"
+    assert creator.kinds == ["build", "fix"]
+
+
 def test_a_key_that_a_rejected_run_has_moved_is_still_one_for_the_next(project):
     _, reviewer = team(project, "test ! -e .env || mv .env settings.txt")
     for _ in range(2):

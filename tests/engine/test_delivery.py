@@ -98,8 +98,43 @@ def test_a_refused_commit_leaves_the_change_in_the_users_files(world):
 
 def test_conflict_markers_never_reach_the_users_files(world):
     meanwhile(world, WORK, "echo mine > work.txt", code=4)
-    assert "conflict markers are left in work.txt" in world.resume(code=4).result["reason"]
+    assert "found one unresolved in work.txt" in world.resume(code=2).result["reason"]
     assert world.read("work.txt") == "mine\n"
+    assert [turn["kind"] for turn in world.events("turn_opened")].count("review") == 1
+
+
+@pytest.mark.parametrize(
+    ("fix", "code", "kept"), [("true", 2, "mine"), ("mv logo~this-change logo", 0, "built")]
+)
+def test_a_creator_gets_both_sides_of_a_binary_conflict_and_must_choose(world, fix, code, kept):
+    build = f"printf 'built\\0' > logo; printf 'mine\\0' > {world.repo}/logo"
+    creator = world.headless_agent("creator", build=does(build), fix=does(fix))
+    world.headless_agent("reviewer")
+    world.loop(code=4)
+    world.resume(code=code)
+    assert "NAME~this-change" in creator.requests("fix")[0]
+    assert (world.read("logo"), world.git("status", "-s")) == (f"{kept}\0", "?? logo")
+
+
+def test_a_renamed_branch_is_still_the_runs(world):
+    meanwhile(world, WORK, "git branch -m old; git branch -m trunk", "--commit")
+    assert (world.git("branch"), last_commit(world)) == ("* trunk", "A\twork.txt")
+
+
+def test_a_conflict_on_a_renamed_branch_goes_to_the_creator(world):
+    build = f"{WORK}; cd {world.repo}; echo mine > work.txt; git branch -m trunk"
+    world.headless_agent("creator", build=does(build), fix=does("echo both > work.txt"))
+    world.headless_agent("reviewer")
+    world.loop(code=4)
+    world.resume()
+    assert world.read("work.txt") == "both\n"
+
+
+def test_the_advice_for_a_deleted_branch_works(world):
+    done = meanwhile(world, WORK, "git switch -qc other; git branch -qD main", code=4)
+    user(world, done.result["reason"].rpartition(": ")[2].removesuffix("."))
+    world.inv("mam.land")
+    assert world.read("work.txt") == "built\n"
 
 
 def test_a_change_to_uncommitted_work_is_merged_and_can_be_committed_later(busy):

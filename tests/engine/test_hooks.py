@@ -200,6 +200,14 @@ def test_the_users_commit_during_a_post_commit_hook_does_not_undo_ours(world):
     assert (world.git("show", "HEAD:work.txt"), world.git("status", "-s")) == ("built", "")
 
 
+def test_ctrl_c_during_a_post_commit_hook_leaves_the_index_at_the_commit(world):
+    commit_during(world, "post-commit").stop(signal.SIGINT, 130)
+    made = world.git("rev-parse", "HEAD")
+    assert (world.git("show", "HEAD:work.txt"), world.git("status", "-s")) == ("built", "")
+    world.git("rm", "-q", "--cached", "work.txt")  # as if the index had been locked then
+    assert (world.resume().result["commit"], world.git("status", "-s")) == (made, "")
+
+
 def test_a_commit_that_undoes_ours_before_the_run_ends_is_told(world):
     loop = commit_during(world, "post-commit")
     until(lambda: world.git("ls-files", "work.txt"))

@@ -112,7 +112,7 @@ def test_conflict_markers_never_land(world, team):
     reviewer.wait_for("gate")
     user(world, "echo b >> app.py; git commit -qam b")
     world.open_gate("go")
-    assert "conflict markers are left in app.py" in loop.finish(4).result["reason"]
+    assert "found one unresolved in app.py" in loop.finish(2).result["reason"]
     assert subjects(world) == ["b"]
 
 

@@ -305,3 +305,16 @@ def test_a_blocked_follow_up_gets_the_users_commit_if_its_own_has_landed(world, 
         assert world.git("show", "--format=", "--name-only", "main") == "seen"
     else:
         assert seen == ["work.txt"] and "newer commits" in result["warnings"][0]
+
+
+def test_land_names_the_branch_of_a_fix_for_a_reviewed_commit(world):
+    world.git("switch", "-qc", "theirs")
+    world.write("feature.txt", "theirs\n")
+    world.commit()
+    world.git("switch", "-q", "main")
+    team(world, [failing("Add a note."), PASS], fix=[[["sh", "touch note"], ["reply", "Added."]]])
+    world.inv("mam.review", "--reviewer", "reviewer", "--head", "theirs", code=2)
+    branch = world.resume("--creator", "creator").result["branch"]
+    assert f"mam.land --branch {branch}" in world.inv("mam.land", code=1).stderr
+    world.inv("mam.land", "--branch", branch)
+    assert world.git("ls-files", "feature.txt", "note").split() == ["feature.txt", "note"]

@@ -81,6 +81,16 @@ def test_all_that_wait_are_checked_together_and_land_once(project):
     assert (project.answers, len(project.subjects), len(project.checked)) == (first, 5, 1)
 
 
+@pytest.mark.parametrize("together", [True, False])
+def test_a_branch_that_landed_within_another_does_not_land_again(project, together):
+    lower = project.offer("lower", "seq 9 > first")
+    upper = project.offer("upper", "git merge -q lower && mv first second")
+    for offers in [(upper, lower)] if together else [(upper,), (lower,)]:
+        assert set(project.land(*offers)) == {"landed"}
+    assert project.sh("git ls-files first second") == "second"
+    assert len(project.subjects) == 1
+
+
 def test_a_failure_splits_the_batch_and_only_checked_trees_are_tips(project):
     offers = [project.offer(name) for name in ("left", "a", "bad", "b", "right", "c")]
     assert project.land(*offers) == ["landed", "landed", "failed", "landed", "failed", "landed"]

@@ -201,8 +201,8 @@ def test_conflict_markers_from_changes_that_came_back_are_not_committed(team, wo
     team.reject("item-a")
     run = team.queue("--keep-going", "--commit", "--json", code=2).result[0]["run"]
     team.accept("item-a")
-    result = world.resume("--run", run, "--max-loop", "2", code=4).result
-    assert "conflict markers are left in app.py" in result["reason"]
+    result = world.resume("--run", run, "--max-loop", "2", code=2).result
+    assert "found one unresolved in app.py" in result["reason"]
     assert world.git("show", "HEAD:app.py") == "b"
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 from mam_invoke.checks import guards
-from mam_invoke.checks.gate import GateResult
+from mam_invoke.checks.gate import GateResult, failed
 from mam_invoke.engine import approval
 from mam_invoke.engine.checking.gate_runs import fail_round
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.showing import holding
 from mam_invoke.git.snapshots import Snapshot
 from mam_invoke.journal.events.checks import NestedWorkFound
+from mam_invoke.landing import merges
+from mam_invoke.system.text import listed, one_line
 
 _NO_CHANGE = GateResult(
     passed=False,
@@ -51,7 +53,21 @@ def _results(
     at_start = state.checks.nested if run.in_checkout else run.start.unseen
     if at_start is not None and not state.review_only:
         yield "no nested work", guards.no_nested_work([*built.unseen, *snapshot.unseen], at_start)
+    yield "no conflict", _no_conflict(run, snapshot.tree)
     if not changes and approval.needs_a_change(state):
         yield "a change to commit", _NO_CHANGE
     if failure := holding.first_failure(run, snapshot.tree):
         yield failure
+
+
+def _no_conflict(run: Run, tree: str) -> GateResult | None:
+    conflicts = sorted(set(run.state.delivery.conflicts))
+    paths = merges.with_markers(run.git, tree, conflicts) if conflicts else []
+    if not paths:
+        return None
+    advice = (
+        "Resolve these conflicts so that both sides keep their purpose. Remove the markers, and "
+        f"each NAME{merges.BESIDE}, which is the task's side of NAME."
+    )
+    lines = [one_line(path, 1000) for path in paths]
+    return failed(f"found one unresolved in {listed(paths, 3)}", advice, lines)

@@ -36,6 +36,8 @@ def _commit(run: Run) -> None:
             (in_folder if state.place is Place.FOLDER else in_checkout).commit(run)
         elif state.place is Place.COPY:
             committing.refuse_markers(run)
+        elif state.place is Place.FOLDER and (leak := in_folder.key_in_history(run)):
+            run.warn(f"The files are clean, but {leak}")
     except CannotCommit as refusal:
         _after_refusal(run, refusal)
 

@@ -1,6 +1,7 @@
 """The commit of a run that works in the user's folder."""
 
 from mam_invoke.checkouts import git_config
+from mam_invoke.checks import guards
 from mam_invoke.engine.delivery import committing
 from mam_invoke.engine.run import Run
 from mam_invoke.git import branches, trees
@@ -28,9 +29,30 @@ def commit(run: Run) -> None:
     commits.forget(snapshots.git, state.id)
 
 
+def key_in_history(run: Run) -> str | None:
+    """The creator's own commits stay on the branch, and the gate for keys sees only the files."""
+    sources, start = run.state.keys, run.state.start
+    if not (sources and start):
+        return None
+    users = run.repository.git
+    head = users.resolve("HEAD")
+    if not head or head == start.head or users.branch() != start.branch:
+        return None
+    found = guards.keys_in_history(users, start.head, head, sources)
+    if not found:
+        return None
+    undo = f"git reset --soft {start.head[:12]}" if start.head else "git update-ref -d HEAD"
+    return (
+        f"a commit made during the run holds a key from {listed(sorted(found))}. Before you push, "
+        f"take the commits back with `{undo}`, which keeps the files"
+    )
+
+
 def _make(run: Run, snapshots: Snapshots, approved: str) -> str | None:
     state, git = run.state, snapshots.git
     committing.refuse_markers(run)
+    if leak := key_in_history(run):
+        raise CannotCommit(leak)
     work = _work(run, git, approved)
     if not work.entries:
         return None

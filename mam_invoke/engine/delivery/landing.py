@@ -96,7 +96,7 @@ def _send_back(run: Run, offer: Offer, answer: Answer) -> None:
     if git.resolve(f"refs/heads/{state.branch}") != offer.commit:
         _give_up(run, f"{answer.reason}, and its branch has commits that are not the run's")
     base = merges.progress(git, offer.base, offer.commit, tip).base
-    merge = merges.merge(run.store.git(), base, tip, offer.commit)
+    merge = merges.merge(run.store.git(), base, tip, offer.commit, to_resolve=True)
     branch = state.delivery.branch
     text = (
         f"The change was approved, but could not land on {branch}. The work folder now holds the "

@@ -91,7 +91,9 @@ def with_conflicts(text: str, merge: merges.Merge) -> str:
         f"{text} They conflict in {listed(merge.conflicts, 50)}.\n\n{merge.account}\n\n"
         f"Between conflict markers, `{merges.BRANCH_LABEL}` is the branch's side and "
         f"`{merges.CHANGE_LABEL}` is the task's. Edit the files so that both keep their purpose, "
-        "and remove the markers. No merge is in progress, so no git command is needed."
+        "and remove the markers. A file that cannot hold markers, such as a binary one, is the "
+        f"branch's side, with the task's beside it as `NAME{merges.BESIDE}`: make NAME right, and "
+        "delete the other. No merge is in progress, so no git command is needed."
     )
 
 
@@ -129,7 +131,8 @@ def _base_of_change(run: Run, tip: str) -> str | None:
 
 def _merge_and_record(run: Run, base: str, tip: str) -> None:
     git = run.store.git()
-    merge = merges.merge(git, base, tip, branches.scratch_commit(git, str(run.tree_now())))
+    ours = branches.scratch_commit(git, str(run.tree_now()))
+    merge = merges.merge(git, base, tip, ours, to_resolve=True)
     text = (
         f"The work folder now holds the latest {_branch(run)}, with the change on top, uncommitted."
     )

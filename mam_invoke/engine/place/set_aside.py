@@ -126,7 +126,8 @@ def _start_again(run: Run, workspace: Workspace, aside: FileMove) -> None:
         run.job, Place.FOLDER, workspace, run.services.end_leftovers, run.warn
     )
     assert point.start and point.base
-    merge = merges.merge(workspace.snapshots.git, aside.new, point.start.tree, aside.old)
+    git = workspace.snapshots.git
+    merge = merges.merge(git, aside.new, point.start.tree, aside.old, to_resolve=True)
     workspace.keep(run.state.id, BROUGHT_BACK, merge.tree)
     notes = list(point.leftover_notes)
     if merge.conflicts:

@@ -2,7 +2,7 @@
 
 from mam_invoke.engine.delivery import moving, refusals
 from mam_invoke.engine.run import Run
-from mam_invoke.git import trees
+from mam_invoke.git import branches, trees
 from mam_invoke.git.snapshots import Snapshot
 from mam_invoke.journal import locks
 from mam_invoke.journal.events.places import FilesTaken
@@ -22,7 +22,7 @@ def take_in(run: Run) -> None:
     for turn in state.open_turns:  # a headless agent outlives a killed loop
         run.services.end_leftovers(turn.id)
     ours = str(run.tree_now())
-    merge = merges.merge(run.git, ancestor, now.tree, ours)
+    merge = merges.merge(run.git, ancestor, now.tree, ours, to_resolve=True)
     if state.review_only:  # only checks have written in the checkout, and they run again
         merge = merges.Merge(now.tree, [], "")
     if _can_go_without(run, merge, set(run.changed_paths(ancestor, now.tree))):
@@ -64,7 +64,8 @@ def _users_files(run: Run) -> Snapshot | None:
     if not users or locks.tree_holder(run.users_top):
         return None
     now = users.take()
-    is_elsewhere = now.branch != run.start.branch and not state.review_only
+    is_there = branches.is_same(run.repository.git, run.start.branch, now.branch)
+    is_elsewhere = not (is_there or state.review_only)
     if is_elsewhere or not now.head or users.snapshots.git.operation_in_progress():
         return None
     return now
