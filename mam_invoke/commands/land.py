@@ -14,6 +14,7 @@ from mam_invoke.engine.masking import Masking
 from mam_invoke.engine.signals import signals_interrupt
 from mam_invoke.git.command import Git
 from mam_invoke.git.repository import Repository
+from mam_invoke.journal.following import sight_all
 from mam_invoke.journal.result import EXIT_CODES
 from mam_invoke.journal.state import RunState
 from mam_invoke.journal.store import Store
@@ -97,6 +98,8 @@ def land_branches(
     onto = current_branch(repository)
     git = Git(repository.checkout.tree)
     offers = {name: _offer(git, name, onto) for name in names}
+    if bare := [name for name, offer in offers.items() if offer.base == offer.commit]:
+        _refuse_if_work_is_elsewhere(Store(repository.folder), bare)
     for warning in options.warnings:
         out.warn(warning)
     if not options.check:
@@ -113,7 +116,7 @@ def land_branches(
     results = []
     for name, answer in zip(offers, answers, strict=True):
         assert answer
-        results.append(_show_result(out, name, answer))
+        results.append(_show_result(out, name, answer, is_news=name not in bare))
     if options.json:
         out.json([result._asdict() for result in results])
     return results
@@ -122,6 +125,16 @@ def land_branches(
 def exit_code(results: Sequence[BranchResult]) -> int:
     failures = [Outcome(result.outcome) for result in results if result.outcome != "landed"]
     return min((EXIT_CODES[outcome] for outcome in failures), default=0)
+
+
+def _refuse_if_work_is_elsewhere(store: Store, branches: Sequence[str]) -> None:
+    """A run's branch gets its commit only after the approval."""
+    for state in (run.state for run in sight_all(store)):
+        if state.branch in branches and not (state.delivery.commit or state.delivery.landed):
+            raise MamError(
+                f"Run {state.id} has committed nothing on {state.branch}, so nothing was landed. "
+                f"For its next step: {invocation('status')} --run {state.id}"
+            )
 
 
 def _refuse_if_latest_is_gone(git: Git, store: Store, found: RunState | None, onto: str) -> None:
@@ -182,9 +195,10 @@ def _offer(git: Git, name: str, onto: str) -> Offer:
     return Offer(f"{name} {os.getpid()}", output.text.strip(), commit)
 
 
-def _show_result(out: Console, name: str, answer: Answer) -> BranchResult:
+def _show_result(out: Console, name: str, answer: Answer, is_news: bool) -> BranchResult:
     if answer.kind == "landed":
-        out.say(f"{name}: landed as {str(answer.commit)[:7]}")
+        said = "landed as" if is_news else "nothing to land, since your branch already has"
+        out.say(f"{name}: {said} {answer.commit[:7]}")
         return BranchResult(name, "landed", answer.commit, "")
     if answer.kind == "empty":
         out.say(f"{name}: {answer.reason}")

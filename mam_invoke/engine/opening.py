@@ -244,7 +244,7 @@ def _check_files_are_as_approved(run: Run) -> None:
     )
     if run.in_checkout:
         advice = f"`{invocation('resume')} --run {state.id} --say TEXT`"
-    if state.branch:
+    if state.branch and state.delivery.commit:
         advice += (
             f", or land the branch as it is with `{invocation('land')} --branch {state.branch}`"
         )

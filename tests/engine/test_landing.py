@@ -354,3 +354,12 @@ def test_a_commit_in_a_submodule_outlasts_the_checkout(world):
     assert any("of the submodule lib" in warning for warning in result["warnings"])
     world.git("submodule", "update")
     assert world.read("lib/app.py") == "new\n"
+
+
+def test_a_branch_with_no_commit_is_never_said_to_have_landed(world):
+    world.headless_agent("creator")
+    branch = world.loop("--worktree", "--check", "test ! -e work.txt", "--max-loop", 1, code=2)
+    refusal = world.inv("mam.land", "--branch", branch.result["branch"], code=1).stderr
+    assert "has committed nothing" in refusal
+    world.git("branch", "bare")
+    assert "bare: nothing to land" in world.inv("mam.land", "--branch", "bare").stdout
