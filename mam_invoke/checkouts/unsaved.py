@@ -45,8 +45,19 @@ def ignored_work(top: Path, ignore: Sequence[str]) -> list[str]:
     for path in extra_files.beside_snapshot(top, ignore, local):
         if is_work(f"{path}/" if (top / path).is_dir() else path):
             found += extra_files.files_in(top, path)
+    found += (path for link in local for path in _written_behind(top, link))
     files = (path for path in found if (top / path).is_file() and is_work(path))
     return sorted(path for path in files if not extra_files.lasts(top / path))
+
+
+def _written_behind(top: Path, path: str) -> list[str]:
+    """In the private copy of a linked folder, which was made just before its link."""
+    link = top / path
+    if not (link.is_symlink() and link.resolve().is_relative_to(folders.support_of(top))):
+        return []
+    made_at = link.lstat().st_ctime_ns
+    newer = (file for file in link.rglob("*") if file.lstat().st_ctime_ns > made_at)
+    return [] if extra_files.lasts(link) else [str(file.relative_to(top)) for file in newer]
 
 
 def _has_own_commits(top: Path, users: Git) -> bool:

@@ -3,6 +3,7 @@
 import contextlib
 import shutil
 
+from mam_invoke.checkouts import submodules
 from mam_invoke.checkouts.checkouts import Checkouts, Recipe
 from mam_invoke.commands.choosing import chosen_run
 from mam_invoke.commands.diff import files_in_checkout
@@ -93,7 +94,8 @@ def _save(
         store.keep(state.id, _LABEL, tree)
         store.keep(state.id, f"base/{state.base}", str(state.base))
     folder = stored.folder / _LABEL
-    others = [*unseen, *checkouts.ignored_work(checkout, ignore)]
+    with_commits = submodules.with_own_commits(checkout.tree, store.top)
+    others = [*with_commits, *unseen, *checkouts.ignored_work(checkout, ignore)]
     for path in (path for path in others if (checkout.tree / path).exists()):
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.move(checkout.tree / path, folder / path)

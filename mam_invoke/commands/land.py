@@ -129,7 +129,7 @@ def exit_code(results: Sequence[BranchResult]) -> int:
 
 def _refuse_if_work_is_elsewhere(store: Store, branches: Sequence[str]) -> None:
     """A run's branch gets its commit only after the approval."""
-    for state in (run.state for run in sight_all(store)):
+    for state in (run.state for run in sight_all(store) if run.status != Outcome.DISCARDED):
         if state.branch in branches and not (state.delivery.commit or state.delivery.landed):
             raise MamError(
                 f"Run {state.id} has committed nothing on {state.branch}, so nothing was landed. "

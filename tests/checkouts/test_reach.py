@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.harness.world import failing
 
 
@@ -58,3 +60,19 @@ def test_a_check_that_walks_the_project_finds_no_copy_of_an_outside_virtualenv(w
     world.headless_agent("creator")
     check = 'test -z "$(find . -name pyvenv.cfg)" && which python | grep mam-support'
     assert world.loop("--check", check).result["outcome"] == "approved"
+
+
+@pytest.mark.parametrize("work", ["true", "echo precious > data/new"])
+def test_what_the_creator_writes_behind_a_copied_link_is_named_and_kept(world, work):
+    for name in (".gitignore", ".worktreeinclude"):
+        world.write(name, "data\n")
+    world.commit()
+    world.sh("sh", "-c", "mkdir ../outside; touch ../outside/old; ln -s ../outside data")
+    world.headless_agent("creator", build=[[["sh", f"touch x; {work}"], ["reply", "Done."]]])
+    result = world.loop().result
+    kept = [top / "data/new" for top in world.checkouts]
+    if work == "true":
+        assert (kept, result["warnings"]) == ([], [])
+    else:
+        assert kept[0].read_text() == "precious\n"
+        assert "ignores: data/new." in result["warnings"][0]

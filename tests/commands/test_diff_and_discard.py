@@ -100,3 +100,14 @@ def test_a_binary_file_with_a_key_is_named_and_left_out(world):
     assert re.findall(r"diff --git a/(\S+)", shown.stdout) == ["clean.bin"]
     assert "GIT binary patch" in shown.stdout
     assert "left out: *.bin" in shown.stderr and "old.bin" in shown.stderr
+
+
+def test_a_commit_in_a_submodule_outlives_its_checkout(world):
+    world.git("clone", "-q", ".", "../library")
+    world.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", "../library", "lib")
+    world.commit()
+    work = [["sh", "cd lib; touch new; git add new; git commit -qm Mine"], ["reply", "Done."]]
+    world.headless_agent("creator", build=[work])
+    run = world.loop("--check", "test ! -e lib/new", "--max-loop", 1, code=2).result["run"]
+    assert "discarded: lib" in world.inv("mam.discard", "--run", run).stderr
+    assert world.git("log", "-1", "--format=%s", cwd=world.runs[0] / "discarded/lib") == "Mine"
