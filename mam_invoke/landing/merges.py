@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from mam_invoke.git.command import Git, nul_separated
-from mam_invoke.git.trees import SUBMODULE, Entry, scratch_index, stage
+from mam_invoke.git.trees import DIFF_TREE, SUBMODULE, Entry, differences, scratch_index, stage
 from mam_invoke.landing.commit_text import split_trailers
 from mam_invoke.landing.commits import RUN_TRAILER
 from mam_invoke.system.errors import MamError
@@ -15,6 +15,7 @@ from mam_invoke.system.errors import MamError
 SOURCE_TRAILER = "Mam-Source"  # each commit that a landed commit was made from
 BRANCH_LABEL, CHANGE_LABEL = "already-landed", "this-change"  # beside conflict markers
 BESIDE = f"~{CHANGE_LABEL}"  # ends the name of the change's side of a file that takes no markers
+BRANCH_BESIDE = f"~{BRANCH_LABEL}"  # and of the branch's file, where the change has a folder
 _LOG = ("log", "-z", "--no-show-signature", "--encoding=UTF-8")
 _WHOLE = ("-c", "core.sparseCheckout=false", "-c", "submodule.recurse=false")
 _SOURCE = re.compile(rf"^{SOURCE_TRAILER}: ([0-9a-f]+)$", re.MULTILINE)
@@ -83,10 +84,12 @@ def merge(
             raise MamError(f"git cannot merge {commit[:12]} in {git.top}: {output.complaint}")
         if unmerged:
             sides = _entries(apart)
+            folders = _folders(path for path, _ in sides)
+            stage(apart, dict.fromkeys(folders.intersection(unmerged)), index)
             add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-            apart(*_WHOLE, *add, stdin=nul_separated(unmerged))
+            apart(*_WHOLE, *add, stdin=nul_separated([p for p in unmerged if p not in folders]))
             if to_resolve:
-                stage(apart, _dropped(sides, _entries(apart)), index)
+                stage(apart, _dropped(sides, _entries(apart), folders), index)
         tree = apart("write-tree")
     account = [line for line in output.text.splitlines() if line.startswith("CONFLICT")]
     conflicts = unmerged
@@ -122,24 +125,33 @@ def one_commit(git: Git, base: str, commit: str, tree: str, parent: str) -> str:
     return git(*command, stdin=os.fsencode(message), variables=author)
 
 
-def with_markers(git: Git, tree: str, paths: Sequence[str]) -> list[str]:
-    """Those of `paths` that still hold a conflict marker of ours, and the files beside them."""
+def with_markers(git: Git, base: str, tree: str) -> list[str]:
+    """The files with conflict markers of ours that `base` lacks, and sides left beside a file."""
     marker = f"^(<{{7,}} {BRANCH_LABEL}|>{{7,}} {CHANGE_LABEL})"
-    command = ("--literal-pathspecs", "grep", "--no-color", "-lzE", marker, tree, "--", *paths)
-    names = os.fsdecode(git.attempt(*command).stdout).split("\0")[:-1]
-    beside = [path + BESIDE for path in paths]
-    listing = git("--literal-pathspecs", "ls-tree", "-z", "--name-only", tree, "--", *beside)
-    return [name.removeprefix(f"{tree}:") for name in names] + listing.split("\0")[:-1]
+    search = ("-z", "-M", "--name-only", "--pickaxe-regex", f"-S{marker}")
+    paths = git(*DIFF_TREE, *search, base, tree).split("\0")[:-1]
+
+    def count(side: str, path: str) -> int:
+        command = ("--literal-pathspecs", "grep", "--no-color", "-chE", marker, side, "--", path)
+        return sum(map(int, git.attempt(*command).stdout.split()))
+
+    written = [path for path, change in differences(git, base, tree).items() if change.new]
+    beside = [path for path in written if path.endswith((BESIDE, BRANCH_BESIDE))]
+    return sorted({*beside, *(path for path in paths if count(tree, path) > count(base, path))})
 
 
 def overlap(ours: set[str], theirs: set[str]) -> list[str]:
     """Their paths that are ours too, or that are a file where we have a folder, or the reverse."""
-    folders = {str(parent) for path in ours for parent in Path(path).parents}
+    folders = _folders(ours)
     return sorted(
         path
         for path in theirs
         if path in ours or path in folders or any(str(up) in ours for up in Path(path).parents)
     )
+
+
+def _folders(paths: Iterable[str]) -> set[str]:
+    return {str(parent) for path in paths for parent in Path(path).parents}
 
 
 def _entries(git: Git) -> dict[tuple[str, int], Entry]:
@@ -153,15 +165,21 @@ def _entries(git: Git) -> dict[tuple[str, int], Entry]:
 
 
 def _dropped(
-    sides: Mapping[tuple[str, int], Entry], merged: Mapping[tuple[str, int], Entry]
+    sides: Mapping[tuple[str, int], Entry],
+    merged: Mapping[tuple[str, int], Entry],
+    folders: set[str],
 ) -> dict[str, Entry]:
-    """The change's side of each file of which git kept only the branch's, as of a binary one."""
+    """The sides of conflicts that `merged` lacks, by the path that each is to have."""
     dropped = {}
     for (path, number), entry in sides.items():
-        if number != 3 or entry.mode == SUBMODULE:
-            continue
         branchs, kept = sides.get((path, 2)), merged.get((path, 0))
-        if branchs and kept and entry.blob != kept.blob == branchs.blob:
+        if number in (2, 3) and path in folders:
+            dropped[path + (BRANCH_BESIDE if number == 2 else BESIDE)] = entry
+        elif number == 2 and not kept:  # git takes it to be in the working tree already
+            dropped[path] = entry
+        elif number != 3 or entry.mode == SUBMODULE:
+            continue
+        elif branchs and kept and entry.blob != kept.blob == branchs.blob:  # as for a binary file
             dropped[path + BESIDE] = entry
     return dropped
 

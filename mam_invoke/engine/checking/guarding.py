@@ -61,13 +61,14 @@ def _results(
 
 
 def _no_conflict(run: Run, tree: str) -> GateResult | None:
-    conflicts = sorted(set(run.state.delivery.conflicts))
-    paths = merges.with_markers(run.git, tree, conflicts) if conflicts else []
+    state = run.state
+    paths = merges.with_markers(run.git, str(state.base), tree) if state.delivery.conflicts else []
     if not paths:
         return None
     advice = (
         "Resolve these conflicts so that both sides keep their purpose. Remove the markers, and "
-        f"each NAME{merges.BESIDE}, which is the task's side of NAME."
+        f"each NAME{merges.BESIDE}, which is the task's side of NAME, or "
+        f"NAME{merges.BRANCH_BESIDE}, which is the branch's."
     )
     lines = [one_line(path, 1000) for path in paths]
     return failed(f"found one unresolved in {listed(paths, 3)}", advice, lines)

@@ -37,8 +37,9 @@ def base_of_commit(run: Run) -> str:
 
 
 def refuse_markers(run: Run) -> None:
-    conflicts = sorted(set(run.state.delivery.conflicts))
-    if conflicts and (paths := merges.with_markers(run.git, str(run.round.tree), conflicts)):
+    if not run.state.delivery.conflicts:
+        return
+    if paths := merges.with_markers(run.git, str(run.state.base), str(run.round.tree)):
         raise MarkersLeft(f"conflict markers are left in {listed(paths)}")
 
 

@@ -93,7 +93,9 @@ def with_conflicts(text: str, merge: merges.Merge) -> str:
         f"`{merges.CHANGE_LABEL}` is the task's. Edit the files so that both keep their purpose, "
         "and remove the markers. A file that cannot hold markers, such as a binary one, is the "
         f"branch's side, with the task's beside it as `NAME{merges.BESIDE}`: make NAME right, and "
-        "delete the other. No merge is in progress, so no git command is needed."
+        "delete the other. Where one side has a file and the other a folder, the folder has the "
+        f"name, and the file is `NAME{merges.BESIDE}` or `NAME{merges.BRANCH_BESIDE}`: give each "
+        "its place. No merge is in progress, so no git command is needed."
     )
 
 
