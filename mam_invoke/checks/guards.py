@@ -2,17 +2,19 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from mam_invoke.checks.gate import GateResult, failed
 from mam_invoke.git.command import Git
 from mam_invoke.git.snapshots import Change
+from mam_invoke.git.trees import SUBMODULE, differences
 from mam_invoke.system import keys
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import listed, one_line
 
 _MOST_PATHS_NAMED = 500  # on a command line
 _MATCH = re.compile(rb"\w+:([^\0]*)\0(\w+)\n")
+_OLD_LINE = re.compile(rb"(?m)^(-|@@).*")  # of a patch; messages are indented
 
 
 def no_key(
@@ -38,22 +40,33 @@ def no_key(
     return failed(f"found one in {listed(list(new), 3)}", advice, lines)
 
 
-def keys_in_history(git: Git, since: str | None, head: str, sources: Mapping[str, str]) -> set[str]:
-    """The sources of the keys in the messages and files of the commits after `since`."""
-    history = git.attempt(
-        *("log", "--format=%B", "--encoding=UTF-8", "--no-show-signature", "--root", "-m", "-U0"),
-        *(
-            "--text",
-            "--no-textconv",
-            "--no-ext-diff",
-            head,
-            *([f"^{since}"] if since else []),
-            "--",
-        ),
+def no_key_in_submodules(
+    git: Git, base: str, tree: str, sources: Mapping[str, str]
+) -> GateResult | None:
+    found = dict(_keys_in_submodules(git, base, tree, sources))
+    if not found:
+        return None
+    lines = [f"{one_line(path)}: from {listed(sorted(each))}" for path, each in found.items()]
+    advice = (
+        "New commits of these submodules hold a key of the user's, in a file or a message. Make "
+        "them again without it: a later commit is not enough. Do not repeat it in your reply."
     )
-    if history.status:
-        raise MamError(f"git log failed in {git.top}: {history.complaint}")
-    found = map(keys.fingerprint, keys.current().found_in(history.stdout))
+    return failed(f"found one in commits of {listed(list(found), 3)}", advice, lines)
+
+
+def keys_in_history(git: Git, old: str | None, head: str, sources: Mapping[str, str]) -> set[str]:
+    """The sources of the keys in the messages and added lines of the commits that `old` lacks."""
+    history = git.data(
+        *("log", "--format=%w(0,1,1)%B", "--encoding=UTF-8", "--no-show-signature", "--no-color"),
+        *("--root", "-m", "-U0", "--text", "--no-textconv", "--no-ext-diff"),
+        *(head, "--not", *([old] if old else []), "--"),
+    )
+    return sources_of(_OLD_LINE.sub(b"", history), sources)
+
+
+def sources_of(data: bytes, sources: Mapping[str, str]) -> set[str]:
+    """Where the keys in `data` came from."""
+    found = map(keys.fingerprint, keys.current().found_in(data))
     return {sources[each] for each in found if each in sources}
 
 
@@ -70,6 +83,23 @@ def no_nested_work(unseen: Sequence[str], at_start: Collection[str]) -> GateResu
     )
     lines = [one_line(path, 1000) for path in new]
     return failed(f"found work in a nested repository ({listed(new, 3)})", advice, lines)
+
+
+def _keys_in_submodules(
+    git: Git, base: str | None, tree: str, sources: Mapping[str, str]
+) -> Iterator[tuple[str, set[str]]]:
+    for path, (_, old, new) in differences(git, base, tree).items():
+        if not (new and new.mode == SUBMODULE and (git.top / path / ".git").exists()):
+            continue
+        inner = Git(git.top / path)
+        if not inner.resolve(f"{new.blob}^{{commit}}"):
+            continue
+        since = inner.resolve(f"{old.blob}^{{commit}}") if old else None
+        # Of a new submodule, the history that was cloned is no part of the change.
+        if found := keys_in_history(inner, since or "--remotes", new.blob, sources):
+            yield path, found
+        for deeper, found in _keys_in_submodules(inner, since, new.blob, sources):
+            yield f"{path}/{deeper}", found
 
 
 def _keys_in(

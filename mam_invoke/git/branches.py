@@ -34,5 +34,5 @@ def is_same(git: Git, then: str | None, now: str | None) -> bool:
     """Whether the branch `now` is the one that was called `then`. A reflog records a rename."""
     if then == now or not (then and now) or git.resolve(f"refs/heads/{then}"):
         return then == now
-    log = git("log", "--walk-reflogs", "--format=%gs", f"refs/heads/{now}", "--")
+    log = git.attempt("log", "--walk-reflogs", "--format=%gs", f"refs/heads/{now}", "--").text
     return f"Branch: renamed refs/heads/{then} to " in log

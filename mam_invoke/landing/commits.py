@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
-from mam_invoke.git import trees
+from mam_invoke.git import branches, trees
 from mam_invoke.git.command import Git
 from mam_invoke.git.snapshots import Snapshot, Snapshots
 from mam_invoke.landing import commit_refusals, staging
@@ -91,7 +91,8 @@ def forget(git: Git, run: str) -> None:
 
 def check_can_commit(snapshots: Snapshots, work: Work, now: Snapshot) -> None:
     git = snapshots.git
-    if now.branch != work.branch:
+    # Before the first commit, a rename is the only change of branch, and no reflog records it.
+    if (work.head or now.head) and not branches.is_same(git, work.branch, now.branch):
         raise CannotCommit(f"the branch changed from {work.branch} to {now.branch} during the run")
     operation = git.operation_in_progress()
     if operation:

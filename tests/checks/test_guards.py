@@ -99,6 +99,51 @@ def test_a_run_that_commits_nothing_tells_of_a_commit_with_a_key(project):
     assert "holds a key from .env" in project.loop("--in-place").result["warnings"][-1]
 
 
+@pytest.mark.parametrize(
+    "place, leak",
+    [
+        ([], f"echo {KEY} > k; git add k; git commit -qm A; git rm -q k; git commit -qm B"),
+        (["--in-place"], f"git commit -q --allow-empty -m '- {KEY}'"),
+    ],
+)
+def test_a_key_in_a_commit_of_a_submodule_fails_the_round(project, with_submodule, place, leak):
+    start = project.git("rev-parse", "HEAD:lib")
+    again = f"cd lib; git reset -q --hard {start}; git commit -q --allow-empty -m Clean"
+    creator, reviewer = team(project, f"cd lib; {leak}", again)
+    project.loop("--commit", *place)
+    assert "lib: from .env" in creator.requests("fix")[0] and reviewer.kinds == ["review"]
+    assert KEY not in project.git("log", "-p", cwd=project.repo / "lib")
+
+
+def test_a_key_may_be_taken_out_of_a_submodule(project, with_submodule):
+    project.sh("sh", "-c", f"cd lib; echo {KEY} > k; git add k; git commit -qm A")
+    project.commit()
+    creator, _ = team(project, "cd lib; git rm -q k; git commit -qm B")
+    project.loop("--in-place")
+    assert creator.kinds == ["build"]
+
+
+def test_a_commit_with_a_key_on_another_branch_is_named(project):
+    team(project, f"git switch -qc feat; git commit -q --allow-empty -m {KEY}; {WORK}")
+    warning = project.loop("--in-place").result["warnings"][-1]
+    assert "a commit on feat holds a key from .env" in warning and "reset" not in warning
+
+
+@pytest.mark.parametrize("flags", [[], ["--commit"]])
+def test_a_key_that_stays_in_the_index_is_named(project, flags):
+    team(project, "cp .env a; cp .env b; git add a b; echo clean > a; rm b")
+    warnings = "".join(project.loop("--in-place", *flags).result["warnings"])
+    for path in "ab":
+        is_staged = KEY in project.git("diff", "--cached", "--", path)
+        assert (f"staged version of {path} holds a key from .env" in warnings) == is_staged
+    assert warnings
+
+
+def test_a_branch_that_is_renamed_gets_the_commit(world):
+    team(world, f"git branch -m trunk; {WORK}")
+    assert world.loop("--in-place", "--commit").result["commit"] == world.git("rev-parse", "trunk")
+
+
 def test_a_session_in_both_roles_cannot_approve_its_own_empty_change(world):
     creator = world.agent("creator", build=does("true"), fix=does("true"))
     assert world.loop("--commit", "--reviewer", "creator", code=2).result["outcome"] == "stalled"

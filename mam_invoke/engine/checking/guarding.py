@@ -9,6 +9,7 @@ from mam_invoke.engine.checking.gate_runs import fail_round
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.showing import holding
 from mam_invoke.git.snapshots import Snapshot
+from mam_invoke.git.trees import SUBMODULE
 from mam_invoke.journal.events.checks import NestedWorkFound
 from mam_invoke.landing import merges
 from mam_invoke.system.text import listed, one_line
@@ -50,6 +51,11 @@ def _results(
     changes = run.changes(state.base, snapshot.tree)
     if sources := state.keys:
         yield "no key", guards.no_key(run.git, state.base, snapshot.tree, changes, sources)
+        yield "no key", guards.no_key_in_submodules(run.git, state.base, snapshot.tree, sources)
+        if not run.in_checkout:
+            # The commit will stage these anew.
+            restaged = {change.path for change in changes if run.commits}
+            _warn_of_staged_keys(run, snapshot, restaged)
     at_start = state.checks.nested if run.in_checkout else run.start.unseen
     if at_start is not None and not state.review_only:
         yield "no nested work", guards.no_nested_work([*built.unseen, *snapshot.unseen], at_start)
@@ -58,6 +64,19 @@ def _results(
         yield "a change to commit", _NO_CHANGE
     if failure := holding.first_failure(run, snapshot.tree):
         yield failure
+
+
+def _warn_of_staged_keys(run: Run, snapshot: Snapshot, restaged: set[str]) -> None:
+    """The index is the user's, so it is not changed."""
+    sources = run.state.keys or {}
+    for path, entry in snapshot.only_staged.items():
+        if path in restaged or entry.mode == SUBMODULE:
+            continue
+        if found := guards.sources_of(run.git.data("cat-file", "blob", entry.blob), sources):
+            run.warn(
+                f"The staged version of {one_line(path)} holds a key from {listed(sorted(found))}. "
+                "Before you commit, take it out with `git restore --staged` or `git add`"
+            )
 
 
 def _no_conflict(run: Run, tree: str) -> GateResult | None:

@@ -36,11 +36,17 @@ def key_in_history(run: Run) -> str | None:
         return None
     users = run.repository.git
     head = users.resolve("HEAD")
-    if not head or head == start.head or users.branch() != start.branch:
+    if not head or head == start.head:
         return None
     found = guards.keys_in_history(users, start.head, head, sources)
     if not found:
         return None
+    if not branches.is_same(users, start.branch, branch := users.branch()):
+        # Its commits may be older than the run, so no reset is offered.
+        return (
+            f"a commit on {branch or 'the detached HEAD'} holds a key from "
+            f"{listed(sorted(found))}. Before you push, take it out of the history"
+        )
     undo = f"git reset --soft {start.head[:12]}" if start.head else "git update-ref -d HEAD"
     return (
         f"a commit made during the run holds a key from {listed(sorted(found))}. Before you push, "
