@@ -246,3 +246,15 @@ def test_a_queue_says_no_change_and_not_landed(world):
     for view in views:
         said = world.inv(*view).output
         assert "no change" in said and "landed" not in said.lower()
+
+
+def test_another_branch_does_not_get_the_commit(world):
+    team(world, f"git switch -qc other; {WORK}")
+    reason = world.loop("--in-place", "--commit", code=4).result["reason"]
+    assert "the branch changed from main to other" in reason
+
+
+def test_a_branch_may_be_renamed_before_its_first_commit(world):
+    world.git("update-ref", "-d", "HEAD")
+    team(world, f"git branch -m trunk; {WORK}")
+    assert world.loop("--in-place", "--commit").result["commit"] == world.git("rev-parse", "trunk")
