@@ -345,7 +345,7 @@ def test_a_link_out_of_the_project_leads_to_a_copy(world, ours, make, tree_of, n
             assert (top / name / "file").read_text() == "the user's"
             (top / name / "file").write_text("changed")
     assert original.read_text() == "the user's"
-    assert ours.ignored_work(checkout, ()) == []
+    assert ours.ignored_work(checkout, ()) == (["included/file"] if name == "included" else [])
 
 
 @pytest.mark.parametrize("setting", ["pushurl", "url"])

@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+from types import SimpleNamespace
 
 from mam_invoke.git.snapshots import Change, Snapshot
 
@@ -9,6 +10,7 @@ from mam_invoke.git.snapshots import Change, Snapshot
 class Workspace:
     def __init__(self, top):
         self.top, self.git_folder, self.withheld = top, top / "git", set()
+        self.snapshots = SimpleNamespace(git=SimpleNamespace(common=self.git_folder))
         self.files = {"app": "first"}
         self.trees, self.labels = {None: dict(self.files)}, {}  # None stands for HEAD
         self.fresh = (f"v{number}" for number in itertools.count())
