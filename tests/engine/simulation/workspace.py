@@ -7,10 +7,21 @@ from types import SimpleNamespace
 from mam_invoke.git.snapshots import Change, Snapshot
 
 
+class Git:
+    """As much as a run needs that starts after a killed one."""
+
+    def __init__(self, workspace):
+        self.common, self._workspace = workspace.git_folder, workspace
+
+    def __call__(self, command, *options, stdin):
+        assert command == "cat-file"
+        return "\n".join(each for each in stdin.decode().split() if each in self._workspace.trees)
+
+
 class Workspace:
     def __init__(self, top):
         self.top, self.git_folder, self.withheld = top, top / "git", set()
-        self.snapshots = SimpleNamespace(git=SimpleNamespace(common=self.git_folder))
+        self.snapshots = SimpleNamespace(git=Git(self))
         self.files = {"app": "first"}
         self.trees, self.labels = {None: dict(self.files)}, {}  # None stands for HEAD
         self.fresh = (f"v{number}" for number in itertools.count())
