@@ -211,7 +211,10 @@ class Checkouts:
             return []
         record = self._repair(record)
         extra_files.bring_back(Path(record.top))
-        lost = unsaved.work_in(record, self._store, saved_trees)
+        try:
+            lost = unsaved.work_in(record, self._store, saved_trees)
+        except MamError:  # such as after --cleanup, which frees what the checkout started from
+            lost = ["files that git can no longer compare"]
         if any(self._root_in(Path(record.top)).glob(".mam/runs/*/journal.jsonl")):
             lost.append("runs that were started in it")
         return lost

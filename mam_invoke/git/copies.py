@@ -9,10 +9,11 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from mam_invoke.git.snapshots import Snapshots
+from mam_invoke.git.trees import check_out, scratch_index
 from mam_invoke.system import limits
 
 _USUAL_PERMISSIONS = (0o644, 0o664, 0o755, 0o775)
@@ -80,6 +81,22 @@ def altered_by_git(snapshots: Snapshots, uncommitted: Sequence[str]) -> list[str
                 if allowed not in _USUAL_PERMISSIONS or b"\r\n" in content.read(8192):
                     altered.append(path)
     return altered
+
+
+def stripped(snapshots: Snapshots, paths: Collection[str]) -> list[str]:
+    """Those of these files that hold more than git stores, such as a notebook's outputs."""
+    top = snapshots.git.top
+    filtered = [path for path in _filtered(snapshots) if path in paths and permissions(top / path)]
+    if not filtered:
+        return []
+    tree = snapshots.take(also=filtered).tree
+    with scratch_index() as scratch:
+        check_out(snapshots.git, tree, filtered, f"--prefix={scratch}/")
+        return [path for path in filtered if not _lines(top / path) <= _lines(scratch / path)]
+
+
+def _lines(file: Path) -> set[bytes]:
+    return set(file.read_bytes().splitlines())
 
 
 def _filtered(snapshots: Snapshots) -> list[str]:

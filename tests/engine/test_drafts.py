@@ -52,3 +52,26 @@ def test_nor_are_the_markers_of_their_merge(world):
     assert "<<<<<<<" in world.read("app.py")
     team(world, "echo main > app.py; echo other >> app.py")
     assert world.loop().result["warnings"] == []
+
+
+@pytest.mark.parametrize("build", ["rm book.ipynb", "echo other cell >> book.ipynb"])
+def test_what_a_filter_strips_from_a_committed_file_is_told_and_comes_back(world, build):
+    world.git("config", "filter.strip.clean", "sed /output/d")
+    world.write(".gitattributes", "*.ipynb filter=strip\n")
+    world.write("book.ipynb", "cell\noutput\n")
+    world.write("bare.ipynb", "cell\n")
+    world.commit()
+    team(world, f"{build}; rm bare.ipynb")
+    warnings = world.loop("--cleanup").result["warnings"]
+    assert warnings[0].startswith("Your own work in book.ipynb was undone")
+    follow_advice(world, warnings)
+    assert world.read("book.ipynb") == "cell\noutput\n"
+
+
+def test_a_checkout_that_outlives_its_snapshots_does_not_stop_pruning(world):
+    world.write(".gitignore", "notes\n")
+    world.write("app.py", "a draft\n")
+    team(world, "touch x notes")
+    world.loop("--cleanup")
+    assert "No run needs the checkout" in world.inv("mam.runs", "--prune").output
+    assert (world.checkouts[0] / "notes").exists()

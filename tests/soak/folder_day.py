@@ -84,5 +84,6 @@ class FolderDay(SloppyDay):
         return self._resume(code)
 
     def _start_anew(self):
+        self.oracle.note_new_run()
         words = ["mam.queue", "TODO.md"] if self.is_queue else ["loop", "--task", "Do the work"]
         return self._start(*words, "--in-place", *["--commit"] * self.commits)

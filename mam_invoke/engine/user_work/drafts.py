@@ -5,8 +5,9 @@ That is a part of the change like any other, and would be merged into their file
 
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import notes
+from mam_invoke.git import copies
 from mam_invoke.git.snapshots import Snapshot
-from mam_invoke.in_place import edits, leftovers
+from mam_invoke.in_place import edits, ignored, leftovers
 from mam_invoke.in_place.edits import Edit
 from mam_invoke.in_place.folder import Folder, Harm
 from mam_invoke.in_place.records import FolderRecords
@@ -30,9 +31,13 @@ def tell_agents(run: Run, built: str, checked: str) -> None:
 
 def keep_last_copy(run: Run) -> None:
     """Just before the merge, so that no kill lets it go untold."""
-    state, undone = run.state, set(run.state.undone)
+    state, users = run.state, run.users_workspace()
+    assert users
+    changed = users.changed(state.delivery.merged or run.start.tree, run.round.tree)
+    stripped = copies.stripped(users.snapshots, changed)
+    undone = {*state.undone, *stripped}
     reworked = undone.union(_missing(run, str(run.round.tree)))
-    if not (reworked and (users := run.users_workspace())):
+    if not reworked:
         return
     earlier = Folder.recall(users, state.id)  # of a follow-up
     tree, lost = run.start.tree, earlier.record.lost if earlier else set()
@@ -43,7 +48,11 @@ def keep_last_copy(run: Run) -> None:
     users.keep(state.id, f"base/{tree}", tree)
     folder = Folder.infer(users, state.id, run.start.head, tree)
     folder.record.lost, folder.record.reworked = lost | undone, reworked
+    folder.record.overlooked = earlier.record.overlooked if earlier else {}
+    folder.record.overlooked |= ignored.stamps(users.top, stripped)
     folder.save()
+    for path in stripped:
+        folder.copies.add(path)
     harm = Harm(sorted(undone), [], [], [], [])
     for warning in notes.for_user(harm, state.id, users.top, "by the approved change"):
         run.warn(warning)

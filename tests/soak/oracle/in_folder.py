@@ -10,7 +10,14 @@ _AGENTS_LINE = re.compile(rb"^(?:agent|BUG|needs|BROKEN).*\n", re.MULTILINE)
 class FolderOracle(Witness):
     def note_start(self):
         self._start = self.git("rev-parse", "HEAD").decode().strip()
-        self._users = {}
+        self._users, self._committed = {}, set()
+
+    def note_new_run(self):
+        """Rule 1 covers only what differs from HEAD, and an earlier creator may have committed."""
+        head = self.files_of(self.git("rev-parse", "HEAD").decode().strip())
+        now = files_in(self.repo)
+        whole = self._users.keys() - set(self._missing()) - self._committed
+        self._committed |= {path for path in whole if now[path].data == head.get(path)}
 
     def note_user_file(self, path, data, mode):
         self._users[path] = File(data, mode)
@@ -95,7 +102,7 @@ class FolderOracle(Witness):
             is_same = file and _AGENTS_LINE.sub(b"", file.data) == data
             if not is_same or (not mode & 0o077 and file.mode & 0o077):
                 missing.append(path)
-        return missing
+        return [path for path in missing if path not in self._committed]
 
     def _lost_commit(self):
         note = self.repo.parent / "user-commit"
