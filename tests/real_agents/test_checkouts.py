@@ -2,13 +2,14 @@
 
 import json
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 from .model import Read, Shell, Write
 from .model.scripted import agree
-from .pane import wait_until
+from .pane import ENTER_PATIENCE, wait_until
 
 INSTRUCTIONS = {
     "claude": ["CLAUDE.local.md", ".claude/rules/mine.md", "../CLAUDE.md"],
@@ -108,11 +109,15 @@ def test_a_conversation_opens_while_its_checkout_is_there(stage, model, cli):
 
     if cli == "claude":  # it has no flag for trust, so the user answers
         wait_until(lambda: "Trust this folder?" in stage.panes_in_words(), stage.panes_in_words)
+        again_at = 0
 
         def trust():
+            """The dialog ignores an Enter for as long as keys keep coming."""
+            nonlocal again_at
             screen = stage.panes_in_words()
-            if "Trust this folder?" in screen:
+            if "Trust this folder?" in screen and time.monotonic() >= again_at:
                 stage.tmux("send-keys", "Enter" if "❯ Yes" in screen else "Down")
+                again_at = time.monotonic() + ENTER_PATIENCE
             return "Trust this folder?" not in screen
 
         wait_until(trust, stage.panes_in_words)
