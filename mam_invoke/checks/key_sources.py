@@ -51,13 +51,13 @@ def candidates(top: Path) -> dict[str, str]:
     }
 
 
-def held_by(top: Path | None, commit: str | None, runs: Collection[str]) -> list[str]:
-    """Those that a commit holds. If git cannot tell, all count as keys."""
-    if not (top and commit):
+def held_by(git: Git | None, commit: str | None, runs: Collection[str]) -> list[str]:
+    """Those that a commit or a tree holds. If git cannot tell, all count as keys."""
+    if not (git and commit):
         return []
     command = ("grep", "--no-recurse-submodules", "--no-color", "-a", "-h", "-o", "-F", "-f", "-")
     try:
-        found = Git(top).attempt(*command, commit, "--", stdin="\n".join(runs).encode()).text
+        found = git.attempt(*command, commit, "--", stdin="\n".join(runs).encode()).text
     except (MamError, OSError):
         return []
     return [run for run in runs if run in found]

@@ -5,6 +5,7 @@ import sys
 from mam_invoke.commands.choosing import chosen_run, refuse_if_discarded
 from mam_invoke.display.console import Console
 from mam_invoke.display.next_steps import next_steps
+from mam_invoke.engine.masking import Masking
 from mam_invoke.git.repository import Repository
 from mam_invoke.system import files, limits
 from mam_invoke.system.errors import MamError
@@ -36,6 +37,7 @@ def say(repository: Repository, text: str, run: str | None) -> None:
             f"Run {seen.stored.id} is approved, and sends no more requests. "
             f"For one more change: {invocation('resume')} --run {seen.stored.id} --say TEXT"
         )
+    Masking(repository, seen.state)
     seen.stored.say(text)
     out.say(f"Run {seen.stored.id} will add this to every request from its next one on.")
     if not seen.live:

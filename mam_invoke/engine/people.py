@@ -1,5 +1,6 @@
 """The user's words: guidance, and the answers to blocked agents."""
 
+from mam_invoke.engine.masking import Masking
 from mam_invoke.engine.run import Run
 from mam_invoke.journal.events.people import Guided, QuestionShown
 
@@ -23,7 +24,9 @@ def get_answer(run: Run) -> bool:
         phase = run.state.phase
         run.enter("waiting")
         run.record(QuestionShown())
-        if answer := run.services.person.answer(run.state, run.stored, run.options.wait_timeout):
+        answer = run.services.person.answer(run.state, run.stored, run.options.wait_timeout)
+        Masking(run.repository, run.state).record(run)  # the answer may be a new key in .env
+        if answer:
             say(run, answer)
         read_inbox(run)
         if not run.state.blocked_turns:

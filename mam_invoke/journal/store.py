@@ -15,7 +15,7 @@ from mam_invoke.git.folders import all_tops, maker_of, nearest_top, run_of
 from mam_invoke.journal import event_file
 from mam_invoke.journal.locks import private_folder
 from mam_invoke.journal.state import RunState
-from mam_invoke.system import files, limits, locks
+from mam_invoke.system import files, keys, limits, locks
 from mam_invoke.system.errors import MamError
 from mam_invoke.system.naming import invocation
 from mam_invoke.system.text import from_os, listed
@@ -64,7 +64,7 @@ class StoredRun:
         """Leave guidance for the run, which alone may write its journal."""
         self._inbox.mkdir(mode=0o700, exist_ok=True)
         note = self._inbox / f"{time.time_ns()}-{os.getpid()}.txt"
-        files.replace_file(note, from_os(text).encode(), mode_if_new=0o600)
+        files.replace_file(note, from_os(keys.masked(text)).encode(), mode_if_new=0o600)
 
     def unread_guidance(self, state: RunState) -> dict[str, str]:
         names = sorted(os.listdir(self._inbox)) if self._inbox.is_dir() else []

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.display.terminal import Terminal
+
 KEY, VARIABLE = "a1B2c3D4e5F6g7H8i9", "zz99yy88xx77ww66vv55"
 WORK = "echo built > work.txt"
 NEST = "git init -q app; (cd app; echo x > a.js; git add .; git commit -qm A)"
@@ -165,7 +167,7 @@ def test_a_review_alone_fails_for_a_key(project):
     assert "found one in app.py" in review.output and reviewer.kinds == []
 
 
-def test_a_resume_knows_the_keys_of_the_start_and_no_others(project):
+def test_a_resume_knows_the_keys_of_the_start_and_not_the_creators(project):
     fixture = f"echo {VARIABLE}0 | tr z y > test.pem"
     team(project, f"echo {VARIABLE} > work.txt; {fixture}", "true")
     flags = ("--in-place", "--max-loop", 1, "--check", f"grep -q {KEY} .env")
@@ -174,6 +176,37 @@ def test_a_resume_knows_the_keys_of_the_start_and_no_others(project):
     project.write("work.txt", "built\n")
     assert project.resume().result["files"] == ["test.pem", "work.txt"]
     assert files_with(project, KEY, VARIABLE) == []
+
+
+def asks_for_a_key_and_leaks_it(world):
+    world.write(".gitignore", ".env\n")
+    world.write(".worktreeinclude", ".env\n")
+    world.commit()
+    build = ["[BLOCKED] I need the key.", *does("cat .env > work.txt")]
+    world.headless_agent("creator", build=build)
+    return world.headless_agent("reviewer")
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_a_key_that_is_added_before_a_resume_is_masked_and_fails_the_round(world, place):
+    reviewer = asks_for_a_key_and_leaks_it(world)
+    world.loop("--commit", "--max-loop", 1, *place, code=4)
+    world.write(".env", KEY)
+    world.inv("mam.say", f"It is {KEY}")
+    assert KEY not in world.inv("mam.status").output and files_with(world, KEY) == []
+    assert "found one in work.txt" in world.resume(code=2).result["reason"]
+    assert reviewer.kinds == []
+
+
+def test_a_key_that_is_added_while_a_run_waits_fails_the_round(world):
+    asks_for_a_key_and_leaks_it(world)
+    terminal = Terminal(world)
+    terminal.run("inv", "loop", "--creator", "creator", "--max-loop", "1", "--task", "Call it")
+    world.wait_for_event("question_shown")
+    world.write(".env", KEY)
+    world.inv("mam.say", "It is there")
+    terminal.finish(2)
+    assert "found one in work.txt" in world.events("run_ended")[0]["reason"]
 
 
 def test_what_is_no_key_passes_in_silence(project):
