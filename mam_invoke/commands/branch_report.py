@@ -1,5 +1,7 @@
 """`mam.report --base REF`: one description of the runs whose commits a branch holds."""
 
+import re
+
 from mam_invoke.display.report import pull_request
 from mam_invoke.git.command import Git
 from mam_invoke.git.fork_points import fork_point
@@ -11,7 +13,9 @@ from mam_invoke.landing.commits import RUN_TRAILER
 from mam_invoke.system import limits
 from mam_invoke.system.errors import MamError
 
-_FIELDS = f"%H%x01%T%x01%(trailers:key={RUN_TRAILER},valueonly,separator=%x20)%x01%s"
+_FIELDS = "%H%x01%T%x01%s%x01%B"
+# A squash leaves a trailer in the middle of the message, and may indent it.
+_RUN = re.compile(rf"^ *{RUN_TRAILER}: (\S+)$", re.MULTILINE)
 
 
 def as_markdown(repository: Repository, base: str) -> str:
@@ -26,8 +30,8 @@ def as_markdown(repository: Repository, base: str) -> str:
     commits_of: dict[str, set[str]] = {}
     others = []
     for entry in git.text(*command, most_output=limits.DIFF_BYTES).split("\0")[:-1]:
-        commit, tree, trailers, subject = entry.split("\1", 3)
-        ids = [id_ for id_ in trailers.split() if store.get(id_)]
+        commit, tree, subject, message = entry.split("\1", 3)
+        ids = [id_ for id_ in _RUN.findall(message) if store.get(id_)]
         for id_ in ids:
             commits_of.setdefault(id_, set()).add(commit)
         approver = approvers.pop(tree, None)

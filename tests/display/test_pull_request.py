@@ -54,6 +54,11 @@ def test_a_branch_is_described_by_all_its_runs_and_nothing_of_this_machine(world
     assert two.startswith("Add two\n") and "amended after this review" in two
     assert others.endswith("- `By hand`\n")
     assert world.folder.name not in text and "token" not in text
+    world.git("switch", "-qc", "squashed", "main")
+    world.git("merge", "-q", "--squash", "topic")
+    world.git("commit", "-q", "--no-edit")
+    text = world.inv("mam.report", "--format", "md", "--base", "main").stdout
+    assert "## Add one" in text and "## Add two" in text
 
 
 def test_an_approved_tree_that_the_user_commits_is_described(world):

@@ -53,7 +53,8 @@ class _Description:
     def blocks(self) -> list[str]:
         state = self._state
         is_approved = state.round and state.round.outcome is RoundOutcome.APPROVED
-        mark = "" if is_approved else f"{self._run.status.capitalize()}: "
+        stands = is_approved and state.end.outcome is not Outcome.DISCARDED
+        mark = "" if stands else f"{self._run.status.capitalize()}: "
         return [
             f"## {mark}{self._inline(facts.title(state))}",
             *self._what_and_why(),
