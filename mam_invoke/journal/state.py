@@ -59,6 +59,7 @@ class RunState:
     start: Start | None = None  # None outside git
     files: str | None = None  # the latest stored tree of the files that the run works on
     base: str | None = None  # the tree that diffs start from; None outside git
+    compared_with: str | None = None  # the ref of `review --base`
     first_base: str | None = None  # the same, with any work of the user's that has been reverted
     user_files: list[str] = field(default_factory=list)  # they hold the user's uncommitted work
     leftover_notes: list[str] = field(default_factory=list)  # for agents: what earlier runs left
@@ -97,6 +98,10 @@ class RunState:
     @property
     def last_judged(self) -> Round | None:
         return next((round_ for round_ in reversed(self.rounds) if round_.verdicts), None)
+
+    @property
+    def landing_branch(self) -> str | None:
+        return self.delivery.branch or self.target
 
     @property
     def counted_rounds(self) -> int:

@@ -1,9 +1,11 @@
 """The checklist and its runs as they are now. Looking at them changes nothing."""
 
+import dataclasses
 import time
 from functools import cached_property
 from pathlib import Path
 
+from mam_invoke.engine.job import Job
 from mam_invoke.git.repository import Repository
 from mam_invoke.journal.store import Store
 from mam_invoke.queue import checklist, receipts, states
@@ -88,6 +90,15 @@ class Backlog:
             if self.checklist.find(run.tag.identity)
             or (run.state and run.state.clock.updated_at > self._began_at)
         )
+
+    def with_budget(self, job: Job) -> Job:
+        """The job's --max-cost is then for all items together."""
+
+        def spent_by_others() -> float:
+            self.ledger.refresh()
+            return self.spent(but=job.stored.id)
+
+        return dataclasses.replace(job, spent_by_others=spent_by_others)
 
     def _new_path(self) -> Path:
         """The one file that has all the items. Of several, none is known to be ours."""

@@ -1,5 +1,6 @@
 """Running one item, in whichever process, through the phases of `inv loop`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -59,18 +60,26 @@ def run_item(
         report.exit_code = ending.exit_code
 
 
-def hooks_by_hand(job: Job, warn: Say) -> Hooks | None:
-    """For `mam.resume` and `mam.land`: if the run is an item's, its approval closes that."""
+def by_hand(job: Job) -> tuple[Job, Callable[[Say], Hooks | None] | None]:
+    """For `mam.resume` and `mam.land`: an item's run shares the budget, and closes the item."""
     tag = ledger.tag_of(job.repository, job.earlier) if job.earlier else None
     if not tag:
-        return None
+        return job, None
     try:
         backlog = Backlog(
             job.repository, job.repository.root / tag.checklist, tag.by_heading, tag.needs
         )
     except MamError as error:
-        warn(f"'{tag.title}' will not be ticked: {error}")
-        return None
+        problem = f"'{tag.title}' will not be ticked: {error}"
+        return job, partial(_only_warn, problem)
+    return backlog.with_budget(job), partial(_hooks_by_hand, backlog, tag)
+
+
+def _only_warn(problem: str, warn: Say) -> None:
+    warn(problem)
+
+
+def _hooks_by_hand(backlog: Backlog, tag: Tag, warn: Say) -> Hooks:
     return Hooks(ticking.KeepOpen(backlog, tag, warn), partial(_close_by_hand, backlog, tag, warn))
 
 

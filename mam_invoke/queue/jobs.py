@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import msgspec
@@ -49,7 +49,7 @@ class Jobs:
             )
             state = None
         job = self._resumed_job(state) if state else self._new_job(entry.item)
-        return dataclasses.replace(job, spent_by_others=partial(self._spent_now, job.stored.id))
+        return self.backlog.with_budget(job)
 
     @cached_property
     def first_job(self) -> Job:
@@ -61,10 +61,6 @@ class Jobs:
     def is_past_budget(self) -> bool:
         most = self.host.options.max_cost
         return bool(most and round(self.backlog.spent(), 6) >= most)
-
-    def _spent_now(self, but: str) -> float:
-        self.backlog.ledger.refresh()
-        return self.backlog.spent(but)
 
     def _new_job(self, item: Item) -> Job:
         backlog, options = self.backlog, self.first_job.options
@@ -92,7 +88,11 @@ class Jobs:
             flags = {name: flags.get(name) for name in _AFTER_APPROVAL}
         if not state.options.worktree:
             flags["land"] = None
-        return self.host.make_job(None, **{**flags, "run": state.id, "max_loop": limit})
+        job = self.host.make_job(None, **{**flags, "run": state.id, "max_loop": limit})
+        # Where the later items land, even if an earlier queue began it on another branch.
+        onto = self.backlog.land_on
+        is_elsewhere = state.branch and onto not in (state.branch, state.landing_branch)
+        return dataclasses.replace(job, land_on=onto) if is_elsewhere else job
 
 
 def _has_fallback_seated(state: RunState) -> bool:

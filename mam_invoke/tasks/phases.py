@@ -104,9 +104,9 @@ def run_with_phases(c: Context, job: "Job", **settings: Any) -> "Result | None":
         job = checklist_plan.as_checklist(job)
         settings["hooks"] = partial(checklist_plan.hooks, job)
     elif job.earlier:  # it may be the run of a queue's item
-        from mam_invoke.queue.item_run import hooks_by_hand
+        from mam_invoke.queue.item_run import by_hand
 
-        settings["hooks"] = partial(hooks_by_hand, job)
+        job, settings["hooks"] = by_hand(job)
     ending = run_job(job, phases_in(c), dry=bool(c.config.run.dry), **settings)
     if ending and ending.exit_code:
         raise RunExit(None, ending.exit_code, ending.result)

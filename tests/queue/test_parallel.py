@@ -119,10 +119,22 @@ def test_max_cost_is_for_all_items_together(team, world, flags):
     assert "The queue has cost $1.20, and --max-cost is $1.00" in done.stdout
     assert done.stderr.count("--max-cost cannot see the cost of 'reviewer'") == 1
     team.queue(*flags, "--max-cost", "1", code=4)
+    assert "The queue has cost $1.20" in world.resume(code=4).result["reason"]
     assert team.turns("build", "review") == ["item-a", "item-b", "item-a"]
     command = shlex.split(done.stdout.splitlines()[-1].removeprefix("Next: inv "))
     world.inv(*command)
     assert team.turns("build") == team.turns("review") == ["item-a", "item-b", "item-c"]
+
+
+def test_an_unfinished_item_lands_where_the_later_ones_do(team, world):
+    team.checklist("# One\n- [ ] item-a\n# Two\n- [ ] item-b\n")
+    team.reject("item-a")
+    team.queue("--jobs", "2", code=2)
+    world.git("switch", "-qc", "topic")
+    team.accept("item-a")
+    team.queue("--jobs", "2")
+    assert world.git("diff", "--name-only", "main", "topic").split() == ["item-a.txt", "item-b.txt"]
+    assert landed(world) == []
 
 
 def test_items_that_all_collide_land_after_at_most_one_fix_each(team, world):

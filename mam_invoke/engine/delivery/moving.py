@@ -104,7 +104,7 @@ def _has_ended_round(run: Run) -> bool:
 
 
 def _branch(run: Run) -> str | None:
-    return run.state.delivery.branch or run.state.target
+    return run.job.land_on or run.state.landing_branch
 
 
 def _newer_tip(run: Run) -> str | None:
