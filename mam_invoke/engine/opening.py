@@ -14,6 +14,7 @@ from msgspec.structs import asdict
 from mam_invoke.config.value import Options
 from mam_invoke.engine import file_changes, resuming, rounds
 from mam_invoke.engine.checking import guarding
+from mam_invoke.engine.delivery import landing
 from mam_invoke.engine.job import Job, Services, Team
 from mam_invoke.engine.masking import Masking
 from mam_invoke.engine.place import beginning, choosing, own_checkout, start_commit, users_files
@@ -203,6 +204,7 @@ def _run_started(run: Run, begun: Beginning) -> RunStarted:
         configured=dict(job.options.configured),
         left_out=job.left_out,
         plan_for=job.plan_for,
+        compared_with=job.base,
         item=dict(job.item) if job.item else None,
         headless=run.team_at_start.headless,
         pid=os.getpid(),
@@ -220,6 +222,8 @@ def _check_can_go_on(run: Run) -> None:
         file_changes.refuse_dismissal_without_work(run)
     if not _is_approved(state) or run.job.say:
         return
+    if state.end.outcome is Outcome.APPROVED:
+        landing.refuse_if_undone(run)
     if state.place is Place.COPY and state.end.outcome is Outcome.APPROVED:
         if not users_files.holds_change(run):
             raise Outdated(

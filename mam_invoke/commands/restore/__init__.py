@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from mam_invoke.commands.restore import names, plans
 from mam_invoke.engine.opening import own_output_files
+from mam_invoke.engine.place import restored
 from mam_invoke.git import restoring, trees
 from mam_invoke.git.command import Git
 from mam_invoke.git.repository import Repository
@@ -106,6 +107,8 @@ class Restorer:
                 say(f"Would restore {source}, which changes {count}.")
             else:
                 undo = self._carry_out(steps, label)
+                if self._is_merged(label) and not merge:
+                    self._note_restored(label, selection, steps.present)
                 say(f"Restored {source}, which changed {count}.")
         for heading, listing in (
             ("To write" if dry else "Written", steps.written),
@@ -148,6 +151,11 @@ class Restorer:
         change = workspace.with_paths_from(ancestor, tree, wanted)
         merged = plans.with_change(workspace, ancestor, change, source)
         return restoring.prepare(workspace, merged)
+
+    def _note_restored(self, label: str, selection: list[str], before: str) -> None:
+        workspace, ancestor, tree = self._workspace, self._ancestor(label), self._trees[label]
+        paths = set(filter(names.among(selection), workspace.changed(ancestor, tree)))
+        restored.note(workspace, self._run, ancestor, tree, paths, before)
 
     def _recovering(self, selection: list[str]) -> tuple[Restoration, list[str]]:
         workspace, start = self._workspace, self._state and self._state.start

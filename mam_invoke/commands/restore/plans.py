@@ -41,7 +41,13 @@ def with_own_work(
 
 def with_change(workspace: Workspace, ancestor: str, tree: str, source: str) -> str:
     """The user's files with the change that a run made in its checkout."""
-    merge = merges.merge(workspace.snapshots.git, ancestor, workspace.take().tree, tree)
+    git = workspace.snapshots.git
+    if marked := merges.with_markers(git, ancestor, tree):
+        raise MamError(
+            f"In {source}, a conflict in {listed(marked)} is not resolved, so nothing was changed. "
+            "Restore an earlier round, or name the other files with --path."
+        )
+    merge = merges.merge(git, ancestor, workspace.take().tree, tree)
     if merge.conflicts:
         raise MamError(
             f"Your files conflict with {source} in {listed(merge.conflicts)}, so nothing was "

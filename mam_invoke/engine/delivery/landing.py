@@ -11,13 +11,15 @@ from mam_invoke.journal.words import LANDING_CAUSES, Outcome, RoundCause
 from mam_invoke.landing import commits, merges
 from mam_invoke.landing.merge_queue import Answer, Offer
 from mam_invoke.landing.tickets import WaitingLine
+from mam_invoke.system.errors import MamError
+from mam_invoke.system.naming import invocation
 
 MOST_ROUNDS = 5
 
 
 def line_of(run: Run) -> WaitingLine | None:
     """Where its change is to wait. None if it is not to land, or has no branch to land on."""
-    branch = run.job.land_on or run.state.delivery.branch or run.state.target
+    branch = run.job.land_on or run.state.landing_branch
     if not (branch and run.options.land):
         return None
     return landing_checks.line_for(run.repository, branch, run.options)
@@ -55,6 +57,25 @@ def land(run: Run, line: WaitingLine | None) -> None:
             _send_back(run, offer, answer)
             return
     run.resolving.close()
+
+
+def refuse_if_undone(run: Run) -> None:
+    """A run must not report a landing that the user has reset or reverted since."""
+    state, branch = run.state, run.state.delivery.branch
+    if not _has_landed(run) or not (tip := run.repository.git.resolve(f"refs/heads/{branch}")):
+        return
+    git = run.store.git()
+    merge = merges.merge(git, str(state.base), tip, str(run.round.tree))
+    has_commit = commits.has_commit_of(git, state.id, tip)
+    # With its commit there, a conflict comes from later work on the same lines.
+    if has_commit if merge.conflicts else merge.tree == git.tree_of(tip):
+        return
+    again = f"{invocation('land')} --run {state.id}"
+    if has_commit:
+        again = f"{invocation('diff')} --run {state.id} | git apply"
+    raise MamError(
+        f"{branch} no longer holds the change of run {state.id}. To get it back: {again}"
+    )
 
 
 def _has_landed(run: Run) -> bool:

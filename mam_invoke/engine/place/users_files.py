@@ -1,13 +1,15 @@
 """Merging the user's files, as they are now, into the checkout of a run that started from them."""
 
+from mam_invoke.engine import review_base
 from mam_invoke.engine.delivery import moving, refusals
+from mam_invoke.engine.place import restored
 from mam_invoke.engine.run import Run
 from mam_invoke.git import branches, trees
 from mam_invoke.git.snapshots import Snapshot
 from mam_invoke.journal import locks
 from mam_invoke.journal.events.places import FilesTaken
 from mam_invoke.journal.parts import Start
-from mam_invoke.journal.words import Place, RoundOutcome
+from mam_invoke.journal.words import Goal, Place, RoundOutcome
 from mam_invoke.landing import merges
 
 
@@ -22,7 +24,8 @@ def take_in(run: Run) -> None:
     for turn in state.open_turns:  # a headless agent outlives a killed loop
         run.services.end_leftovers(turn.id)
     ours = str(run.tree_now())
-    merge = merges.merge(run.git, ancestor, now.tree, ours, to_resolve=True)
+    shared = restored.shared_with_user(run, ancestor, now)
+    merge = merges.merge(run.git, shared, now.tree, ours, to_resolve=True)
     if state.review_only:  # only checks have written in the checkout, and they run again
         merge = merges.Merge(now.tree, [], "")
     if _can_go_without(run, merge, set(run.changed_paths(ancestor, now.tree))):
@@ -79,6 +82,8 @@ def _can_go_without(run: Run, merge: merges.Merge, edited: set[str]) -> bool:
     if state.round.outcome is RoundOutcome.APPROVED:
         is_for_creator = merge.conflicts and not (job.land_on or state.delivery.merged)
         return not (is_for_creator and refusals.can_ask_creator(state))
+    if merge.conflicts and job.goal is Goal.REVIEW:
+        return True  # the conflict waits for the creator, until the change is to be merged
     is_untouched = edited.isdisjoint(path for _, path in state.round.changes)
     return bool(job.dismiss) and is_untouched and not state.review_only
 
@@ -87,7 +92,7 @@ def _new_bases(run: Run, now: Snapshot, ours: str) -> tuple[str, str | None]:
     """What reviews start from; and what the next commit starts from, if the run has made one."""
     state, last = run.state, run.state.delivery.last_commit
     if state.review_only:
-        return str(state.base), None
+        return review_base.base_at(run, now.head), None
     if not last:
         return _without_change(run, now, ours, str(state.base)), None
     # Reviewers still see the whole change. The user's edits since the commit are not committed.

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from mam_invoke.engine import review_base
 from mam_invoke.engine.run import Run
 from mam_invoke.engine.user_work import notes
 from mam_invoke.git.snapshots import Snapshot
@@ -42,6 +43,10 @@ def resume(run: Run) -> None:
         # Another run has taken this one for killed, while its session may have worked on.
         record.changed |= edited
         record.user_files |= edited
+    if state.review_only and state.end.resumed_from is Outcome.REJECTED:
+        base = review_base.base_at(run, now.head)
+        if base != state.base:
+            run.record(OwnWorkFound(start=run.start, base=base, user_files=tuple(state.user_files)))
     look(run, now)
     folder.open()
 

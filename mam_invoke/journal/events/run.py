@@ -50,6 +50,7 @@ class RunStarted(Beginning, kw_only=True):
     left_out: tuple[str, ...] = ()
     item: dict[str, Any] | None = None
     plan_for: str | None = None
+    compared_with: str | None = None
 
     def apply(self, state: RunState) -> None:
         super().apply(state)
@@ -59,7 +60,7 @@ class RunStarted(Beginning, kw_only=True):
         _set_options(state, self.options, self.headless)
         state.clock.started_at = self.at
         state.left_out = self.left_out
-        state.item = self.item
+        state.item, state.compared_with = self.item, self.compared_with
         state.plan = PlanState(self.plan, self.plan_for, discussed=bool(self.plan))
 
 
