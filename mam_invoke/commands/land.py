@@ -3,12 +3,13 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from mam_invoke.commands.choosing import refuse_if_discarded
 from mam_invoke.config.value import Options
 from mam_invoke.display.console import Console
+from mam_invoke.display.next_steps import awaits_landing
 from mam_invoke.engine.delivery import landing_checks
 from mam_invoke.engine.masking import Masking
 from mam_invoke.engine.signals import signals_interrupt
@@ -47,11 +48,13 @@ def run_to_land(repository: Repository, wanted: str | None) -> RunState:
     """The run that the user named, or else the latest that can land."""
     store = Store(repository.folder)
     if wanted is None:
-        states = (stored.read() for stored in store.newest_first())
-        state = next((each for each in states if _can_land(each)), None)
+        states = filter(_can_land, (stored.read() for stored in store.newest_first()))
+        state = next(states, None)
         if not state or state.branch:
             onto = current_branch(repository)
             _refuse_if_latest_is_gone(Git(repository.checkout.tree), store, state, onto)
+            if state and state.delivery.landed and state.delivery.branch != onto:
+                _refuse_if_another_waits(state, states)
         if not state:
             raise MamError(
                 "There is no approved --worktree run to land, and none waits to be merged. "
@@ -159,6 +162,14 @@ def _refuse_if_latest_is_gone(git: Git, store: Store, found: RunState | None, on
     if found:
         advice += f". To land an earlier run: {invocation('land')} --run {found.id}"
     raise MamError(f"The latest approved run, {run}, has been cleaned up. {advice}")
+
+
+def _refuse_if_another_waits(latest: RunState, earlier: Iterable[RunState]) -> None:
+    if waiting := next(filter(awaits_landing, earlier), None):
+        raise MamError(
+            f"The latest approved run, {latest.id}, has landed on {latest.delivery.branch}, and "
+            f"run {waiting.id} has not landed. Say which one you mean, with --run."
+        )
 
 
 def _can_land(state: RunState) -> bool:

@@ -37,14 +37,15 @@ class Masking:
                 mask_folder(folder)
 
     def record(self, run: Run) -> None:
-        """These fail a round. A later key that the run's files hold already is the creator's."""
+        """These fail a round. A later key that the creator has left in the files is its own."""
         known = run.state.keys
         if known is None:
             run.record(KeysRead(fingerprints=self._sources))
             return
         new = {key for key in self._found if keys.fingerprint(key) not in known}
         if new and run.in_git:
-            new.difference_update(key_sources.held_by(run.git, run.tree_now(), new))
+            built = (run.state.round and run.state.round.tree) or run.tree_now()
+            new.difference_update(key_sources.held_by(run.git, built, new))
         if new:
             added = {keys.fingerprint(key): self._found[key] for key in sorted(new)}
             run.record(KeysRead(fingerprints=known | added))

@@ -228,7 +228,8 @@ def _check_can_go_on(run: Run) -> None:
         if not users_files.holds_change(run):
             raise Outdated(
                 f"Run {state.id} approved other files than yours are now. "
-                f"Have them judged with `{invocation('review')}`."
+                f"Have them judged with `{invocation('review')}`, or see what it approved with "
+                f"`{invocation('diff')} --run {state.id}`."
             )
     elif not state.delivery.may_have_changed_files(run.round.number):
         _check_files_are_as_approved(run)

@@ -90,7 +90,7 @@ class Jobs:
             flags["land"] = None
         job = self.host.make_job(None, **{**flags, "run": state.id, "max_loop": limit})
         # Where the later items land, even if an earlier queue began it on another branch.
-        onto = self.backlog.land_on
+        onto = self.backlog.land_on or (job.repository.git.branch() if job.options.land else None)
         is_elsewhere = state.branch and onto not in (state.branch, state.landing_branch)
         return dataclasses.replace(job, land_on=onto) if is_elsewhere else job
 

@@ -198,6 +198,15 @@ def test_a_key_that_is_added_before_a_resume_is_masked_and_fails_the_round(world
     assert reviewer.kinds == []
 
 
+@pytest.mark.parametrize("place", PLACES)
+def test_a_new_key_in_a_fix_by_hand_fails_the_round(project, place):
+    team(project, "echo draft >> app.py")
+    project.loop("--check", "grep -q fixed app.py", "--max-loop", 1, *place, code=2)
+    project.write(".env", VARIABLE)
+    project.write("app.py", f"fixed {VARIABLE}\n")
+    assert "found one in app.py" in project.resume("--max-loop", 2, code=2).result["reason"]
+
+
 def test_a_key_that_is_added_while_a_run_waits_fails_the_round(world):
     asks_for_a_key_and_leaks_it(world)
     terminal = Terminal(world)

@@ -95,4 +95,15 @@ def test_a_landing_that_the_user_has_undone_is_not_reported(world, undo, remedy)
     user(world, "echo later >> work.txt; git commit -qam Later")
     assert world.resume().result["landed"]
     user(world, f"git reset -q --hard HEAD~1; {undo}")
-    assert f"To get it back: inv {remedy} --run" in world.resume(code=1).stderr
+    assert f": inv {remedy} --run" in world.resume(code=1).stderr
+
+
+def test_a_bare_land_does_not_choose_between_a_waiting_run_and_one_landed_elsewhere(world):
+    world.headless_agent("creator", build=[does("touch one"), does("touch two")])
+    world.headless_agent("reviewer")
+    waiting = world.loop("--worktree").result["run"]
+    world.git("switch", "-qc", "topic")
+    world.loop("--land")
+    world.git("switch", "-q", "main")
+    assert f"run {waiting} has not landed" in world.inv("mam.land", code=1).stderr
+    assert world.git("ls-files", "one", "two") == ""

@@ -126,13 +126,14 @@ def test_max_cost_is_for_all_items_together(team, world, flags):
     assert team.turns("build") == team.turns("review") == ["item-a", "item-b", "item-c"]
 
 
-def test_an_unfinished_item_lands_where_the_later_ones_do(team, world):
+@pytest.mark.parametrize("flags", [["--jobs", "2"], ["--commit"]])
+def test_an_unfinished_item_lands_where_the_later_ones_do(team, world, flags):
     team.checklist("# One\n- [ ] item-a\n# Two\n- [ ] item-b\n")
     team.reject("item-a")
     team.queue("--jobs", "2", code=2)
     world.git("switch", "-qc", "topic")
     team.accept("item-a")
-    team.queue("--jobs", "2")
+    team.queue(*flags)
     assert world.git("diff", "--name-only", "main", "topic").split() == ["item-a.txt", "item-b.txt"]
     assert landed(world) == []
 

@@ -62,7 +62,8 @@ def land(run: Run, line: WaitingLine | None) -> None:
 def refuse_if_undone(run: Run) -> None:
     """A run must not report a landing that the user has reset or reverted since."""
     state, branch = run.state, run.state.delivery.branch
-    if not _has_landed(run) or not (tip := run.repository.git.resolve(f"refs/heads/{branch}")):
+    tip = _has_landed(run) and run.repository.git.resolve(f"refs/heads/{branch}")
+    if not tip:
         return
     git = run.store.git()
     merge = merges.merge(git, str(state.base), tip, str(run.round.tree))
@@ -70,11 +71,12 @@ def refuse_if_undone(run: Run) -> None:
     # With its commit there, a conflict comes from later work on the same lines.
     if has_commit if merge.conflicts else merge.tree == git.tree_of(tip):
         return
-    again = f"{invocation('land')} --run {state.id}"
-    if has_commit:
-        again = f"{invocation('diff')} --run {state.id} | git apply"
+    step = f"To see it: {invocation('diff')}"
+    if not (has_commit or merge.conflicts):
+        step = f"To land it again: {invocation('land')}"
     raise MamError(
-        f"{branch} no longer holds the change of run {state.id}. To get it back: {again}"
+        f"{branch} no longer holds the change of run {state.id} as it was approved. "
+        f"{step} --run {state.id}"
     )
 
 

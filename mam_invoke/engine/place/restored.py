@@ -33,7 +33,9 @@ def shared_with_user(run: Run, ancestor: str, now: Snapshot) -> str:
     if not there:
         return ancestor
     if gone := run.workspace.changed(ancestor, given) - there:
-        run.warn(f"You put back {listed(sorted(gone))} after the restore, so the change lacks that")
+        run.warn(
+            f"The change no longer has {listed(sorted(gone))}, which you took out after the restore"
+        )
     return given
 
 
