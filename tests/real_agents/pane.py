@@ -82,9 +82,10 @@ class Pane:
         self.paste(text)
         self._wait_for_box(text)
 
-    def submit(self, text):
+    def submit(self, text, once_shown=""):
         """Type a line, and press Enter again if it stays: Gemini drops one that comes too soon."""
         self.type(text)
+        wait_until(lambda: once_shown in self.text(), self.describe)
         again_at = 0
 
         def sent():

@@ -51,7 +51,8 @@ def test_states_are_read(stage, model, cli, see):
     see(pane, "refused", Activity.IDLE, "")
 
     if cli != "opencode":  # whose menus take the cursor out of the box, and so read as unknown
-        pane.submit("/model")
+        # Enter takes Gemini's suggestion, which comes a moment after the text.
+        pane.submit("/model", once_shown="Manage model" if cli == "gemini" else "")
         see(pane, "menu", Activity.DIALOG)
         pane.press("Escape")
         pane.wait_for(Activity.IDLE, "")
