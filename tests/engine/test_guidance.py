@@ -16,6 +16,18 @@ def test_a_word_during_the_last_review_goes_to_the_creator_in_a_free_round(world
     assert world.git("rev-list", "--count", "HEAD") == "2"
 
 
+def test_a_stopped_creator_starts_again_with_the_users_word(world):
+    builds = [[["gate", "never"]], [["write", "work.txt", "3"], ["reply", "Done."]]]
+    creator = world.headless_agent("creator", build=builds)
+    world.headless_agent("reviewer")
+    loop = world.start_loop()
+    creator.wait_for("gate")
+    world.inv("mam.stop")
+    loop.finish(143)
+    assert world.resume("--say", "x must be 3").result["rounds"] == 1
+    assert ["x must be 3" in request for request in creator.requests("build")] == [False, True]
+
+
 def test_a_word_that_only_a_rebuttal_carried_is_still_unread(world):
     creator = world.headless_agent("creator", rebut=["[REBUT F1] It is right."])
     first = [["gate", "go"], ["reply", failing("Wrong.")]]

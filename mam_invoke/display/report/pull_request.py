@@ -21,7 +21,7 @@ _ROOM_FOR_FINDINGS, _LONGEST_TEXT, _MOST_ITEMS = 45_000, 10_000, 50
 _ROOM_FOR_CHECKED, _ROOM_FOR_TEST = 4_000, 2_000
 _ORDER = (Fate.OPEN, Fate.DISMISSED, Fate.NOTE)
 # The reasons of the other outcomes are about this machine: a login, a hook, a file in the way.
-_WITH_REASON = (Outcome.REJECTED, Outcome.STALLED, Outcome.BLOCKED)
+_WITH_REASON = (Outcome.REJECTED, Outcome.STALLED, Outcome.BLOCKED, Outcome.DISCARDED)
 
 
 def as_markdown(run: Sighting) -> str:

@@ -1,6 +1,7 @@
 """Asking agents, each thing once: a step that the journal shows as answered is not asked again."""
 
 import shutil
+import signal
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -127,7 +128,7 @@ def _take_up(run: Run, step: Step, turn: Turn) -> None:
     request = run.turn_folder(turn) / "request.md"
     agent = _agent(run, step)
     is_same_agent = (turn.session, turn.agent) == (step.session, agent.identity)
-    if turn.is_open and is_same_agent and request.is_file():
+    if turn.is_open and is_same_agent and request.is_file() and not _is_outdated(run, turn):
         text = request.read_bytes().decode(errors="replace")
         _hand_over(run, step, turn, text, taken_up=True)
         return
@@ -138,6 +139,14 @@ def _take_up(run: Run, step: Step, turn: Turn) -> None:
     elif turn.is_open:
         run.services.end_leftovers(turn.id)
         run.record(TurnAbandoned(turn=turn.id, why="its agent is gone"))
+
+
+def _is_outdated(run: Run, turn: Turn) -> bool:
+    """The user has stopped its agent and said more, which the old request lacks."""
+    state, end = run.state, run.job.earlier and run.job.earlier.end
+    was_stopped = end and end.outcome is Outcome.INTERRUPTED and end.signal != signal.SIGHUP
+    has_news = turn.guidance_carried < len(state.user.guidance)
+    return bool(was_stopped and has_news and turn.session in state.team.headless)
 
 
 def _open(run: Run, step: Step, last_try: Turn | None) -> None:
