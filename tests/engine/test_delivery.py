@@ -7,7 +7,7 @@ import pytest
 from mam_invoke.journal import locks
 from tests.engine.busy_checkout import APP, MINE, WORK, does
 from tests.git.test_snapshots import add_submodule
-from tests.harness.fatal_git import killed_after
+from tests.harness.fatal_git import followed_by, killed_after
 from tests.harness.waiting import until
 
 LAST_LINE = "sed -i.old 's/line 8/theirs/' app.py; rm app.py.old"
@@ -233,3 +233,14 @@ def test_a_commit_in_a_new_submodule_outlasts_the_checkout(world):
     kept = world.repo / ".git/mam/submodules/lib.git"
     assert world.git("show", f"{needed}:app.py", cwd=kept) == "new"
     assert any(str(kept) in warning for warning in result["warnings"])
+
+
+@pytest.mark.parametrize("flag", ["--commit", "--worktree"])
+def test_a_commit_that_the_users_git_prunes_on_its_way_is_made_again(world, flag):
+    world.headless_agent("creator", build=does(WORK))
+    world.headless_agent("reviewer")
+    once = f"mkdir {world.folder}/pruned 2>/dev/null && git prune --expire=now; true"
+    commit = world.loop(flag, env=followed_by(world, "unpack-objects", once)).result["commit"]
+    assert (world.folder / "pruned").exists()
+    assert world.git("show", "--format=", "--name-only", commit) == "work.txt"
+    assert world.git("fsck", "--no-dangling") == ""

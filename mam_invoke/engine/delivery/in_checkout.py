@@ -1,5 +1,7 @@
 """The commit of a run in a checkout: made there, then put on the user's branch."""
 
+import contextlib
+from collections.abc import Iterator
 from functools import partial
 
 from mam_invoke.engine.delivery import committing, merging
@@ -12,6 +14,7 @@ from mam_invoke.landing.commit_attempt import Intent
 from mam_invoke.landing.commit_refusals import CannotCommit, MixedWithUsers
 from mam_invoke.landing.folder_update import Busy, InTheWay, Overtaken, StagedInTheWay, Step
 from mam_invoke.system import locks
+from mam_invoke.system.errors import MamError
 from mam_invoke.system.text import listed
 
 
@@ -51,7 +54,8 @@ def _with_users_files(run: Run, message: str) -> None:
             _record_if_new(run, parent)
             return
         try:
-            merging.make(run, merge, Step(parent, made))
+            with _again_if_pruned(run, made):
+                merging.make(run, merge, Step(parent, made))
         except StagedInTheWay as obstacle:
             paths = listed(obstacle.paths)
             raise CannotCommit(f"it conflicts with what you have staged in {paths}") from None
@@ -64,11 +68,23 @@ def _on_own_branch(run: Run, message: str) -> None:
     submodule_commits.keep(run.git, run.repository.git, _base(run), made, state.id, run.warn)
     if made != tip:
         try:
-            branch_moves.move_branch(run.users_top, branch, tip, made, run.warn)
+            with _again_if_pruned(run, made):
+                branch_moves.move_branch(run.users_top, branch, tip, made, run.warn)
         except (Busy, InTheWay) as obstacle:
             raise CannotCommit(f"{branch} cannot move, since {obstacle}") from None
     run.checkouts.set_head(run.checkout, made, branch)
     _record_if_new(run, made)
+
+
+@contextlib.contextmanager
+def _again_if_pruned(run: Run, commit: str) -> Iterator[None]:
+    """Until a ref names the commit, the user's `git prune` may delete it."""
+    try:
+        yield
+    except MamError:
+        if run.repository.git.resolve(f"{commit}^{{tree}}"):
+            raise
+        raise Overtaken("the commit was pruned") from None
 
 
 def _commit_on(run: Run, parent: str, message: str) -> str:
