@@ -68,7 +68,9 @@ def _to_leave_it(state: RunState) -> list[Step]:
     if state.place is Place.FOLDER or state.review_only:
         return []
     steps = [Step(command("discard", state), "to give it up")]
-    if (last := state.last_snapshot) and last.changes:
+    last = state.last_snapshot
+    may_hold_markers = last and last.failed_check and state.delivery.conflicts
+    if last and last.changes and not may_hold_markers:
         restore = f"{command('restore', state)} --to {last.snapshot.removeprefix('round-')}"
         steps.insert(0, Step(restore, "to take it as it is"))
     return steps
