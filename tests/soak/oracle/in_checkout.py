@@ -172,7 +172,8 @@ class CheckoutOracle(Witness):
         """Three-way, from a version that the user had; and the reviewer was shown the lines."""
         was, now = set(lines_of(old)), set(lines_of(new))
         # The creator's way out of a conflict may keep a line that the user has since removed.
-        is_resolved = re.search(rf"^CONFLICT .* {re.escape(path)}\b", "".join(self.requests), re.M)
+        conflict = rf"(?m)^ *CONFLICT .* {re.escape(path)}\b"
+        is_resolved = re.search(conflict, "".join(self.requests))
         earlier = {line for base in self._bases[path] if is_resolved for line in lines_of(base)}
         shown = {b"+" + line for line in now - was - earlier}
         shown |= {b"-" + line for line in was - now if not line.startswith(b"user")}
