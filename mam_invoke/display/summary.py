@@ -1,7 +1,6 @@
 """The closing summary of a run."""
 
 import shlex
-import signal
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -160,7 +159,7 @@ def _adding_tests(stored: StoredRun) -> str:
 
 def _still_working(state: RunState) -> list[str]:
     """A failure, Ctrl-C and `mam.stop` end the agents that the loop started. Sessions go on."""
-    was_stopped = state.end.outcome is Outcome.INTERRUPTED and state.end.signal != signal.SIGHUP
+    was_stopped = state.end.has_stopped_headless_agents
     ended = state.team.headless if was_stopped or state.end.outcome is Outcome.FAILED else []
     working = (turn for turn in state.open_turns if turn.delivered_at or not turn.waiting)
     return [turn.session for turn in working if turn.session not in ended]

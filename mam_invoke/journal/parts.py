@@ -1,5 +1,6 @@
 """The parts of a run's state, one for each subject."""
 
+from signal import SIGHUP
 from typing import Any, NamedTuple
 
 import msgspec
@@ -112,3 +113,8 @@ class End(msgspec.Struct):
     signal: int | None = None  # that interrupted it
     paused_for: PausedFor | None = None  # of the latest ending, also after a resume
     resumed_from: Outcome | None = None  # the outcome before the latest resume
+
+    @property
+    def has_stopped_headless_agents(self) -> bool:
+        """An interrupt ends their turns, but those outlive a closed terminal."""
+        return self.outcome is Outcome.INTERRUPTED and self.signal != SIGHUP

@@ -59,8 +59,8 @@ class RunState:
     start: Start | None = None  # None outside git
     files: str | None = None  # the latest stored tree of the files that the run works on
     base: str | None = None  # the tree that diffs start from; None outside git
-    compared_with: str | None = None  # the ref of `review --base`
     first_base: str | None = None  # the same, with any work of the user's that has been reverted
+    compared_with: str | None = None  # the ref of `review --base`
     user_files: list[str] = field(default_factory=list)  # they hold the user's uncommitted work
     leftover_notes: list[str] = field(default_factory=list)  # for agents: what earlier runs left
     own_work_notes: list[str] = field(default_factory=list)  # and what became of the user's files

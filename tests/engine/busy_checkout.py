@@ -13,6 +13,10 @@ def does(command, *more):
     return [[["sh", command], *more, ["reply", "Done."]]]
 
 
+def user(world, command):
+    return world.sh("sh", "-c", command)
+
+
 def team(world, command, **reviews):
     creator = world.headless_agent("creator", build=does(command))
     return creator, world.headless_agent("reviewer", **reviews)

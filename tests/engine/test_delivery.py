@@ -5,16 +5,12 @@ import signal
 import pytest
 
 from mam_invoke.journal import locks
-from tests.engine.busy_checkout import APP, MINE, WORK, does
+from tests.engine.busy_checkout import APP, MINE, WORK, does, user
 from tests.git.test_snapshots import add_submodule
 from tests.harness.fatal_git import followed_by, killed_after
 from tests.harness.waiting import until
 
 LAST_LINE = "sed -i.old 's/line 8/theirs/' app.py; rm app.py.old"
-
-
-def user(world, command):
-    return world.sh("sh", "-c", command)
 
 
 def meanwhile(world, build, users_command, *flags, code=0):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.engine.busy_checkout import APP, does, user
 from tests.harness.world import PASS, failing
 
 pytestmark = pytest.mark.headless
@@ -9,21 +10,13 @@ pytestmark = pytest.mark.headless
 BOTH = ["app.py", "junk.txt"]
 
 
-def user(world, command):
-    return world.sh("sh", "-c", command)
-
-
-def does(command):
-    return [["sh", command], ["reply", "Done."]]
-
-
 @pytest.fixture
 def creator(world):
     """Its run is rejected, with a change in two files."""
-    world.write("app.py", "".join(f"line {number}\n" for number in range(9)))
+    world.write("app.py", APP)
     world.commit()
     build = does("echo BAD >> app.py; echo junk > junk.txt")
-    agent = world.headless_agent("creator", build=[build], fix=[does("true")])
+    agent = world.headless_agent("creator", build=build, fix=does("true"))
     world.headless_agent("reviewer", review=[failing("It is bad."), PASS])
     world.loop("--commit", "--max-loop", 1, code=2)
     return agent
@@ -59,8 +52,8 @@ def test_a_restore_that_is_undone_takes_nothing_from_the_change(world, creator, 
 
 
 def test_a_second_build_on_the_same_line_is_reviewed_as_it_was_built(world):
-    builds = [does(f"echo {word} >> app.py") for word in ("one", "two")]
-    creator = world.headless_agent("creator", build=builds, fix=[does("true")])
+    builds = does("echo one >> app.py") + does("echo two >> app.py")
+    creator = world.headless_agent("creator", build=builds, fix=does("true"))
     world.headless_agent("reviewer")
     team = ("--creator", "creator", "--reviewer", "reviewer", "--task", "Add", "--json")
     first, second = (world.inv("mam.build", *team).result["run"] for _ in builds)
@@ -89,7 +82,7 @@ def test_a_review_that_is_resumed_after_a_rebase_leaves_the_base_out(world, plac
     [("git reset -q --hard HEAD~1", "mam.land"), ("git revert --no-edit HEAD", "mam.diff")],
 )
 def test_a_landing_that_the_user_has_undone_is_not_reported(world, undo, remedy):
-    world.headless_agent("creator", build=[does("echo built > work.txt")])
+    world.headless_agent("creator", build=does("echo built > work.txt"))
     world.headless_agent("reviewer")
     world.loop("--land")
     user(world, "echo later >> work.txt; git commit -qam Later")
@@ -99,7 +92,7 @@ def test_a_landing_that_the_user_has_undone_is_not_reported(world, undo, remedy)
 
 
 def test_a_bare_land_does_not_choose_between_a_waiting_run_and_one_landed_elsewhere(world):
-    world.headless_agent("creator", build=[does("touch one"), does("touch two")])
+    world.headless_agent("creator", build=does("touch one") + does("touch two"))
     world.headless_agent("reviewer")
     waiting = world.loop("--worktree").result["run"]
     world.git("switch", "-qc", "topic")

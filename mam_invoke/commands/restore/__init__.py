@@ -107,8 +107,9 @@ class Restorer:
                 say(f"Would restore {source}, which changes {count}.")
             else:
                 undo = self._carry_out(steps, label)
-                if self._is_merged(label) and not merge:
-                    self._note_restored(label, selection, steps.present)
+                if self._is_merged(label):
+                    change = self._change(label, selection)
+                    restored.note(self._workspace, self._run, *change, steps.present)
                 say(f"Restored {source}, which changed {count}.")
         for heading, listing in (
             ("To write" if dry else "Written", steps.written),
@@ -146,16 +147,17 @@ class Restorer:
         return steps._replace(spared=[*steps.spared, *spared])
 
     def _merging(self, label: str, selection: list[str], source: str) -> Restoration:
-        workspace, ancestor, tree = self._workspace, self._ancestor(label), self._trees[label]
-        wanted = set(filter(names.among(selection), workspace.changed(ancestor, tree)))
+        workspace = self._workspace
+        ancestor, tree, wanted = self._change(label, selection)
         change = workspace.with_paths_from(ancestor, tree, wanted)
         merged = plans.with_change(workspace, ancestor, change, source)
         return restoring.prepare(workspace, merged)
 
-    def _note_restored(self, label: str, selection: list[str], before: str) -> None:
-        workspace, ancestor, tree = self._workspace, self._ancestor(label), self._trees[label]
-        paths = set(filter(names.among(selection), workspace.changed(ancestor, tree)))
-        restored.note(workspace, self._run, ancestor, tree, paths, before)
+    def _change(self, label: str, selection: list[str]) -> tuple[str, str, set[str]]:
+        """The tree without a round's change, the tree with it, and its selected files."""
+        ancestor, tree = self._ancestor(label), self._trees[label]
+        changed = self._workspace.changed(ancestor, tree)
+        return ancestor, tree, set(filter(names.among(selection), changed))
 
     def _recovering(self, selection: list[str]) -> tuple[Restoration, list[str]]:
         workspace, start = self._workspace, self._state and self._state.start

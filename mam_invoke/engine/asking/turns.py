@@ -1,7 +1,6 @@
 """Asking agents, each thing once: a step that the journal shows as answered is not asked again."""
 
 import shutil
-import signal
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -143,8 +142,8 @@ def _take_up(run: Run, step: Step, turn: Turn) -> None:
 
 def _is_outdated(run: Run, turn: Turn) -> bool:
     """The user has stopped its agent and said more, which the old request lacks."""
-    state, end = run.state, run.job.earlier and run.job.earlier.end
-    was_stopped = end and end.outcome is Outcome.INTERRUPTED and end.signal != signal.SIGHUP
+    state, earlier = run.state, run.job.earlier
+    was_stopped = earlier and earlier.end.has_stopped_headless_agents
     has_news = turn.guidance_carried < len(state.user.guidance)
     return bool(was_stopped and has_news and turn.session in state.team.headless)
 
